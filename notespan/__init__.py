@@ -1,0 +1,1 @@
+"""Typed extraction from clinical notes, with every fact tied to the characters that state it."""

@@ -1,0 +1,3 @@
+from notespan.cli import main
+
+main()

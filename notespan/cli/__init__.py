@@ -1,0 +1,41 @@
+"""The commands. They only parse and print, and import the engine late so that `--help` is quick."""
+
+import sys
+import warnings
+from collections.abc import Sequence
+
+import typer
+
+from notespan.errors import NotespanError, NotespanWarning
+
+app = typer.Typer(
+    help="Typed extraction from clinical notes, with every fact tied to the characters that state it.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # its tracebacks can show local variables, which hold notes
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback()
+def _root() -> None:
+    pass
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", NotespanWarning)
+        warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
+        try:
+            app(arguments, prog_name="notespan")
+        except NotespanError as error:
+            print(f"error: {error}", file=sys.stderr)
+            sys.exit(2)
+        except OSError as error:
+            print(f"error: {error.filename or 'cannot go on'}: {error.strerror}.", file=sys.stderr)
+            sys.exit(2)
+
+
+def extract_main() -> None:
+    main(["extract", *sys.argv[1:]])

@@ -1,0 +1,57 @@
+"""Reading users' text files, and creating ours: private, and whole or not at all."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from notespan.errors import InputError, UsageError, where
+
+
+def read_text(path: Path, encoding: str = "utf-8") -> str:
+    """The file exactly as stored: a BOM and each CR stay, since offsets count them."""
+    try:
+        return path.read_bytes().decode(encoding)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        problem = f"{where(path, line)}: not {encoding} text. Save the file as UTF-8."
+    except OSError as error:
+        problem = f"{path}: {error.strerror}."
+    # Raised out here so that it does not carry the decoding error, which holds the file's content.
+    raise InputError(problem)
+
+
+def make_folder(path: Path) -> None:
+    """Create a folder and any missing parents, for their owner only."""
+    for folder in reversed([path, *path.parents]):
+        if not folder.is_dir():
+            folder.mkdir(mode=0o700, exist_ok=True)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A private temporary file that takes the place of `path` if the block succeeds."""
+    make_folder(path.parent)
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name[:50]}.", suffix=".part")
+    os.close(descriptor)
+    temporary = Path(name)
+    try:
+        yield temporary
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[TextIO]:
+    """Write UTF-8 text to `path` by way of `replacing`, with line ends left as they are."""
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+        yield file
+
+
+def refuse_existing(path: Path, overwrite: bool) -> None:
+    """Stop before an output would replace something. An empty folder is nothing to lose."""
+    if not overwrite and path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise UsageError(f"{path} already exists. Choose another output, or pass --overwrite.")

@@ -1,0 +1,82 @@
+"""What every kind of guideline has in common."""
+
+import difflib
+import hashlib
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from notespan.model import Value
+
+FORMAT_VERSION = 1
+
+T = TypeVar("T")
+Listed = Annotated[list[T], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+"""A list, of which a single item may be written bare."""
+
+Name = Annotated[str, Field(pattern=r"^[^\s{}|#=:]+$")]
+
+
+class Mistake(ValueError):
+    """A fault in a guideline. `path` leads to it from the part being checked, so that it gets a line."""
+
+    def __init__(self, message: str, *path: str | int) -> None:
+        super().__init__(message)
+        self.path = path
+
+
+def choices(kind: str, given: str, known: Iterable[str]) -> str:
+    """The message for a name that is not one of the known ones."""
+    by_folded = {name.casefold(): name for name in known}
+    if close := difflib.get_close_matches(given.casefold(), by_folded, n=1, cutoff=0.75):
+        return f"unknown {kind} {given!r}. Did you mean {by_folded[close[0]]!r}?"
+    return f"unknown {kind} {given!r}. Choose from: {', '.join(by_folded.values()) or '(there are none)'}."
+
+
+class Part(Value):
+    """A piece of a guideline file."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            known = [field.alias or name for name, field in cls.model_fields.items()]
+            for key in value:
+                if key not in known:
+                    raise Mistake(choices("key", str(key), known), key)
+        return value
+
+
+class Defined(Part):
+    """A part that may be written as nothing but its definition."""
+
+    definition: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_definition(cls, value: Any) -> Any:
+        return {"definition": value} if isinstance(value, str) else value
+
+
+class BaseGuideline(Part):
+    version: int = FORMAT_VERSION
+    name: str
+    description: str = ""
+    rules: Listed[str] = Field(default_factory=list)
+
+    @field_validator("version")
+    @classmethod
+    def _check_version(cls, version: int) -> int:
+        if version != FORMAT_VERSION:
+            raise Mistake(
+                f"this notespan reads version {FORMAT_VERSION} of the guideline format, not {version}."
+                " Upgrade notespan, or correct the number."
+            )
+        return version
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes when the guideline's content does, but not with its layout or comments."""
+        return hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()

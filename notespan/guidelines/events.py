@@ -1,0 +1,166 @@
+"""The events guideline: types of event, their arguments and labels, rules, examples and mappings."""
+
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from notespan.errors import UsageError
+from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Name, Part, choices
+from notespan.guidelines.markup import Mention, parse_markup
+from notespan.guidelines.spelling import RESERVED, argument_name
+from notespan.model import ArgumentSpelling, Event, EventSpelling, Label, Note, Result, Span
+
+Mark = Literal["negated", "past", "future", "other_person"]
+
+
+class LabelDefinition(Defined):
+    marks: Listed[Mark] = Field(default_factory=list)
+    """What keeps an event with this label from being a present finding about the patient."""
+
+
+class Argument(Defined):
+    """Labelled if it has labels, and otherwise a span argument."""
+
+    labels: dict[Name, LabelDefinition] = Field(default_factory=dict)
+    required: bool = False
+    default: str | None = None
+    """The label that holds when the note gives no other."""
+    cue: bool = True
+    """Whether the label has words of its own. If not, its span is the trigger's."""
+    brat: ArgumentSpelling = ArgumentSpelling()
+
+    @model_validator(mode="after")
+    def _check_labels(self) -> Self:
+        if self.required and not self.labels:
+            raise Mistake("only an argument with labels can be required. Add `labels:`.", "required")
+        if self.default is not None and self.default not in self.labels:
+            raise Mistake(choices("label", self.default, self.labels), "default")
+        if self.default is not None and self.required:
+            raise Mistake("an argument with a default always has a label. Remove `required`.", "required")
+        return self
+
+
+class EventType(Defined):
+    arguments: dict[str, Argument] = Field(default_factory=dict)
+    entity: bool = False
+    """In BRAT files this type is a bare span, with no event line."""
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        for name in self.arguments:
+            if name in RESERVED or not name.isidentifier() or name.startswith("_"):
+                raise Mistake(
+                    f"{name!r} cannot be an attribute of an event. Call the argument {argument_name(name)!r},"
+                    " and give any other spelling under `brat:`.",
+                    "arguments",
+                    name,
+                )
+        return self
+
+    @cached_property
+    def spelling(self) -> EventSpelling:
+        special = {name: arg.brat for name, arg in self.arguments.items() if arg.brat != ArgumentSpelling()}
+        return EventSpelling(entity=self.entity or None, arguments=special)
+
+
+class MappingRule(Part):
+    """How events of another guideline become events of this one. What has the same name carries over."""
+
+    source: Listed[str] = Field(alias="from")
+    to: str | None = None
+    when: dict[str, Listed[str]] = Field(default_factory=dict)
+    """Only events that have one of these labels, for each argument named."""
+    labels: dict[str, dict[str, Listed[Annotated[str, Field(pattern=r"^\w+=\S+$")]]]] = Field(
+        default_factory=dict
+    )
+    """Our argument, our label, and each `argument=label` of theirs that leads to it. The first hit wins."""
+    spans: dict[str, Listed[str]] = Field(default_factory=dict)
+    """Our span argument, and the arguments of theirs that fill it."""
+
+
+class EventGuideline(BaseGuideline):
+    events: dict[Name, EventType] = Field(min_length=1)
+    examples: list[str] = Field(default_factory=list)
+    mappings: dict[str, list[MappingRule]] = Field(default_factory=dict)
+    """By the name of the guideline that they map from."""
+
+    @model_validator(mode="after")
+    def _check_examples(self) -> Self:
+        self.worked_examples  # noqa: B018
+        return self
+
+    @cached_property
+    def worked_examples(self) -> list[Result]:
+        results = []
+        for index, markup in enumerate(self.examples):
+            try:
+                results.append(self.read_markup(markup.strip(), f"example-{index + 1}"))
+            except Mistake as mistake:
+                raise Mistake(str(mistake), "examples", index) from None
+        return results
+
+    def read_markup(self, markup: str, note_id: str) -> Result:
+        """The result that a marked-up text stands for. Raises `Mistake` if it breaks this guideline."""
+        text, mentions = parse_markup(markup, self.events)
+        return self.result(Note(note_id, text), [self._checked_event(mention) for mention in mentions])
+
+    def _checked_event(self, mention: Mention) -> Event:
+        arguments = self.events[mention.type].arguments
+        for name in (*mention.labels, *mention.spans):
+            if name not in arguments:
+                raise Mistake(choices(f"{mention.type} argument", name, arguments))
+        for name, argument in arguments.items():
+            if name in mention.labels and mention.labels[name].label not in argument.labels:
+                raise Mistake(choices(f"{name} label", mention.labels[name].label, argument.labels))
+            if (argument.required and name not in mention.labels) or (
+                argument.labels and name in mention.spans
+            ):
+                options = "|".join(argument.labels)
+                raise Mistake(f"a {mention.type} event lacks its {name} label. Add {name}={options}.")
+        return self.event(mention.type, mention.trigger, mention.labels, mention.spans)
+
+    def event(
+        self,
+        type_name: str,
+        trigger: Span,
+        labels: Mapping[str, Label],
+        spans: Mapping[str, Collection[Span]],
+        confidence: float | None = None,
+    ) -> Event:
+        """An event with every argument of its type present, and no others. All engines build theirs here."""
+        values: dict[str, Any] = {}
+        for name, argument in self.events[type_name].arguments.items():
+            if not argument.labels:
+                values[name] = sorted(set(spans.get(name, ())), key=lambda span: (span.start, span.end))
+                continue
+            label = labels.get(name) or (Label(label=argument.default) if argument.default else None)
+            values[name] = Label(label=label.label, span=trigger) if label and not argument.cue else label
+        return Event(type=type_name, trigger=trigger, confidence=confidence, **values)
+
+    def result(self, note: Note, events: Collection[Event] = (), **fields: Any) -> Result:
+        """A note's result, with its events in the order of their triggers."""
+        ordered = sorted(events, key=lambda event: (event.trigger.start, event.trigger.end, event.type))
+        spellings = {event.type: self.events[event.type].spelling for event in ordered}
+        return Result(
+            id=note.id,
+            guideline=self.name,
+            meta=dict(note.meta),
+            text=note.text,
+            events=ordered,
+            brat={name: spelling for name, spelling in spellings.items() if any(dict(spelling).values())},
+            **fields,
+        )
+
+    def marks(self, event: Event) -> set[Mark]:
+        """The marks of all the event's labels."""
+        arguments = self.events[event.type].arguments
+        return {
+            mark for name, got in event.labels.items() for mark in arguments[name].labels[got.label].marks
+        }
+
+    def check_types(self, type_names: Collection[str]) -> None:
+        for name in type_names:
+            if name not in self.events:
+                raise UsageError(f"--events: {choices('event type', name, self.events)}")

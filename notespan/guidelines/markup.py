@@ -1,0 +1,107 @@
+"""The inline markup of worked examples and training text.
+
+    {Denies|status=none#1,2} {tobacco|Tobacco#1} or {alcohol|Alcohol#2}. {Lives|Housing status=current} alone.
+
+A mark is `{words|tags}`, and marks may nest. A tag is an event type, an `argument=label` or a span argument.
+`#1` ties an argument to its trigger. Without a number, an argument belongs to the trigger in its own mark,
+or else to the text's only event. A backslash makes `{`, `}`, `|` or another backslash plain text.
+"""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from notespan.guidelines.base import Mistake, choices
+from notespan.model import Label, Span
+
+_TOKEN = re.compile(r"\\(?P<escaped>[{}|\\])|(?P<open>\{)|\|(?P<tags>[^{}|]*)\}|(?P<stray>\})|[^{}|\\]+|.")
+_TAG = re.compile(r"(?P<name>[^=#]+)(?:=(?P<label>[^=#]+))?(?:#(?P<numbers>\d+(?:,\d+)*))?")
+
+
+@dataclass
+class Mention:
+    """An event as marked, not yet checked against a guideline."""
+
+    type: str
+    trigger: Span
+    labels: dict[str, Label] = field(default_factory=dict)
+    spans: dict[str, list[Span]] = field(default_factory=dict)
+
+
+class _Tag(NamedTuple):
+    name: str
+    label: str | None
+    numbers: list[str]
+    span: Span
+
+
+def parse_markup(markup: str, type_names: Collection[str]) -> tuple[str, list[Mention]]:
+    """The plain text, and the events marked in it."""
+    text, tags = _strip_marks(markup)
+    mentions: list[Mention] = []
+    numbered: dict[str, Mention] = {}
+    for tag in tags:
+        if tag.name in type_names:
+            mentions.append(Mention(tag.name, tag.span))
+            for number in tag.numbers:
+                if numbered.setdefault(number, mentions[-1]) is not mentions[-1]:
+                    raise Mistake(f"two triggers are numbered #{number}. Give each its own number.")
+    for tag in tags:
+        if tag.name not in type_names:
+            for mention in _owners(tag, mentions, numbered, type_names):
+                _attach(tag, mention)
+    return text, mentions
+
+
+def _strip_marks(markup: str) -> tuple[str, list[_Tag]]:
+    text = ""
+    opened: list[int] = []
+    tags: list[_Tag] = []
+    for token in _TOKEN.finditer(markup):
+        if token["open"]:
+            opened.append(len(text))
+        elif token["tags"] and opened:
+            start = opened.pop()
+            if not text[start:].strip():
+                raise Mistake("a mark holds no words. Write it as {words|tag}.")
+            span = Span(start=start, end=len(text), text=text[start:])
+            tags += [_read_tag(written, span) for written in token["tags"].split()]
+        elif token["stray"] or token["tags"] is not None:
+            raise Mistake(r"a } ends no mark. Write a mark as {words|tag}, and a plain brace as \}.")
+        else:
+            text += token["escaped"] or token[0]
+    if opened:
+        raise Mistake(r"a { is never closed. Write a mark as {words|tag}, and a plain brace as \{.")
+    return text, tags
+
+
+def _read_tag(written: str, span: Span) -> _Tag:
+    if not (tag := _TAG.fullmatch(written)):
+        raise Mistake(f"cannot read the tag {written!r}. Write Type#1, argument#1 or argument=label#1,2.")
+    return _Tag(tag["name"], tag["label"], tag["numbers"].split(",") if tag["numbers"] else [], span)
+
+
+def _owners(
+    tag: _Tag, mentions: list[Mention], numbered: dict[str, Mention], type_names: Collection[str]
+) -> list[Mention]:
+    if tag.numbers and all(number in numbered for number in tag.numbers):
+        return [numbered[number] for number in tag.numbers]
+    if not tag.numbers:
+        if in_same_mark := [mention for mention in mentions if mention.trigger == tag.span]:
+            return in_same_mark
+        if len(mentions) == 1:
+            return mentions
+    raise Mistake(
+        f"the tag {tag.name!r} has no trigger to belong to. If it is an argument, give it its trigger's"
+        f" number, as in {tag.name}#1. If it is a trigger: {choices('event type', tag.name, type_names)}"
+    )
+
+
+def _attach(tag: _Tag, mention: Mention) -> None:
+    if tag.label is None:
+        mention.spans.setdefault(tag.name, []).append(tag.span)
+    elif tag.name in mention.labels:
+        raise Mistake(f"a {mention.type} event has two {tag.name} labels. Keep one.")
+    else:
+        mention.labels[tag.name] = Label(label=tag.label, span=tag.span)

@@ -1,0 +1,39 @@
+"""How an argument's name in results relates to its names in BRAT files.
+
+Unless told otherwise, `quit_history` is the span type and the role `QuitHistory`, and its label is the
+attribute `QuitHistoryVal`.
+"""
+
+import keyword
+import re
+from typing import NamedTuple
+
+from notespan.model import ArgumentSpelling, Event
+
+RESERVED = frozenset({*Event.model_fields, *dir(Event), *keyword.kwlist})
+"""Names that an argument cannot have, because it becomes an attribute of `Event`."""
+
+
+class BratNames(NamedTuple):
+    type: str
+    role: str
+    attribute: str
+
+
+def brat_names(argument: str, spelling: ArgumentSpelling | None = None) -> BratNames:
+    """An argument's names, with the defaults filled in."""
+    spelling = spelling or ArgumentSpelling()
+    span_type = spelling.type or camel_case(argument)
+    return BratNames(span_type, spelling.role or span_type, spelling.attribute or f"{span_type}Val")
+
+
+def argument_name(brat_name: str) -> str:
+    """The name in results for a BRAT name: `QuitHistory` is `quit_history`, and `Type` is `type_`."""
+    name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|\W+", "_", brat_name).lower().strip("_")
+    if not name[:1].isalpha():
+        name = f"arg_{name}"
+    return f"{name}_" if name in RESERVED else name
+
+
+def camel_case(name: str) -> str:
+    return "".join(word[:1].upper() + word[1:] for word in re.split(r"[\W_]+", name))

@@ -1,0 +1,99 @@
+"""Reading a guideline's YAML so that every error has a line."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from notespan.errors import GuidelineError, where
+from notespan.files import read_text
+from notespan.guidelines.base import BaseGuideline, Mistake
+
+GuidelineT = TypeVar("GuidelineT", bound=BaseGuideline)
+
+_QUOTE_IT = "Put text that holds `: ` or starts with `{` in quotes, or under `|`."
+_FIXES = {
+    "missing": "this is missing. Add it.",
+    "too_short": "this is empty. Give it at least one entry.",
+    "string_type": f"expected text. {_QUOTE_IT}",
+    "dict_type": "expected indented `name: value` lines.",
+    "model_type": "expected indented `name: value` lines.",
+    "list_type": "expected a list, with `- ` before each item.",
+    "bool_parsing": "write true or false.",
+    "string_pattern_mismatch": "write a name without spaces or any of { } | # = : (a mapping takes name=label).",
+}
+
+
+class YamlFile:
+    """Every scalar stays text, so the labels `yes`, `no` and `007` mean what they say."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self._root = yaml.compose(read_text(path), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        except yaml.YAMLError as error:
+            mark = getattr(error, "problem_mark", None)
+            raise GuidelineError(
+                f"{where(path, mark and mark.line + 1)}: not valid YAML"
+                f" ({getattr(error, 'problem', 'a control character')}). Indent with spaces. {_QUOTE_IT}"
+            ) from None
+        if not isinstance(self._root, yaml.MappingNode):
+            raise GuidelineError(f"{where(path, 1)}: not a guideline. Start with `version: 1` and `events:`.")
+        self.content: dict[str, Any] = self._value(self._root, ())
+
+    def validate(self, kind: type[GuidelineT]) -> GuidelineT:
+        try:
+            return kind.model_validate({"name": self.path.stem, **self.content})
+        except ValidationError as error:
+            problems = dict.fromkeys(self._explain(details) for details in error.errors())
+        raise GuidelineError("\n".join(problems))
+
+    def _explain(self, details: ErrorDetails) -> str:
+        keys = [key for key in details["loc"] if key != "[key]"]
+        if isinstance(mistake := details.get("ctx", {}).get("error"), Mistake):
+            return self.describe([*keys, *mistake.path], str(mistake))
+        return self.describe(keys, _FIXES.get(details["type"], f"{details['msg']}."))
+
+    def describe(self, keys: Sequence[str | int], problem: str) -> str:
+        """The problem, behind the file, line and path of the entry that `keys` lead to."""
+        node, line = self._root, 0
+        for key in keys:
+            if isinstance(node, yaml.MappingNode) and key in (entries := self._entries(node)):
+                key_node, node = entries[str(key)]
+                line = key_node.start_mark.line
+            elif isinstance(node, yaml.SequenceNode) and isinstance(key, int):
+                node = node.value[key]
+                line = node.start_mark.line
+        names = ".".join(key for key in keys if isinstance(key, str))
+        return f"{where(self.path, line + 1)}: {names}: {problem}"
+
+    def _value(self, node: yaml.Node, parents: tuple[yaml.Node, ...]) -> Any:
+        if node in parents:
+            raise self._error(node, "this entry refers to itself. Remove the alias.")
+        if isinstance(node, yaml.MappingNode):
+            entries = self._entries(node).items()
+            return {key: self._value(value, (*parents, node)) for key, (_, value) in entries}
+        if isinstance(node, yaml.SequenceNode):
+            return [self._value(item, (*parents, node)) for item in node.value]
+        return node.value
+
+    def _entries(self, node: yaml.MappingNode) -> dict[str, tuple[yaml.Node, yaml.Node]]:
+        entries: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        written = set()
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise self._error(key, _QUOTE_IT)
+            if key.value in written:
+                raise self._error(key, f"{key.value!r} stands twice. Remove or rename one.")
+            written.add(key.value)
+            if key.value == "<<" and isinstance(value, yaml.MappingNode) and value is not node:
+                entries |= {name: pair for name, pair in self._entries(value).items() if name not in written}
+            else:
+                entries[key.value] = (key, value)
+        return entries
+
+    def _error(self, node: yaml.Node, problem: str) -> GuidelineError:
+        return GuidelineError(f"{where(self.path, node.start_mark.line + 1)}: {problem}")
