@@ -1,6 +1,6 @@
 """The events guideline: types of event, their arguments and labels, rules, examples and mappings."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -90,6 +90,27 @@ class EventGuideline(BaseGuideline):
     def _check_examples(self) -> Self:
         self.worked_examples  # noqa: B018
         return self
+
+    @model_validator(mode="after")
+    def _check_mapping_targets(self) -> Self:
+        for source, rules in self.mappings.items():
+            for index, rule in enumerate(rules):
+                for problem in self._unknown_targets(rule):
+                    raise Mistake(problem, "mappings", source, index)
+        return self
+
+    def _unknown_targets(self, rule: MappingRule) -> Iterator[str]:
+        for type_name in [rule.to] if rule.to else rule.source:
+            if type_name not in self.events:
+                yield choices("event type", type_name, self.events)
+                continue
+            arguments = self.events[type_name].arguments
+            for name in (*rule.labels, *rule.spans):
+                if name not in arguments:
+                    yield choices(f"{type_name} argument", name, arguments)
+                    continue
+                known = arguments[name].labels
+                yield from (choices("label", x, known) for x in rule.labels.get(name, ()) if x not in known)
 
     @cached_property
     def worked_examples(self) -> list[Result]:

@@ -5,8 +5,9 @@ from os import PathLike
 from pathlib import Path
 
 from notespan.errors import GuidelineError
-from notespan.guidelines.base import choices
+from notespan.guidelines.base import Mistake, choices
 from notespan.guidelines.events import EventGuideline
+from notespan.guidelines.mapping import check_mapping
 from notespan.guidelines.yaml_file import YamlFile
 
 BUILT_IN = {path.stem: path for path in sorted((Path(__file__).parent / "builtin").glob("*.yaml"))}
@@ -27,4 +28,11 @@ def load_guideline(schema: str | PathLike[str] | EventGuideline) -> EventGuideli
 @cache
 def _load_file(path: Path, *_identity: object) -> EventGuideline:
     """Cached by content, so that a loop does not parse a file again and an edit is not missed."""
-    return YamlFile(path).validate(EventGuideline)
+    file = YamlFile(path)
+    guideline = file.validate(EventGuideline)
+    for source in guideline.mappings.keys() & BUILT_IN.keys() - {guideline.name}:
+        try:
+            check_mapping(guideline, load_guideline(source))
+        except Mistake as mistake:
+            raise GuidelineError(file.describe(mistake.path, str(mistake))) from None
+    return guideline

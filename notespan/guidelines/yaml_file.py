@@ -23,7 +23,7 @@ _FIXES = {
     "model_type": "expected indented `name: value` lines.",
     "list_type": "expected a list, with `- ` before each item.",
     "bool_parsing": "write true or false.",
-    "string_pattern_mismatch": "write a name without spaces or any of { } | # = : (a mapping takes name=label).",
+    "string_pattern_mismatch": "write a name without spaces or { } | # = : (in a mapping, argument=label).",
 }
 
 

@@ -180,3 +180,24 @@ examples:
     status=current} {alone|household=alone#2}. He {gave up|status=past#3} {smoking|Tobacco#3}
     {in 2011|history#3}. {Drinks|Alcohol#4 status=current} {two|amount#4} {beers|substance#4}
     {a night|frequency#4}.
+  - >-
+    Married, two grown sons. She {denies|status=none#1,2,3} {tobacco|Tobacco#1}, {alcohol|Alcohol#2} or
+    {{recreational|substance#3} drug use|Drug#3}. She {works|Employment#4 status=employed}
+    {as a florist|occupation#4}.
+  - >-
+    Allergic to sulfa drugs. Skin cleaned with an alcohol swab. Her father died of a stroke at 80.
+    Advised to drink more water.
+  - |-
+    {Smoking status|Tobacco#1}: {Never|status=never#1}
+    Alcohol use: Not on file
+    {Drug use|Drug#2}: {Yes|status=current#2}, {cannabis|substance#2} {twice a week|frequency#2}
+    {Food insecurity|Food_insecurity#3}: {No|status=none#3}
+  - >-
+    {Adopted|Adoption#1} at two, now in {4th grade|Education_access#2 status=yes}. {Lives|Living_arrangement#3
+    status=current} {with mom|household=with_single_parent#3} in an {apartment|residence=home#3} since the
+    {divorce|Prior_trauma#4 status=yes kind=divorce_separation}. {Mom|experiencer=caregiver#5,6} has
+    {depression|Mental_health#5 status=current} and {smokes|Tobacco#6 status=current} outside.
+  - >-
+    {Staying|Living_arrangement#1 status=current} {on a friend's couch|residence=unstable#1}.
+    {No|status=none#2} {EtOH|Alcohol#2}. {Used to|status=past#3} {inject|method#3}
+    {heroin|Drug#3 substance#3}, last {6 years ago|history#3}.

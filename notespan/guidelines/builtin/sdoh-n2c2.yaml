@@ -1,0 +1,143 @@
+version: 1
+name: sdoh-n2c2
+description: >-
+  A patient's substance use, employment and living situation, spelled as in the 2022 n2c2 task (SHAC).
+
+rules:
+  - Record only what is about the patient, including what the note denies.
+  - Advice, an unanswered question, "unknown" and "not on file" state nothing.
+  - On a form, the trigger is the question or heading, and the answer is the cue for the status.
+  - One denial can cover a list. Each item of the list is its own event, and all share the cue.
+  - A trigger carries one event of a type.
+  - Where no other words show a status, the trigger is also the cue.
+
+events:
+  Tobacco:
+    definition: >-
+      Use of tobacco in any form. The trigger is the general word (tobacco use, smoking, smoker) if there is
+      one, else the verb (smokes, chews), else the product (cigars).
+    arguments: &substance
+      status:
+        required: true
+        brat: &status_time {type: StatusTime, role: Status}
+        labels:
+          none: {definition: "Does not use it, or never has.", marks: negated}
+          current: Uses it now, however seldom.
+          past: {definition: Used it and has stopped., marks: past}
+      amount: How much (2 packs, a glass, heavy).
+      frequency: How often (per day, on weekends, rarely).
+      duration: &duration For how long (for 20 years).
+      history: &history When it ended or last happened (in 2015, 3 years ago).
+      method: How it is taken, other than by plain smoking or drinking (IV, snorts, chews).
+      substance:
+        definition: Which product or kind (cigars, wine, heroin, illicit).
+        brat: {type: Type}
+
+  Alcohol:
+    definition: >-
+      Drinking alcohol. The trigger is the general word (alcohol use, EtOH) if there is one, else the verb
+      or the person (drinks, drinker), else the drink (beer). Coffee and soft drinks do not count.
+    arguments: *substance
+
+  Drug:
+    definition: >-
+      Use of cannabis or street drugs, or misuse of medicines. The trigger is the general word (drug use,
+      substance abuse, IVDU) if there is one, else the first drug named. Medicines taken as prescribed, drug
+      allergies and caffeine do not count.
+    arguments: *substance
+
+  Employment:
+    definition: >-
+      Having or lacking work, or studying. The trigger is the heading (Occupation) if there is one, else the
+      word about work (works, retired, unemployed), else the profession.
+    arguments:
+      status:
+        required: true
+        brat: {type: StatusEmploy, role: Status}
+        labels:
+          employed: Has a job or a business.
+          unemployed: Has no job, or only a former job is mentioned.
+          retired: Has retired.
+          on_disability: Is on disability benefit or on medical leave.
+          student: Is at school or college.
+          homemaker: Is called a homemaker, a housewife or a stay-at-home parent.
+      duration: *duration
+      history: *history
+      occupation:
+        definition: The job or the field of work (welder, in retail).
+        brat: {type: Type}
+
+  LivingStatus:
+    definition: >-
+      With whom the patient lives, or being homeless. The trigger is the verb (lives, resides) if there is
+      one, else the most telling word (homeless). A place alone, or being married, does not count.
+    arguments:
+      status:
+        required: true
+        brat: *status_time
+        labels:
+          current: Holds now.
+          past: {definition: No longer holds., marks: past}
+          future: {definition: Is planned., marks: future}
+      household:
+        required: true
+        brat: {type: TypeLiving, role: Type}
+        labels:
+          alone: Lives with nobody.
+          with_family: Lives with a partner or relatives.
+          with_others: Lives with friends or roommates, or in a shared facility.
+          homeless: Lives on the street, in a car or in a shelter.
+      duration: *duration
+      history: *history
+
+examples:
+  - >-
+    {Retired|Employment#1 status=retired} {bus driver|occupation#1} who {lives|LivingStatus#2 status=current}
+    {alone|household=alone#2}. He {gave up|status=past#3} {smoking|Tobacco#3} {in 2011|history#3}.
+    {Drinks|Alcohol#4 status=current} {two|amount#4} {beers|substance#4} {a night|frequency#4}.
+  - >-
+    Married, two grown sons. She {denies|status=none#1,2,3} {tobacco|Tobacco#1}, {alcohol|Alcohol#2} or
+    {{recreational|substance#3} drug use|Drug#3}. She {works|Employment#4 status=employed}
+    {as a florist|occupation#4}.
+  - >-
+    He {lives|LivingStatus#1 status=current} {with his wife|household=with_family#1} and enjoys fishing.
+    Allergic to sulfa drugs. His father smoked and died of a stroke.
+  - |-
+    {Smoking status|Tobacco#1}: {Never|status=none#1}
+    Alcohol use: Not on file
+    {Drug use|Drug#2}: {Yes|status=current#2}, {cannabis|substance#2} {twice a week|frequency#2}
+  - >-
+    {Homeless|LivingStatus#1 status=current household=homeless} {since March|duration#1}.
+    {Smokes|Tobacco#2 status=current} {half a pack|amount#2} {daily|frequency#2}. {No|status=none#3}
+    {EtOH|Alcohol#3}. {Used to|status=past#4} {inject|method#4} {heroin|Drug#4 substance#4}.
+  - >-
+    Originally from Ohio, she is a {sophomore|Employment#1 status=student} and {lives|LivingStatus#2
+    status=current} {with two roommates|household=with_others#2}. She runs most mornings.
+
+mappings:
+  sdoh:
+    - from: [Tobacco, Alcohol, Drug]
+      when: {experiencer: patient}
+      labels:
+        status: {none: status=never}
+    - from: Employment
+      when: {experiencer: patient}
+    - from: Education_access
+      to: Employment
+      when: {experiencer: patient}
+      labels:
+        status: {student: status=yes}
+    - from: Living_arrangement
+      to: LivingStatus
+      when: {experiencer: patient}
+      labels:
+        household:
+          homeless: residence=homeless
+          alone: household=alone
+          with_family:
+            - household=with_both_parents
+            - household=with_single_parent
+            - household=with_partner
+            - household=with_other_relatives
+            - household=with_foster
+          with_others: [household=with_others, residence=institution]
