@@ -1,0 +1,116 @@
+"""Extraction with a trained model, and finding the model that serves a guideline."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from notespan.errors import UsageError
+from notespan.extractors.local.decoding import Decoder
+from notespan.extractors.local.filtering import SentenceFilter
+from notespan.extractors.local.folder import CARD, FILTER, ModelFolder
+from notespan.extractors.local.runtime import OnnxNetwork
+from notespan.guidelines import EventGuideline
+from notespan.guidelines.mapping import map_result
+from notespan.model import Note, Result
+from notespan.text import CleanText
+
+SHIPPED = Path(__file__).parent / "weights"
+"""A folder for each built-in model, named after its guideline."""
+
+_MOST_THREADS = 8
+
+
+class LocalExtractor:
+    """Safe to share between threads. A note's result does not depend on the notes that come with it."""
+
+    def __init__(self, guideline: EventGuideline, folder: ModelFolder) -> None:
+        self.guideline = guideline
+        self.fingerprint = folder.card.fingerprint
+        self._folder = folder
+        self._mapped = not _can_give(folder.guideline, guideline)
+        if self._mapped and folder.guideline.name not in guideline.mappings:
+            raise UsageError(
+                f"{folder.path} was trained for other types, arguments or labels than {guideline.name!r} has."
+                f" Use --schema {folder.path / 'guideline.yaml'}, add a mapping from"
+                f" {folder.guideline.name!r} to your guideline, or train a model for it."
+            )
+        self.filter = folder.load(FILTER, lambda path: SentenceFilter.load(path, folder.vocabulary))
+
+    @classmethod
+    def for_guideline(cls, guideline: EventGuideline, weights: Path | None = None) -> "LocalExtractor":
+        """The model in `weights`, or else a built-in one whose guideline is, or maps to, this one. Cached."""
+        path = Path(weights or _shipped_for(guideline))
+        # The card is written last, so a model that was trained again in the same folder is not missed.
+        written = (path / CARD).stat().st_mtime_ns if (path / CARD).is_file() else None
+        return _cached(_ByContent(guideline), path.absolute(), written)
+
+    def extract(self, notes: Sequence[Note]) -> list[Result]:
+        """Each note's result, in order."""
+        decoder = self._decoder
+        threads = min(len(notes), os.cpu_count() or 1, _MOST_THREADS)
+        if threads < 2:
+            return [self._extract(note, decoder) for note in notes]
+        with ThreadPoolExecutor(threads) as pool:
+            return list(pool.map(lambda note: self._extract(note, decoder), notes))
+
+    @cached_property
+    def _decoder(self) -> Decoder:
+        folder, card = self._folder, self._folder.card
+        network = OnnxNetwork(folder)
+        return Decoder(folder.guideline, folder.vocabulary, network, card.longest_span, card.calibration)
+
+    def _extract(self, note: Note, decoder: Decoder) -> Result:
+        clean = CleanText(note.text)
+        events = decoder.events(clean, self.filter.keep(clean.text))
+        if self._mapped:
+            return map_result(decoder.guideline.result(note, events), self.guideline)
+        return self.guideline.result(note, [event for event in events if event.type in self.guideline.events])
+
+
+def sentence_filter(guideline: EventGuideline, weights: Path | None = None) -> SentenceFilter:
+    """The filter of the model that `LocalExtractor.for_guideline` finds. The network is not loaded."""
+    return LocalExtractor.for_guideline(guideline, weights).filter
+
+
+class _ByContent:
+    """A guideline as a cache key."""
+
+    def __init__(self, guideline: EventGuideline) -> None:
+        self.guideline = guideline
+
+    def __hash__(self) -> int:
+        return hash(self.guideline.fingerprint)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ByContent) and self.guideline.fingerprint == other.guideline.fingerprint
+
+
+@lru_cache(maxsize=4)
+def _cached(key: _ByContent, path: Path, _written: int | None) -> LocalExtractor:
+    return LocalExtractor(key.guideline, ModelFolder(path))
+
+
+def _shipped_for(guideline: EventGuideline) -> Path:
+    shipped = {path.parent.name: path.parent for path in SHIPPED.glob(f"*/{CARD}")}
+    for name in (guideline.name, *guideline.mappings):
+        if name in shipped:
+            return shipped[name]
+    raise UsageError(
+        f"no built-in model serves the guideline {guideline.name!r}. There are two ways forward:\n"
+        "  use an LLM:     add --model NAME (and --base-url URL for a server of your own)\n"
+        "  train a model:  notespan train --schema GUIDELINE GOLD -o DIR, then add --weights DIR"
+    )
+
+
+def _can_give(trained: EventGuideline, wanted: EventGuideline) -> bool:
+    """Whether each wanted type was trained with the same arguments and labels. Wording may differ."""
+
+    def outline(guideline: EventGuideline, type_name: str) -> dict[str, tuple[set[str], str | None, bool]]:
+        arguments = guideline.events[type_name].arguments
+        return {name: (set(arg.labels), arg.default, arg.cue) for name, arg in arguments.items()}
+
+    return all(
+        name in trained.events and outline(trained, name) == outline(wanted, name) for name in wanted.events
+    )

@@ -1,0 +1,35 @@
+"""Which of the network's outputs stands for which part of a guideline."""
+
+from typing import NamedTuple
+
+from notespan.guidelines import Argument, EventGuideline
+
+
+class Slot(NamedTuple):
+    """One argument of one event type."""
+
+    name: str
+    argument: Argument
+    role: int
+    labels: dict[str | None, int]
+    """The output for each answer that it can have. None is no label. Empty for a span argument."""
+
+
+class Layout:
+    """Arguments of the same name share their outputs, so what one type teaches serves the others."""
+
+    def __init__(self, guideline: EventGuideline) -> None:
+        self.types = list(guideline.events)
+        self.roles: dict[str, int] = {}
+        self.labels: dict[tuple[str, str | None], int] = {}
+        self.slots = [
+            [self._slot(name, argument) for name, argument in event_type.arguments.items()]
+            for event_type in guideline.events.values()
+        ]
+
+    def _slot(self, name: str, argument: Argument) -> Slot:
+        answers: list[str | None] = list(argument.labels)
+        if answers and not argument.required and argument.default is None:
+            answers.append(None)
+        labels = {label: self.labels.setdefault((name, label), len(self.labels)) for label in answers}
+        return Slot(name, argument, self.roles.setdefault(name, len(self.roles)), labels)
