@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
+from notespan.cli.convert import convert
 from notespan.errors import NotespanError, NotespanWarning
 
 app = typer.Typer(
@@ -16,6 +17,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks can show local variables, which hold notes
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+app.command()(convert)
 
 
 @app.callback()

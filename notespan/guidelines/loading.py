@@ -6,6 +6,7 @@ from pathlib import Path
 
 from notespan.errors import GuidelineError
 from notespan.guidelines.base import Mistake, choices
+from notespan.guidelines.brat_conf import read_conf_guideline
 from notespan.guidelines.events import EventGuideline
 from notespan.guidelines.mapping import check_mapping
 from notespan.guidelines.yaml_file import YamlFile
@@ -28,6 +29,8 @@ def load_guideline(schema: str | PathLike[str] | EventGuideline) -> EventGuideli
 @cache
 def _load_file(path: Path, *_identity: object) -> EventGuideline:
     """Cached by content, so that a loop does not parse a file again and an edit is not missed."""
+    if path.suffix.lower() == ".conf":
+        return read_conf_guideline(path)
     file = YamlFile(path)
     guideline = file.validate(EventGuideline)
     for source in guideline.mappings.keys() & BUILT_IN.keys() - {guideline.name}:
