@@ -7,8 +7,13 @@ from notespan.model import Match, Span
 
 _INVISIBLE = re.compile(r"\r(?=\n)|[\ufeff\u200b\u00ad\x00]")
 
-_SENTENCE_END = re.compile(r"[.!?]+[\"')\]”’]*(?=\s)|[。！？]+|[\n\r\f\u2028\u2029]")
-_ABBREVIATION = re.compile(r"(?<![\w/])(?:dr|mr|mrs|ms|st|vs|approx|e\.g|i\.e|y\.o|p\.o|[bqt]\.i\.d)\Z", re.I)
+_ABBREVIATIONS = ("dr|mr|ms|st|vs", r"mrs|e\.g|i\.e|y\.o|p\.o", r"[bqt]\.i\.d", "approx")  # By length.
+# One class of characters comes first, because `re` skips quickly to such a start.
+_SENTENCE_END = re.compile(
+    r"[.!?。！？\n\r\f\u2028\u2029](?:(?<=[。！？])[。！？]*|(?<=\r)\n?|(?<=\s)|(?<![.!?]{2})(?<=[.!?])(?:"
+    + "".join(rf"(?<!(?<![\w/])(?i:{words})\.)" for words in _ABBREVIATIONS)
+    + r"|(?=\S))[.!?]*+[\"')\]”’]*+(?=\s))"
+)
 
 # Best first: a section's end, a sentence's end at a line's end, any line or sentence, a clause, a word.
 _BOUNDARIES = [
@@ -32,13 +37,14 @@ class CleanText:
         return Span(start=start, end=end, text=self.stored[start:end], match=match)
 
 
+def sentence_ends(text: str) -> list[int]:
+    """The offset after each full stop or line break that ends a sentence."""
+    return [found.end() for found in _SENTENCE_END.finditer(text)]
+
+
 def sentences(text: str) -> list[tuple[int, int]]:
     """The bounds of each sentence or line, without the white space around it."""
-    ends = [
-        found.end()
-        for found in _SENTENCE_END.finditer(text)
-        if found[0] != "." or not _ABBREVIATION.search(text, max(0, found.start() - 6), found.start())
-    ]
+    ends = sentence_ends(text)
     bounds = []
     for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
         piece = text[start:end]

@@ -1,0 +1,112 @@
+"""What a search for one quote yields, and the checks that every match must pass."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from notespan.anchoring.folding import UNSPACED, fold, is_word_character
+from notespan.anchoring.meaning import CHINESE_NUMERALS, TENS, Kind, negations
+from notespan.model import Match
+
+
+@dataclass(frozen=True, slots=True)
+class Unplaced:
+    """A quote that has no place in the note."""
+
+    reason: str
+    """A fixed phrase, which holds no text of the note or the quote."""
+
+
+EMPTY = Unplaced("empty")
+ABSENT = Unplaced("not in the note")
+PARTIAL = Unplaced("only part of a word or number")
+CHANGED_SIGN = Unplaced("changes a sign")
+CHANGED: dict[Kind, Unplaced] = {
+    "number": Unplaced("changes a number"),
+    "negation": Unplaced("adds or drops a negation"),
+    "side": Unplaced("changes a side"),
+}
+
+
+class Candidate(NamedTuple):
+    """One place where a quote could stand."""
+
+    start: int
+    end: int
+    match: Match
+    drift: int
+    """0 for the quote itself, 1 for a normalized match, and one more for each word that differs."""
+
+
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_AT = "\ue000"  # Stands for the edge in the patterns below.
+_INSIDE_WORD = re.compile(
+    rf"""\d{_AT}[.,]\d | \d[.,]{_AT}\d | (?<![\w.])\.{_AT}\d           # 0.5 and 1,000
+    | (?<!\d)\d\d?(?:{_AT}[/:]|[/:]{_AT})\d\d?(?!\d) | \d{_AT}[ ]\d/\d  # 1/2 and 10:30
+    | (?:{TENS})(?:{_AT}-|-{_AT})(?:one|two|three|four|five|six|seven|eight|nine)\b
+    | [{CHINESE_NUMERALS}]{_AT}[{CHINESE_NUMERALS}]
+    | n{_AT}'t\b | n'{_AT}t\b | \bw{_AT}/o\b | \bw/{_AT}o\b""",
+    re.VERBOSE,
+)
+_INSIDE_RANGE = re.compile(rf"\d(?:{_AT}[-/]|[-/]{_AT})\.?\d")
+# A number parts from its unit ("1ppd", "x3") and from a whole word, but not from a code ("B12", "A1c").
+_BESIDE_NUMBER = re.compile(rf"(?:[^\W\d]{{4}}|\bx)(?:{_AT}\d|\d+{_AT}[^\W\d])|(?<!\w)\d+{_AT}[^\W\d]")
+_CONTEXT = 10
+
+_CLOSED = re.compile(r"(?:[:?]\s*(\w+) *[\r\n,]|\b(\w+)[.;!]\s)(?=\s*(\w))")
+_SIGN = re.compile(r"[<>]=?|\+(?<!\+\+)|\(-\)|(?<=\d)/(?=\d)|(?<![\w-])(?<!\d )-(?=\.?\d)")
+_IN_WORD_OR_BREAK = re.compile(r"[\w\r\n]")
+_NEGATIVE_MARK = re.compile(r"\A\W*-|-\W*\Z")
+
+
+def is_whole(text: str, start: int, end: int) -> bool:
+    """Whether `text[start:end]` cuts no word or number. One end of a range is whole only by itself."""
+    bare_number = text[start:end].replace(".", "").isdigit()
+    return _is_edge(text, start, bare_number) and _is_edge(text, end, bare_number)
+
+
+def _is_edge(text: str, offset: int, may_cut_range: bool) -> bool:
+    if offset in (0, len(text)) or " " in text[offset - 1 : offset + 1]:
+        return True
+    if text[offset - 1 : offset + 1].isalpha() and text[offset - 1 : offset + 1].isascii():
+        return False
+    if unicodedata.category(text[offset])[0] == "M" and is_word_character(text[offset - 1]):
+        return False
+    before, after = fold(text[max(0, offset - _CONTEXT) : offset]), fold(text[offset : offset + _CONTEXT])
+    if not before or not after:
+        return True
+    around = before + _AT + after
+    if _INSIDE_WORD.search(around) or (not may_cut_range and _INSIDE_RANGE.search(around)):
+        return False
+    if is_word_character(before[-1]) and is_word_character(after[0]):
+        return bool(_UNSPACED.search(before[-1] + after[0]) or _BESIDE_NUMBER.search(around))
+    return True
+
+
+def changed_by_punctuation(quote: str, text: str, start: int, end: int) -> Unplaced | None:
+    """How a folded quote with the words of `text[start:end]` still says something else, if it does."""
+    for found in _CLOSED.finditer(text, max(0, start - 3), end):
+        # "no pets" is not in "Stairs: no. Pets: two".
+        answer, following = found[1] or found[2], found[3]
+        if negations(answer) and re.search(rf"\b{answer} +{following}", quote):
+            return CHANGED["negation"]
+    return CHANGED_SIGN if _changes_sign(quote, text, start, end) else None
+
+
+def _changes_sign(quote: str, text: str, start: int, end: int) -> bool:
+    """Whether a folded quote and `text[start:end]` differ in a "<", a "+", a tick or the like."""
+    lead = _margin(text[max(0, start - 4) : start][::-1])[::-1]
+    trail = _margin(text[end : end + 4])
+    inner, outer = text[start:end], lead + text[start:end] + trail
+    quoted = _SIGN.findall(quote)
+    if quoted not in [_SIGN.findall(part) for part in (inner, lead + inner, inner + trail, outer)]:
+        return True
+    if "+" in lead + trail and "+" not in quote and _NEGATIVE_MARK.search(quote):
+        return True
+    return not quote.isascii() and any(unicodedata.category(c) == "So" and c not in outer for c in quote)
+
+
+def _margin(text: str) -> str:
+    """The spaces and punctuation at the start of `text`, on its first line."""
+    return _IN_WORD_OR_BREAK.split(text, maxsplit=1)[0]
