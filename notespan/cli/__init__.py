@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from notespan.cli.convert import convert
+from notespan.cli.score import ScoreCommand, score
 from notespan.errors import NotespanError, NotespanWarning
 
 app = typer.Typer(
@@ -19,6 +20,7 @@ app = typer.Typer(
 )
 
 app.command()(convert)
+app.command(cls=ScoreCommand)(score)
 
 
 @app.callback()

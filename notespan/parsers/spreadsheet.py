@@ -21,9 +21,11 @@ def unguard(cell: str) -> str:
 
 
 @contextmanager
-def writing_csv(path: Path, header: Iterable[str]) -> Iterator[Callable[[Iterable[object]], object]]:
+def writing_csv(
+    path: Path, header: Iterable[str], line_end: str = "\r\n"
+) -> Iterator[Callable[[Iterable[object]], object]]:
     """Gives a function that adds one row."""
     with writing(path) as file:
-        writer = csv.writer(file)
+        writer = csv.writer(file, lineterminator=line_end)
         writer.writerow(header)
         yield lambda row: writer.writerow(map(guard, row))

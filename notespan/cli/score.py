@@ -1,0 +1,130 @@
+"""`notespan score`."""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+import typer
+from typer.core import TyperCommand
+
+from notespan.errors import UsageError
+from notespan.files import refuse_existing
+
+if TYPE_CHECKING:
+    from notespan.scoring.events import Options
+
+_LIST_OPTION = "--labeled_args"
+
+TriggerChoice = StrEnum("TriggerChoice", ["exact", "overlap", "min_dist"])
+SpanChoice = StrEnum("SpanChoice", ["exact", "overlap", "partial"])
+LabelChoice = StrEnum("LabelChoice", ["exact", "overlap", "label"])
+
+
+class ScoreCommand(TyperCommand):
+    """Lets `--labeled_args A B C` take all the words up to the next option, as the official scorer does."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        for word in args:
+            if spread[-2:-1] == [_LIST_OPTION] and not word.startswith("-"):
+                spread.append(_LIST_OPTION)
+            spread.append(word)
+        return super().parse_args(ctx, spread)
+
+
+def score(
+    gold: Annotated[Path, typer.Argument(help="A BRAT folder or a results file (JSONL).")],
+    predicted: Annotated[Path, typer.Argument(help="A BRAT folder or a results file (JSONL).")],
+    output: Annotated[
+        Path | None, typer.Argument(metavar="[OUT.csv]", help="Write the official n2c2 scorer's CSV here.")
+    ] = None,
+    score_trig: Annotated[
+        TriggerChoice, typer.Option("--score_trig", help="When two triggers are the same.")
+    ] = TriggerChoice.overlap,
+    score_span: Annotated[
+        SpanChoice, typer.Option("--score_span", help="When two span arguments are the same.")
+    ] = SpanChoice.exact,
+    score_labeled: Annotated[
+        LabelChoice, typer.Option("--score_labeled", help="When two labelled arguments are the same.")
+    ] = LabelChoice.label,
+    labeled_args: Annotated[
+        list[str] | None,
+        typer.Option(
+            _LIST_OPTION, metavar="NAME...", help="The labelled arguments. By default, the files say."
+        ),
+    ] = None,
+    include_detailed: Annotated[
+        bool, typer.Option("--include_detailed", help="Also write OUT_detailed.csv, with each note's rows.")
+    ] = False,
+    events: Annotated[str | None, typer.Option(metavar="A,B", help="Score only these event types.")] = None,
+    schema: Annotated[
+        str | None, typer.Option(help="The gold's guideline. JSONL results of another are mapped into it.")
+    ] = None,
+    intervals: Annotated[
+        bool, typer.Option("--intervals", help="Add 95% bootstrap intervals of F1.")
+    ] = False,
+    compare: Annotated[
+        Path | None,
+        typer.Option(metavar="OTHER", help="Test the difference from another system's predictions."),
+    ] = None,
+    agreement: Annotated[
+        bool,
+        typer.Option("--agreement", help="The two sides are annotators: use the notes that both labelled."),
+    ] = False,
+    errors: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.csv", help="List each error here. It holds words of the notes."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of the tables.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace existing outputs.")] = False,
+) -> None:
+    """Score predictions against gold. Takes the arguments of the official n2c2 scorer."""
+    if include_detailed and not output:
+        raise UsageError("--include_detailed writes beside OUT.csv. Name that file after GOLD and PREDICTED.")
+    if agreement and compare:
+        raise UsageError(
+            "--agreement is between two annotators, and --compare between two systems. Choose one."
+        )
+    detailed = output.with_stem(f"{output.stem}_detailed") if output and include_detailed else None
+    _check_outputs(
+        [path for path in (output, detailed, errors) if path], [gold, predicted, compare], overwrite
+    )
+
+    from notespan import scoring
+    from notespan.cli.score_view import Findings
+    from notespan.scoring.differences import write_differences
+
+    criteria = {
+        "score_trig": score_trig.value,
+        "score_span": score_span.value,
+        "score_labeled": score_labeled.value,
+    }
+    options = cast("Options", criteria | {"labeled_args": labeled_args, "events": events, "schema": schema})
+    if compare:
+        comparison = scoring.compare(gold, predicted, compare, **options)
+        findings = Findings(comparison.first, comparison=comparison)
+    elif agreement:
+        agreed = scoring.agreement(gold, predicted, **options)
+        findings = Findings(agreed.report, kappa=agreed.kappa)
+    else:
+        findings = Findings(scoring.score(gold, predicted, **options))
+    if intervals:
+        findings.intervals = findings.report.intervals()
+
+    if output:
+        findings.report.write_csv(output)
+    if detailed:
+        findings.report.write_detailed_csv(detailed)
+    if errors:
+        write_differences(findings.report.errors, errors)
+    print(json.dumps(findings.as_dict(), indent=2) if as_json else findings.as_text())
+
+
+def _check_outputs(outputs: list[Path], inputs: list[Path | None], overwrite: bool) -> None:
+    taken = {path.resolve() for path in inputs if path}
+    for path in outputs:
+        if path.resolve() in taken or path.is_dir():
+            raise UsageError(f"{path} is a folder, an input or another output. Name a new CSV file.")
+        taken.add(path.resolve())
+        refuse_existing(path, overwrite)

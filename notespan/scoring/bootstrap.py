@@ -1,0 +1,75 @@
+"""The bootstrap over notes, for any score that is a function of sums of per-note numbers."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+Statistic = Callable[[Array], Array]
+"""From sums over notes to scores. It works along the last axis, and keeps the others."""
+
+_DRAWS_AT_ONCE = 1_000_000
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+
+
+class PairedTest(NamedTuple):
+    first: float
+    second: float
+    difference: float
+    """The first system's score less the second's."""
+    interval: Interval
+    p_value: float
+
+
+def f1(sums: Array) -> Array:
+    """The statistic for numbers laid out as `Counts`."""
+    scores: Array = 2 * sums[..., 2] / np.maximum(sums[..., 0] + sums[..., 1], 1)
+    return scores
+
+
+def intervals(per_note: ArrayLike, statistic: Statistic, samples: int, seed: int = 0) -> list[Interval]:
+    """The 95% percentile interval of each score. `per_note` is indexed by note, score and number."""
+    return _middle(statistic(_resampled_sums(np.asarray(per_note, dtype=float), samples, seed)))
+
+
+def paired_tests(
+    first: ArrayLike, second: ArrayLike, statistic: Statistic, samples: int, seed: int = 0
+) -> list[PairedTest]:
+    """Two systems on the same notes, both resampled with the same draws.
+
+    The p-value is two-sided: the share of samples whose difference is at least as far from the observed one
+    as that is from zero.
+    """
+    both = np.stack([np.asarray(first, dtype=float), np.asarray(second, dtype=float)], axis=1)
+    ours, theirs = statistic(both.sum(axis=0))
+    observed = ours - theirs
+    scores = statistic(_resampled_sums(both, samples, seed))
+    differences = scores[:, 0] - scores[:, 1]
+    as_extreme = (np.abs(differences - observed) >= np.abs(observed) - 1e-12).sum(axis=0)
+    p_values = (as_extreme + 1) / (samples + 1)
+    if len(both) < 2:
+        p_values[:] = 1  # every sample of one note is the same, which is no evidence
+    columns = (ours.tolist(), theirs.tolist(), observed.tolist(), _middle(differences), p_values.tolist())
+    return [PairedTest(*row) for row in zip(*columns, strict=True)]
+
+
+def _resampled_sums(per_note: Array, samples: int, seed: int) -> Array:
+    notes = len(per_note)
+    generator = np.random.default_rng(seed)
+    step = max(1, _DRAWS_AT_ONCE // notes)
+    sums = []
+    for done in range(0, samples, step):
+        draws = generator.integers(notes, size=(min(step, samples - done), notes))
+        weights = np.array([np.bincount(draw, minlength=notes) for draw in draws], dtype=float)
+        sums.append(np.tensordot(weights, per_note, axes=1))
+    return np.concatenate(sums)
+
+
+def _middle(scores: Array) -> list[Interval]:
+    return [Interval(*bounds) for bounds in np.quantile(scores, [0.025, 0.975], axis=0).T.tolist()]

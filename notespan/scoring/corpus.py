@@ -1,0 +1,165 @@
+"""One side of a comparison, reduced to what the scorer looks at."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from notespan.errors import GuidelineError, InputError, UsageError
+from notespan.guidelines import EventGuideline
+from notespan.guidelines.conf_file import read_conf
+from notespan.guidelines.mapping import map_result
+from notespan.guidelines.spelling import BINARY_LABEL
+from notespan.model import Outcome, Result
+from notespan.parsers.brat import Document, find_confs, is_brat, read_brat, to_document
+from notespan.parsers.brat.document import Attribute, TextBound
+from notespan.parsers.gold import markup_files, read_labelled
+from notespan.parsers.results import read_results
+
+Source = str | PathLike[str] | Iterable[Result]
+
+
+class Mention(NamedTuple):
+    """A trigger, an argument or an attribute. A span in fragments has its outer bounds."""
+
+    type: str
+    label: str | None
+    start: int
+    end: int
+    text: str
+
+
+class ScoredEvent(NamedTuple):
+    trigger: Mention
+    arguments: list[Mention]
+    attributes: list[Mention]
+    """Labels on the trigger or the event itself."""
+    entity: bool
+
+
+class ScoredNote(NamedTuple):
+    outcome: Outcome
+    text: str | None
+    events: list[ScoredEvent]
+
+
+@dataclass(repr=False)
+class Corpus:
+    name: str
+    notes: dict[str, ScoredNote] = field(default_factory=dict)
+    declared_arguments: Collection[str] = ()
+    """The span types that its `annotation.conf` gives to events."""
+
+    def events(self) -> list[ScoredEvent]:
+        return [event for note in self.notes.values() for event in note.events]
+
+    def labelled_types(self) -> set[str]:
+        """The argument types that carry a label more often than not."""
+        balance: Counter[str] = Counter()
+        for event in self.events():
+            for argument in event.arguments:
+                balance[argument.type] += 1 if argument.label else -1
+        return set(+balance)
+
+
+def read_corpus(source: Source, name: str, guideline: EventGuideline | None = None) -> Corpus:
+    """Results are scored as the BRAT that they would be written as, so both forms get the same scores."""
+    corpus = Corpus(name)
+    if not isinstance(source, str | PathLike):
+        documents = _documents(source, guideline)
+    else:
+        path, corpus.name = Path(source), str(source)
+        if markup_files(path):
+            documents = _documents(read_labelled(path, guideline), None)
+        elif is_brat(path):
+            documents, corpus.declared_arguments = read_brat(path), _declared_arguments(path)
+        else:
+            documents = _documents(read_results(path), guideline)
+    for document in documents:
+        if document.note.id in corpus.notes:
+            raise InputError(f"{corpus.name}: two notes have the id {document.note.id!r}. Keep one of them.")
+        corpus.notes[document.note.id] = ScoredNote(document.note.outcome, document.text, _events(document))
+    return corpus
+
+
+def _documents(results: Iterable[Result], guideline: EventGuideline | None) -> Iterable[Document]:
+    for result in results:
+        if not isinstance(result, Result):
+            raise UsageError("give a path, or an iterable of results. One result goes in a list.")
+        yield to_document(map_result(result, guideline) if guideline and result.guideline else result)
+
+
+def _declared_arguments(path: Path) -> set[str]:
+    if not (file := find_confs(path).get("annotation.conf")):
+        return set()
+    try:
+        conf = read_conf(file)
+    except GuidelineError:
+        return set()  # the annotations can be scored without it
+    return {name for roles in conf.events.values() for role in roles.values() for name in role.types}
+
+
+def _events(document: Document) -> list[ScoredEvent]:
+    attributes = document.attributes
+    events = []
+    for line in document.events.values():
+        trigger = document.spans[line.trigger]
+        arguments = []
+        for _, target in line.arguments:
+            span = document.span_of(target)
+            label = _label(attributes[target]) if target in attributes and target == span.id else None
+            arguments.append(Mention(span.type, label, span.start, span.end, span.text))
+        own = [*attributes.get(line.trigger, ()), *attributes.get(line.id, ())]
+        events.append(_event(trigger, arguments, own, entity=False))
+    return events + [_event(span, [], attributes.get(span.id, ()), True) for span in document.loose_spans()]
+
+
+def _event(span: TextBound, arguments: list[Mention], own: Sequence[Attribute], entity: bool) -> ScoredEvent:
+    labels = [Mention(a.name, a.value or BINARY_LABEL, span.start, span.end, span.text) for a in own]
+    return ScoredEvent(Mention(span.type, None, span.start, span.end, span.text), arguments, labels, entity)
+
+
+def _label(attributes: list[Attribute]) -> str:
+    """All of a span's attributes make one label. A binary one stands there under its name."""
+    if len(attributes) == 1:
+        return attributes[0].value or attributes[0].name
+    return "+".join(value or name for name, value in sorted({(a.name, a.value or "") for a in attributes}))
+
+
+def event_types(gold: Corpus, others: Sequence[Corpus]) -> tuple[set[str], set[str]]:
+    """All types to score, and those among them whose bare spans count: the ones only ever entities."""
+    sides = [corpus.events() for corpus in (gold, *others)]
+    triggers = [{event.trigger.type for event in events if not event.entity} for events in sides]
+    bare = [{event.trigger.type for event in events if event.entity} for events in sides]
+    arguments = {argument.type for events in sides for event in events for argument in event.arguments}
+    all_triggers = set[str]().union(*triggers)
+    entities = (bare[0] - triggers[0]) | (set[str]().union(*bare) - all_triggers)
+    entities -= arguments.union(gold.declared_arguments)
+    return all_triggers | entities, entities
+
+
+def check_same_text(note_id: str, gold: Corpus, predicted: Corpus) -> None:
+    """A side that was saved without its text is checked by its spans."""
+    ours, theirs = gold.notes[note_id], predicted.notes[note_id]
+    if ours.text is not None and theirs.text is not None:
+        if ours.text == theirs.text:
+            return
+        pairs = enumerate(zip(ours.text, theirs.text, strict=False))
+        offset = next((index for index, (a, b) in pairs if a != b), min(len(ours.text), len(theirs.text)))
+        saved_differently = len({t.replace("\r", "").lstrip("\ufeff") for t in (ours.text, theirs.text)}) == 1
+        detail = " (in line ends or a byte order mark, which offsets count)" if saved_differently else ""
+    else:
+        text, events = (ours.text, theirs.events) if theirs.text is None else (theirs.text, ours.events)
+        mentions = (mention for event in events for mention in (event.trigger, *event.arguments))
+        wrong = [
+            m.start for m in mentions if text is not None and text[m.start : m.end].split() != m.text.split()
+        ]
+        if not wrong:
+            return
+        offset, detail = wrong[0], ""
+    raise InputError(
+        f"note {note_id!r} has one text in {gold.name} and another in {predicted.name}: they differ at offset"
+        f" {offset}{detail}. Predict from the gold's own text."
+    )

@@ -1,0 +1,192 @@
+"""What scoring returns."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from notespan.model import Outcome
+from notespan.parsers.spreadsheet import writing_csv
+from notespan.scoring.counts import Counts
+from notespan.scoring.differences import Difference
+from notespan.scoring.tally import Row, RowKind, Tally
+
+if TYPE_CHECKING:
+    from notespan.scoring.bootstrap import Interval, PairedTest
+
+Measure = Literal[
+    "overall", "triggers", "arguments", "labeled", "spans", "attributes", "labeled_events", "whole_events"
+]
+MEASURES: dict[Measure, tuple[RowKind, ...]] = {
+    "overall": ("trigger", "labeled", "span"),
+    "triggers": ("trigger",),
+    "arguments": ("labeled", "span"),
+    "labeled": ("labeled",),
+    "spans": ("span",),
+    "attributes": ("attribute",),
+    "labeled_events": ("labeled_event",),
+    "whole_events": ("whole_event",),
+}
+SAMPLES = 10_000
+
+_CSV_KINDS = (*MEASURES["overall"], "attribute")
+_CSV_HEADER = ("event", "argument", "subtype", "NT", "NP", "TP", "P", "R", "F1")
+
+
+@dataclass
+class Report:
+    """One system's scores. Each is a micro average."""
+
+    tally: Tally
+    missing: list[str]
+    """Gold notes without a prediction. All their events count as missed."""
+    not_ok: dict[str, Outcome]
+    """Gold notes whose prediction is not `ok`. All their events count as missed."""
+    unscored: list[str]
+    """Notes that have no gold labels, and so count for nothing."""
+
+    def __repr__(self) -> str:
+        scores = ", ".join(f"{name}={counts.f1:.3f}" for name, counts in self.summary.items())
+        missed = f"missing={len(self.missing)}, not_ok={len(self.not_ok)}"
+        return f"<Report notes={len(self.tally.notes)}, {missed}; F1: {scores}>"
+
+    @property
+    def errors(self) -> list[Difference]:
+        return self.tally.errors
+
+    @property
+    def overall(self) -> Counts:
+        """Triggers and arguments together: the official OVERALL. Under `partial` it mixes in tokens."""
+        return self.total("overall")
+
+    @property
+    def triggers(self) -> Counts:
+        return self.total("triggers")
+
+    @property
+    def arguments(self) -> Counts:
+        return self.total("arguments")
+
+    @property
+    def whole_events(self) -> Counts:
+        """An event is right if its trigger is, and all its arguments, with none missing or added."""
+        return self.total("whole_events")
+
+    @cached_property
+    def rows(self) -> dict[Row, Counts]:
+        parts = defaultdict(list)
+        for note in self.tally.notes.values():
+            for row, numbers in note.items():
+                parts[row].append(numbers)
+        return {row: Counts.total(parts[row]) for row in sorted(parts)}
+
+    def total(
+        self, measure: Measure = "overall", *, events: Collection[str] = (), argument: str | None = None
+    ) -> Counts:
+        """One measure, over all rows or over those of some event types or one argument type."""
+        wanted = {events} if isinstance(events, str) else set(events)
+        return Counts.total(
+            counts
+            for row, counts in self.rows.items()
+            if row.kind in MEASURES[measure]
+            and (not wanted or row.event in wanted)
+            and argument in (None, row.argument)
+        )
+
+    @cached_property
+    def summary(self) -> dict[Measure, Counts]:
+        """The measures that apply. Under `partial`, none adds tokens to whole spans."""
+        mixed = ("overall", "arguments") if self.tally.criteria.score_span == "partial" else ()
+        totals = {name: self.total(name) for name in MEASURES if name not in mixed}
+        return {name: counts for name, counts in totals.items() if any(counts) or "trigger" in MEASURES[name]}
+
+    def per_note(self, measures: Iterable[Measure]) -> list[list[Counts]]:
+        """By note and measure, for the bootstrap."""
+        kinds = [MEASURES[name] for name in measures]
+        return [
+            [Counts.total(numbers for row, numbers in note.items() if row.kind in some) for some in kinds]
+            for note in self.tally.notes.values()
+        ]
+
+    def intervals(self, samples: int = SAMPLES) -> "dict[Measure, Interval]":
+        """The 95% interval of each F1 in the summary, by resampling notes."""
+        from notespan.scoring import bootstrap
+
+        found = bootstrap.intervals(self.per_note(self.summary), bootstrap.f1, samples)
+        return dict(zip(self.summary, found, strict=True))
+
+    def as_dict(self) -> dict[str, Any]:
+        """For JSON. It holds no words of the notes."""
+        criteria = self.tally.criteria
+        return {
+            "criteria": {
+                "score_trig": criteria.score_trig,
+                "score_span": criteria.score_span,
+                "score_labeled": criteria.score_labeled,
+                "labeled_args": sorted(criteria.labeled_args),
+            },
+            "notes": len(self.tally.notes),
+            "missing": self.missing,
+            "not_ok": self.not_ok,
+            "unscored": self.unscored,
+            **{name: counts.as_dict() for name, counts in self.summary.items()},
+            "rows": [row._asdict() | counts.as_dict() for row, counts in self.rows.items()],
+        }
+
+    def write_csv(self, path: str | PathLike[str]) -> None:
+        """The official scorer's CSV."""
+        with writing_csv(Path(path), _CSV_HEADER, line_end="\n") as add:
+            if "overall" in self.summary:
+                add(("OVERALL", "OVERALL", "OVERALL", *self.overall.as_dict().values()))
+            for cells in _csv_rows(self.rows):
+                add(cells)
+
+    def write_detailed_csv(self, path: str | PathLike[str]) -> None:
+        """The same rows for each note, behind its id."""
+        with writing_csv(Path(path), ("id", *_CSV_HEADER), line_end="\n") as add:
+            for note_id, note in self.tally.notes.items():
+                for cells in _csv_rows({row: Counts(*note[row]) for row in sorted(note)}):
+                    add((note_id, *cells))
+
+
+def _csv_rows(rows: Mapping[Row, Counts]) -> Iterator[tuple[object, ...]]:
+    return ((*row[:3], *counts.as_dict().values()) for row, counts in rows.items() if row.kind in _CSV_KINDS)
+
+
+@dataclass
+class Comparison:
+    """Two systems against one gold."""
+
+    first: Report
+    second: Report
+    tests: "dict[Measure, PairedTest]"
+
+
+@dataclass
+class Agreement:
+    """Two annotators, on the notes that both labelled."""
+
+    report: Report
+    """The second against the first. Its F1 scores are the agreement."""
+
+    @property
+    def kappa(self) -> dict[str, float]:
+        """Cohen's kappa of each labelled argument, over the events where both gave it one label.
+
+        It is undefined, and left out, where both always gave the same one.
+        """
+        by_type: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+        for (name, first, second), count in sorted(self.report.tally.label_pairs.items()):
+            by_type[name][first, second] = count
+        return {name: kappa for name, pairs in by_type.items() if (kappa := _kappa(pairs)) is not None}
+
+
+def _kappa(pairs: Counter[tuple[str, str]]) -> float | None:
+    firsts, seconds = (Counter(side) for side in zip(*pairs.elements(), strict=True))
+    total = pairs.total()
+    observed = sum(count for (first, second), count in pairs.items() if first == second) / total
+    chance = sum(firsts[label] * seconds[label] for label in firsts) / total**2
+    return (observed - chance) / (1 - chance) if chance < 1 else None

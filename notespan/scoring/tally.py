@@ -1,0 +1,157 @@
+"""Counting what is right and wrong in one note."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeVar, get_args
+
+from notespan.errors import UsageError
+from notespan.guidelines.base import choices
+from notespan.scoring.alignment import align, shared_tokens, tokens
+from notespan.scoring.corpus import Mention, ScoredEvent
+from notespan.scoring.differences import Difference, explain
+
+TriggerCriterion = Literal["exact", "overlap", "min_dist"]
+SpanCriterion = Literal["exact", "overlap", "partial"]
+LabelCriterion = Literal["exact", "overlap", "label"]
+RowKind = Literal["trigger", "labeled", "span", "attribute", "labeled_event", "whole_event"]
+
+TRIGGER = "Trigger"
+NO_LABEL = "N/A"
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Criteria:
+    score_trig: TriggerCriterion
+    score_span: SpanCriterion
+    score_labeled: LabelCriterion
+    labeled_args: Collection[str]
+    any_label: bool
+    """Whether an argument with a label counts as labelled, whatever its type."""
+
+    def __post_init__(self) -> None:
+        known = {"score_trig": TriggerCriterion, "score_span": SpanCriterion, "score_labeled": LabelCriterion}
+        for name, allowed in known.items():
+            if getattr(self, name) not in get_args(allowed):
+                raise UsageError(f"{name}: {choices('criterion', getattr(self, name), get_args(allowed))}")
+
+
+class Row(NamedTuple):
+    """What a count is of. The first three are the columns of the official CSV."""
+
+    event: str
+    argument: str
+    subtype: str
+    kind: RowKind
+
+
+@dataclass
+class Tally:
+    """The counts of one system, note by note."""
+
+    criteria: Criteria
+    notes: dict[str, dict[Row, list[int]]] = field(default_factory=dict)
+    errors: list[Difference] = field(default_factory=list, repr=False)
+    label_pairs: Counter[tuple[str, str, str]] = field(default_factory=Counter)
+    """Over aligned events: an argument's type, its gold label and its predicted label."""
+
+    def add_note(self, note_id: str, gold: Iterable[ScoredEvent], predicted: Iterable[ScoredEvent]) -> None:
+        self.notes[note_id] = {}
+        for ours, theirs in _grouped(gold, predicted, lambda event: event.trigger.type):
+            triggers = [event.trigger for event in ours], [event.trigger for event in theirs]
+            pairs = align(*triggers, self.criteria.score_trig)
+            for index, event in enumerate(ours):
+                self._add_event(note_id, event, theirs[pairs[index]] if index in pairs else None)
+            for event in _others(theirs, pairs.values()):
+                self._add_event(note_id, None, event)
+
+    def _add_event(self, note_id: str, gold: ScoredEvent | None, predicted: ScoredEvent | None) -> None:
+        ours, theirs = gold or _ABSENT, predicted or _ABSENT
+        trigger = ours.trigger if gold else theirs.trigger
+        counts = self.notes[note_id]
+        aligned = whole = labels_right = bool(gold and predicted)
+        for own, sides in (
+            (False, (ours.arguments, theirs.arguments)),
+            (True, (ours.attributes, theirs.attributes)),
+        ):
+            for expected, found in _grouped(*sides, lambda mention: mention.type):
+                missed, extra = [], []
+                for same, others in _grouped(expected, found, lambda mention: mention.label):
+                    first = (same or others)[0]
+                    kind = "attribute" if own else self._kind(first)
+                    numbers, left = self._compare(same, others, kind)
+                    _add(counts, Row(trigger.type, first.type, first.label or NO_LABEL, kind), numbers)
+                    if left:
+                        whole, labels_right = False, labels_right and kind == "span"
+                        missed += left[0]
+                        extra += left[1]
+                if aligned:
+                    self._explain(note_id, trigger, missed, extra)
+                    self._pair_labels(expected, found)
+        for event_kind, right in zip(_EVENT_KINDS, (aligned, labels_right, whole), strict=True):
+            _add(
+                counts, Row(trigger.type, TRIGGER, NO_LABEL, event_kind), (bool(gold), bool(predicted), right)
+            )
+        if not aligned:
+            for how, *found_by in explain([trigger] if gold else [], [] if gold else [trigger]):
+                self.errors.append(Difference(note_id, how, trigger.type, TRIGGER, trigger, *found_by))
+
+    def _kind(self, argument: Mention) -> RowKind:
+        labelled = argument.type in self.criteria.labeled_args or (self.criteria.any_label and argument.label)
+        return "labeled" if labelled else "span"
+
+    def _compare(
+        self, gold: list[Mention], predicted: list[Mention], kind: RowKind
+    ) -> tuple[tuple[int, int, int], tuple[list[Mention], list[Mention]] | None]:
+        """The counts for arguments of one type and label, and if any is wrong, what each side has over."""
+        criterion = {"span": self.criteria.score_span, "labeled": self.criteria.score_labeled}.get(
+            kind, "label"
+        )
+        if criterion == "partial":
+            sizes = [sum(len(tokens(mention.text)) for mention in side) for side in (gold, predicted)]
+            numbers = (sizes[0], sizes[1], shared_tokens(gold, predicted))
+            pairs = align(gold, predicted, "exact")
+        else:
+            pairs = align(gold, predicted, criterion)
+            numbers = (len(gold), len(predicted), len(pairs))
+        if numbers[0] == numbers[1] == numbers[2]:
+            return numbers, None
+        return numbers, (_others(gold, pairs.keys()), _others(predicted, pairs.values()))
+
+    def _explain(self, note_id: str, trigger: Mention, missed: list[Mention], extra: list[Mention]) -> None:
+        for kind, gold, predicted in explain(missed, extra):
+            argument = (missed or extra)[0].type
+            self.errors.append(Difference(note_id, kind, trigger.type, argument, trigger, gold, predicted))
+
+    def _pair_labels(self, gold: list[Mention], predicted: list[Mention]) -> None:
+        if len(gold) == len(predicted) == 1 and gold[0].label and predicted[0].label:
+            self.label_pairs[gold[0].type, gold[0].label, predicted[0].label] += 1
+
+
+_ABSENT = ScoredEvent(Mention("", None, 0, 0, ""), [], [], entity=False)
+_EVENT_KINDS: tuple[RowKind, ...] = ("trigger", "labeled_event", "whole_event")
+
+
+def _grouped(
+    gold: Iterable[T], predicted: Iterable[T], key: Callable[[T], object]
+) -> Iterable[tuple[list[T], list[T]]]:
+    groups: dict[object, tuple[list[T], list[T]]] = defaultdict(lambda: ([], []))
+    for item in gold:
+        groups[key(item)][0].append(item)
+    for item in predicted:
+        groups[key(item)][1].append(item)
+    return groups.values()
+
+
+def _others(items: Sequence[T], indexes: Iterable[int]) -> list[T]:
+    paired = set(indexes)
+    return [item for index, item in enumerate(items) if index not in paired]
+
+
+def _add(counts: dict[Row, list[int]], row: Row, numbers: tuple[int, int, int]) -> None:
+    total = counts.setdefault(row, [0, 0, 0])
+    total[0] += numbers[0]
+    total[1] += numbers[1]
+    total[2] += numbers[2]
