@@ -84,13 +84,8 @@ class _Translation:
                 self._argument_types.add(span_type)
                 only = len(choices[name]) == 1
                 # A type that fills several roles cannot give its name to any of them.
-                wish = (
-                    span_type
-                    if all_choices.count(span_type) == 1
-                    else name
-                    if only
-                    else f"{name}_{span_type}"
-                )
+                by_role = name if only else f"{name}_{span_type}"
+                wish = by_role if all_choices.count(span_type) > 1 else ""
                 self._add_role(arguments, wish, ArgumentSpelling(type=span_type, role=name), role, only)
         for attribute in self._attributes[type_name]:
             self._add(arguments, "", ArgumentSpelling(on="trigger" if entity else "event"), attribute)

@@ -111,8 +111,9 @@ class AnnotationParser:
 
     def _report_offsets(self, wrong: list[TextBound]) -> None:
         far = [span for span in wrong if not _is_near(span, self._text)]
-        if far and (cause := self._another_text(far)):
-            raise InputError(f"{self._place(far[0].id)}: the offsets belong to another text. {cause}")
+        if cause := self._miscount(slips=set(wrong) - set(far or wrong)) or self._another_text(far):
+            place = self._place((far or wrong)[0].id)
+            raise InputError(f"{place}: the offsets belong to another text. {cause}")
         for span in wrong:
             covered = len(_covered(span, self._text))
             _warn(
@@ -121,12 +122,16 @@ class AnnotationParser:
             )
             self._document.spans[span.id] = span._replace(end=min(span.end, len(self._text)))
 
-    def _another_text(self, far: list[TextBound]) -> str | None:
-        """The cause and the fix, if these disagreements are more than slips."""
+    def _miscount(self, slips: set[TextBound]) -> str | None:
+        """The cause and the fix, if another way of counting makes all spans right but the slips."""
         for cause, recount in _MISCOUNTS.items():
             text = recount(self._text)
-            if all(_agrees(span, text) for span in far):
+            if all(_agrees(span, text) or span in slips for span in self._document.spans.values()):
                 return cause
+        return None
+
+    def _another_text(self, far: list[TextBound]) -> str | None:
+        """The count and the fix, if these spans are too many or too wrong to be slips."""
         spans = sorted({(span.start, span.end) for span in self._document.spans.values()})
         far_bounds = {(span.start, span.end) for span in far}
         pattern = "".join("x" if bounds in far_bounds else "." for bounds in spans)
