@@ -7,7 +7,10 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import accumulate
 
-UNSPACED = r"\u0e00-\u0eff\u1000-\u11ff\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"  # noqa: E501
+UNSPACED = (
+    r"\u0e00-\u0eff\u1000-\u11ff\u1780-\u17ff"  # Thai, Lao, Burmese, Korean letters, Khmer
+    r"\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"  # Chinese, Japanese, Korean
+)
 """The ranges, for a character class, of scripts in which a word can end without a space."""
 
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
@@ -71,6 +74,22 @@ def occurrences(part: str, text: str) -> Iterator[int]:
         start = text.find(part, start + 1)
 
 
+def margins(folded: str) -> tuple[str, str]:
+    """What comes before the first word, and after the last."""
+    blanked = blank(folded)
+    return folded[: len(blanked) - len(blanked.lstrip())], folded[len(blanked.rstrip()) :]
+
+
+def _covered(marks: str, text: str) -> int:
+    """How much of the start of `text` is these marks, however they are spaced."""
+    end = 0
+    for mark in "".join(marks.split()):
+        end = len(text) - len(text[end:].lstrip()) + 1
+        if text[end - 1 : end] != mark:
+            return 0
+    return end
+
+
 class FoldedText:
     """A note, folded, and searchable by its letters and digits alone."""
 
@@ -78,13 +97,33 @@ class FoldedText:
         self.stored = stored
         self.text = fold(stored)
         self._blanked = blank(self.text)
-        self.letters = self._blanked.replace(" ", "")
+        self.letters = self._blanked.encode().translate(None, b" ").decode()  # Quicker than replace.
+        self._padded = f" {self._blanked} "
+        self._has_word: dict[str, bool] = {}
+        self._by_initial: dict[str, set[str]] = {}
 
-    def find(self, letters: str) -> Iterator[tuple[int, int]]:
+    def find(self, chunks: list[str]) -> list[tuple[int, int]]:
         """The bounds in `text` of each run of these letters, whatever spaces and punctuation part them."""
-        for first in occurrences(letters, self.letters):
-            last = first + len(letters) - 1
-            yield first + bisect_right(self._blanks, first), last + bisect_right(self._blanks, last) + 1
+        letters, usual = "".join(chunks), " ".join(chunks)
+        starts = list(occurrences(usual, self._blanked))
+        # Short words occur by chance across other words; a longer one is seldom spaced in two ways.
+        if (len(usual) <= 3 and usual == letters and self.has_word(usual)) or len(
+            starts
+        ) == self.letters.count(letters):
+            return [(start, start + len(usual)) for start in starts]
+        blanks, last = self._blanks, len(letters) - 1
+        return [
+            (at + bisect_right(blanks, at), at + last + bisect_right(blanks, at + last) + 1)
+            for at in occurrences(letters, self.letters)
+        ]
+
+    def widened(self, start: int, end: int, opening: str, closing: str) -> tuple[int, int]:
+        """These bounds, taking in a quote's opening and closing punctuation where the note has it too."""
+        if opening:
+            start -= _covered(opening[::-1], self.text[max(0, start - len(opening) - 4) : start][::-1])
+        if closing:
+            end += _covered(closing, self.text[end : end + len(closing) + 4])
+        return start, end
 
     def stored_bounds(self, start: int, end: int) -> tuple[int, int]:
         """The bounds in the stored note of `text[start:end]`, with its last letter's accents."""
@@ -95,18 +134,20 @@ class FoldedText:
             end += 1
         return start, end
 
-    @cached_property
-    def vocabulary(self) -> frozenset[str]:
-        return frozenset(self._words)
+    def has_word(self, word: str) -> bool:
+        if word not in self._has_word:
+            self._has_word[word] = f" {word} " in self._padded
+        return self._has_word[word]
 
-    @cached_property
-    def _words(self) -> list[str]:
-        return self._blanked.split(" ")
+    def words_starting(self, initial: str) -> set[str]:
+        if initial not in self._by_initial:
+            self._by_initial[initial] = set(re.findall(f" ({re.escape(initial)}[^ ]+)", self._padded))
+        return self._by_initial[initial]
 
     @cached_property
     def _blanks(self) -> list[int]:
         """For each blank, the number of letters before it."""
-        return list(accumulate(map(len, self._words)))
+        return list(accumulate(map(len, self._blanked.split(" "))))
 
     @cached_property
     def _resized(self) -> list[tuple[int, int, int]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from notespan.anchoring.folding import FoldedText, blank, fold
+from notespan.anchoring.folding import FoldedText, blank, fold, margins
 from notespan.anchoring.matches import ABSENT, CHANGED, Candidate, Unplaced, changed_by_punctuation, is_whole
 from notespan.anchoring.meaning import Word, words
 from notespan.anchoring.typos import corrections, is_typo
@@ -12,10 +12,12 @@ from notespan.anchoring.typos import corrections, is_typo
 _LONGEST_DROP = 4
 _LONGEST_ELLIPSIS = 40
 _CHARACTERS_A_WORD = 12
+_FAULT = 100  # In edits.
 
 _ELLIPSIS = re.compile(r"\. ?\.")
 _FILLERS = frozenset({"a", "an", "the", "of", "is", "and"})  # Words that a quote may add.
-_LIST_WORDS = ("and", "or")
+_REVERSING_PREFIXES = ("un", "ex", "anti", "dis", "hypo", "hyper")
+_LINKS = ("and", "or", "of", "any")
 _NEW_STATEMENT = re.compile(
     r"[.!?]\s|[;。！？；]|\n\s*+(?![a-z])|\w:|\b(?i:but|however|except|although)\b|但"
 )
@@ -33,17 +35,12 @@ class _Path(NamedTuple):
 
 
 def find_fuzzy(note: FoldedText, quote: str) -> list[Candidate] | Unplaced:
-    """Each close match that says the same as the quote, in order, or why there is none."""
+    """Each close match, in order, or why none says the same as the quote."""
     search = _Search(note, fold(quote))
-    found = []
-    refusal = ABSENT
-    for window in search.windows():
-        for outcome in search.align(words(note.text, *window)):
-            if isinstance(outcome, Unplaced):
-                refusal = outcome
-            else:
-                found.append(outcome)
-    return sorted(found) or refusal
+    found = sorted(match for window in search.windows() for match in search.align(words(note.text, *window)))
+    if all(match.refusal for match in found):
+        return Unplaced(min(found, key=lambda match: match.drift).refusal) if found else ABSENT
+    return found
 
 
 class _Search:
@@ -64,29 +61,31 @@ class _Search:
     def windows(self) -> list[tuple[int, int]]:
         """The stretches of the note that hold the quote's longest words, or their corrections."""
         plain = [word for word in self.words if word.kind == "plain" and word.key not in _FILLERS]
-        written = dict.fromkeys(self.quote[word.start : word.end] for word in plain or self.words)
-        clues = []
-        for word in sorted(written, key=len, reverse=True)[:4]:
-            if not (spellings := self._spellings(word)):
+        longest = sorted(plain or self.words, key=lambda word: len(word.text), reverse=True)[:4]
+        clues: dict[Word, list[str]] = {}
+        for word in longest:
+            clues[word] = self._spellings(word.text)
+            if not clues[word]:
                 return []
-            clues.append(spellings)
-        if not clues or (self.alone and not plain and clues[0] == list(written)):
+        if not clues:
             return []
         text, letters = self.note.text, self.note.letters
-        skipped = self.droppable + _LONGEST_ELLIPSIS * len(self.after_ellipsis)
-        reach = len(self.quote) + _CHARACTERS_A_WORD * (1 if self.alone else skipped + 1)
-        rarest = min(clues, key=lambda spellings: sum(map(letters.count, spellings)))
+        skipped = 0 if self.alone else self.droppable + _LONGEST_ELLIPSIS * len(self.after_ellipsis)
+        slack = _CHARACTERS_A_WORD * (skipped + 1)
+        rarest = min(clues, key=lambda word: sum(map(letters.count, clues[word])))
         windows: list[tuple[int, int]] = []
-        for first, last in sorted(bounds for spelling in rarest for bounds in self.note.find(spelling)):
-            start, end = max(0, first - reach), last + reach
+        for first, last in sorted(
+            bounds for spelling in clues[rarest] for bounds in self.note.find([spelling])
+        ):
+            start, end = max(0, first - rarest.start - slack), last + len(self.quote) - rarest.end + slack
             nearby = blank(text[start:end]).replace(" ", "")
-            if all(any(spelling in nearby for spelling in spellings) for spellings in clues):
+            if all(any(spelling in nearby for spelling in spellings) for spellings in clues.values()):
                 if windows and start <= windows[-1][1]:
                     start = windows.pop()[0]
                 windows.append((start, end))
         return windows
 
-    def align(self, window: list[Word]) -> Iterator[Candidate | Unplaced]:
+    def align(self, window: list[Word]) -> Iterator[Candidate]:
         """Each alignment of the quote with these words of the note.
 
         A path goes on past a changed number, negation or side, so that the refusal can name it.
@@ -94,10 +93,10 @@ class _Search:
         # paths[n] has, by the index of the note's next word, the best path through n words of the quote.
         paths: list[dict[int, _Path]] = [{} for _ in range(len(self.words) + 1)]
         for index, word in enumerate(self.words):
-            if all(earlier.kind != "plain" for earlier in self.words[:index][::-1]) and index < 4:
+            if index < 4 and all(earlier.kind != "plain" for earlier in self.words[:index]):
                 fault = CHANGED[self.words[0].kind].reason if index else ""
                 for at, written in enumerate(window):
-                    if written.key[0] == word.key[0]:
+                    if written.resembles(word):
                         self._pair(paths, index, window, at, _Path(index, 0, 0, at, fault))
             for at, path in paths[index].items():
                 for next_at, skipped in self._skips(index, window, at, path):
@@ -113,18 +112,24 @@ class _Search:
             best_by_start[path.first] = min(best_by_start.get(path.first, (path, at)), (path, at))
         for path, at in best_by_start.values():
             first, last = window[path.first].start, window[at - 1].end
-            start, end = self.note.stored_bounds(first, last)
-            if path.refusal:
-                yield Unplaced(path.refusal)
-            elif is_whole(self.note.stored, start, end):
+            start, end = self.note.stored_bounds(*self.note.widened(first, last, *margins(self.quote)))
+            if path.refusal or is_whole(self.note.stored, start, end):
                 change = changed_by_punctuation(self.quote, self.note.text, first, last)
-                yield change or Candidate(start, end, "fuzzy", 2 + path.edits)
+                refusal = path.refusal or (change.reason if change else "")
+                drift = 2 + path.edits + _FAULT * (path.faults + bool(change))
+                yield Candidate(start, end, "fuzzy", drift, refusal)
 
     def _spellings(self, word: str) -> list[str]:
-        if word in self.note.vocabulary:
+        if self.note.has_word(word):
             return [word]
         as_written = [word] if word in self.note.letters else []
-        return as_written + corrections(word, self.note.vocabulary, alone=self.alone)
+        typed = f"non{word}" if f"non{word}" in self.quote else word
+        return as_written + [
+            spelling
+            for form in {word, typed}
+            if len(form) > 3
+            for spelling in corrections(form, self.note.words_starting(form[0]), alone=self.alone)
+        ]
 
     def _pair(
         self, paths: list[dict[int, _Path]], index: int, window: list[Word], at: int, path: _Path
@@ -133,7 +138,7 @@ class _Search:
         word, written = self.words[index], window[at]
         if word.key == written.key:
             _keep(paths[index + 1], at + 1, path)
-        elif word.key[0] != written.key[0]:
+        elif not word.resembles(written):
             return
         elif self._is_typo(word, written):
             _keep(paths[index + 1], at + 1, path._replace(edits=path.edits + 1))
@@ -143,25 +148,24 @@ class _Search:
             _keep(paths[index + 2], at + 1, path)
 
     def _is_typo(self, word: Word, written: Word) -> bool:
-        if word.kind != "plain":
+        # A word that the note uses elsewhere is a real word, and "there" is too like "three".
+        if word.kind != "plain" or self.note.has_word(word.text):
             return False
-        return word.key not in self.note.vocabulary and is_typo(word.key, written.key, alone=self.alone)
+        return is_typo(word.text, written.text, alone=self.alone or written.kind in ("number", "side"))
 
     def _skips(self, index: int, window: list[Word], at: int, path: _Path) -> Iterator[tuple[int, _Path]]:
-        """Where the quote's word at `index` could stand, and the path with the note's words before it dropped."""
+        """Where the quote's word at `index` could stand, with the path that drops the words before it."""
         elided = index in self.after_ellipsis
         limit = _LONGEST_ELLIPSIS if elided else min(_LONGEST_DROP, self.droppable - path.dropped)
-        initial = self.words[index].key[0]
+        word = self.words[index]
         for next_at in range(at, min(at + limit + 1, len(window))):
             if next_at == at:
                 yield at, path
-            elif window[next_at].key[0] == initial and self._may_skip(window, at, next_at, elided):
-                kinds = {word.kind for word in window[at:next_at]}
+            elif window[next_at].resembles(word) and self._may_skip(window, at, next_at, elided):
                 count = 0 if elided else next_at - at
                 skipped = path._replace(edits=path.edits + count, dropped=path.dropped + count)
-                if "negation" in kinds or ("number" in kinds and not elided):
-                    fault = CHANGED["negation" if "negation" in kinds else "number"].reason
-                    skipped = skipped._replace(faults=path.faults + 1, refusal=path.refusal or fault)
+                if change := _changed_by_dropping(window[at:next_at], word, elided):
+                    skipped = skipped._replace(faults=path.faults + 1, refusal=path.refusal or change.reason)
                 yield next_at, skipped
 
     def _may_skip(self, window: list[Word], at: int, next_at: int, elided: bool) -> bool:
@@ -172,9 +176,22 @@ class _Search:
         between = self.note.stored[start:end]
         if _NEW_STATEMENT.search(between):
             return False
+        if not self.negated:
+            return True
         # A negation carries along a list ("no pain, fever or cough") but not beyond ("no pain, mild cough").
-        _, comma, last_item = fold(between[:-1]).rpartition(",")
-        return not (self.negated and comma and last_item.split() and last_item.split()[-1] not in _LIST_WORDS)
+        _, comma, last_item = between[:-1].rpartition(",")
+        if not last_item.strip() or window[next_at - 1].key in _LINKS:
+            return True
+        return not comma and (elided or window[at - 1].kind != "negation" or next_at == at + 1)
+
+
+def _changed_by_dropping(dropped: list[Word], following: Word, elided: bool) -> Unplaced | None:
+    kinds = {word.kind for word in dropped}
+    if "negation" in kinds or dropped[-1].key in _REVERSING_PREFIXES:
+        return CHANGED["negation"]
+    if not elided and ("number" in kinds or (dropped[-1].key == "than" and following.kind == "number")):
+        return CHANGED["number"]
+    return None
 
 
 def _keep(paths: dict[int, _Path], at: int, path: _Path) -> None:
@@ -185,7 +202,8 @@ def _keep(paths: dict[int, _Path], at: int, path: _Path) -> None:
 def _is_split(whole: Word, parts: list[Word]) -> bool:
     return (
         len(parts) == 2
-        and whole.key == parts[0].key + parts[1].key
-        and whole.kind == parts[0].kind == "plain"
-        and len(parts[0].key) > 2
+        and whole.text == parts[0].text + parts[1].text
+        and whole.text.isalpha()
+        and parts[0].kind != "negation"
+        and len(parts[0].text) > 2
     )

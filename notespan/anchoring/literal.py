@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from notespan.anchoring.folding import FoldedText, blank, fold, occurrences
+from notespan.anchoring.folding import FoldedText, blank, fold, margins, occurrences
 from notespan.anchoring.matches import (
     ABSENT,
     CHANGED,
@@ -25,28 +25,28 @@ def find_literal(note: FoldedText, quote: str) -> list[Candidate] | Unplaced:
     found = []
     refusal = ABSENT
     folded = fold(quote)
-    blanked = blank(folded)
-    if not (letters := blanked.replace(" ", "")):
+    if not (chunks := blank(folded).split()):
         bounds = [(start, start + len(quote)) for start in occurrences(quote, stored)]
         return [Candidate(*pair, "exact", 0) for pair in bounds if is_whole(stored, *pair)] or ABSENT
-    opening, closing = folded[: len(blanked) - len(blanked.lstrip())], folded[len(blanked.rstrip()) :]
+    opening, closing = margins(folded)
 
-    for first, last in note.find(letters):
-        start, end = note.stored_bounds(
-            first - len(opening) * note.text.endswith(opening, 0, first),
-            last + len(closing) * note.text.startswith(closing, last),
-        )
+    for first, last in note.find(chunks):
+        start, end = note.stored_bounds(*note.widened(first, last, opening, closing))
+        # "smoker" is a word of "non-smoker", but one that stands free is a better match.
+        prefixed = note.text.endswith(("non-", "non ", "ex-"), 0, first)
         if not is_whole(stored, start, end):
             if note.text[first:last] in folded:
                 refusal = PARTIAL
         elif stored[start:end] == quote:
-            found.append(Candidate(start, end, "exact", 0))
-        elif blank(fold(stored[start:end])).replace(" ", "") != letters:  # Half of "ß" or of a ligature.
+            found.append(Candidate(start, end, "exact", 2 * prefixed))
+        elif "".join(blank(fold(stored[start:end])).split()) != "".join(
+            chunks
+        ):  # Half of "ß" or of a ligature.
             refusal = PARTIAL
         elif change := _change(folded, note.text, first, last):
             refusal = change
         else:
-            found.append(Candidate(start, end, "normalized", 1))
+            found.append(Candidate(start, end, "normalized", 1 + 2 * prefixed))
     return found or refusal
 
 

@@ -36,48 +36,54 @@ class Candidate(NamedTuple):
     end: int
     match: Match
     drift: int
-    """0 for the quote itself, 1 for a normalized match, and one more for each word that differs."""
+    """0 for the quote itself, and more the more the note's words differ from it."""
+    refusal: str = ""
+    """Set on words that the quote misstates. They compete for it, lest it stray to a far look-alike."""
 
 
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _AT = "\ue000"  # Stands for the edge in the patterns below.
 _INSIDE_WORD = re.compile(
     rf"""\d{_AT}[.,]\d | \d[.,]{_AT}\d | (?<![\w.])\.{_AT}\d           # 0.5 and 1,000
-    | (?<!\d)\d\d?(?:{_AT}[/:]|[/:]{_AT})\d\d?(?!\d) | \d{_AT}[ ]\d/\d  # 1/2 and 10:30
+    | (?<!\d)\d\d?(?:{_AT}[/:]|[/:]{_AT})\d\d?(?!\d)  # 1/2 and 10:30
     | (?:{TENS})(?:{_AT}-|-{_AT})(?:one|two|three|four|five|six|seven|eight|nine)\b
     | [{CHINESE_NUMERALS}]{_AT}[{CHINESE_NUMERALS}]
     | n{_AT}'t\b | n'{_AT}t\b | \bw{_AT}/o\b | \bw/{_AT}o\b""",
     re.VERBOSE,
 )
-_INSIDE_RANGE = re.compile(rf"\d(?:{_AT}[-/]|[-/]{_AT})\.?\d")
+_INSIDE_RANGE = re.compile(r"(?<=\d)[-‐-—−/]\.?\d|(?<=\d[-‐-—−/])\.?\d")
+_BARE_NUMBER = re.compile(r"[\d.]+|\W")
 # A number parts from its unit ("1ppd", "x3") and from a whole word, but not from a code ("B12", "A1c").
 _BESIDE_NUMBER = re.compile(rf"(?:[^\W\d]{{4}}|\bx)(?:{_AT}\d|\d+{_AT}[^\W\d])|(?<!\w)\d+{_AT}[^\W\d]")
 _CONTEXT = 10
 
 _CLOSED = re.compile(r"(?:[:?]\s*(\w+) *[\r\n,]|\b(\w+)[.;!]\s)(?=\s*(\w))")
-_SIGN = re.compile(r"[<>]=?|\+(?<!\+\+)|\(-\)|(?<=\d)/(?=\d)|(?<![\w-])(?<!\d )-(?=\.?\d)")
+_SIGN = re.compile(r"[<>]=?|\+(?<!\+\+)|\(-\)|(?<=\d)/(?=\d)|(?<![^\s(=:])(?<!\d )-(?=\.?\d)")
 _IN_WORD_OR_BREAK = re.compile(r"[\w\r\n]")
 _NEGATIVE_MARK = re.compile(r"\A\W*-|-\W*\Z")
 
 
 def is_whole(text: str, start: int, end: int) -> bool:
     """Whether `text[start:end]` cuts no word or number. One end of a range is whole only by itself."""
-    bare_number = text[start:end].replace(".", "").isdigit()
-    return _is_edge(text, start, bare_number) and _is_edge(text, end, bare_number)
+    if _is_edge(text, start) and _is_edge(text, end):
+        cuts_range = _INSIDE_RANGE.match(text, start) or _INSIDE_RANGE.match(text, end)
+        return not cuts_range or _BARE_NUMBER.fullmatch(text, start, end) is not None
+    return False
 
 
-def _is_edge(text: str, offset: int, may_cut_range: bool) -> bool:
-    if offset in (0, len(text)) or " " in text[offset - 1 : offset + 1]:
+def _is_edge(text: str, offset: int) -> bool:
+    sides = text[offset - 1 : offset + 1]
+    if len(sides) < 2 or " " in sides:
         return True
-    if text[offset - 1 : offset + 1].isalpha() and text[offset - 1 : offset + 1].isascii():
-        return False
-    if unicodedata.category(text[offset])[0] == "M" and is_word_character(text[offset - 1]):
+    if sides.isascii() and (sides.isalpha() or (sides[0].isalpha() and sides[1] in ".,:;\r\n")):
+        return not sides[1].isalpha()
+    if sides.isnumeric() or (unicodedata.category(sides[1])[0] == "M" and is_word_character(sides[0])):
         return False
     before, after = fold(text[max(0, offset - _CONTEXT) : offset]), fold(text[offset : offset + _CONTEXT])
     if not before or not after:
         return True
     around = before + _AT + after
-    if _INSIDE_WORD.search(around) or (not may_cut_range and _INSIDE_RANGE.search(around)):
+    if _INSIDE_WORD.search(around):
         return False
     if is_word_character(before[-1]) and is_word_character(after[0]):
         return bool(_UNSPACED.search(before[-1] + after[0]) or _BESIDE_NUMBER.search(around))

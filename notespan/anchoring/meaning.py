@@ -12,8 +12,13 @@ class Word(NamedTuple):
     key: str
     """The same for each way to write it: "2" for "two" and "2.0", "not" for "n't"."""
     kind: Kind
+    text: str
     start: int
     end: int
+
+    def resembles(self, other: "Word") -> bool:
+        """A quick test that the two could be one word."""
+        return self.text[0] == other.text[0] or self.key == other.key
 
 
 _ONES = "one|two|three|four|five|six|seven|eight|nine"
@@ -85,7 +90,7 @@ def sides(text: str) -> list[str]:
 def words(folded: str, start: int = 0, end: int | None = None) -> list[Word]:
     """The words of folded text. In a script without spaces, each character is one."""
     return [
-        Word(*_sense(found), *found.span())
+        Word(*_sense(found), found[0], *found.span())
         for found in _WORD.finditer(folded, start, len(folded) if end is None else end)
     ]
 

@@ -87,7 +87,7 @@ class Anchorer:
         best = self._ranked[placeable]
         avoided = set(taken) if taken and isinstance(found[0] if found else None, list) else ()
         chosen = iter(next((each for each in best if avoided and each[0][:2] not in avoided), best[0]))
-        return [result if isinstance(result, Unplaced) else self._span(next(chosen)) for result in found]
+        return [result if isinstance(result, Unplaced) else self._outcome(next(chosen)) for result in found]
 
     @cached_property
     def _folded(self) -> FoldedText:
@@ -97,8 +97,10 @@ class Anchorer:
     def _sentence_ends(self) -> list[int]:
         return sentence_ends(self.text)
 
-    def _span(self, candidate: Candidate) -> Span:
-        start, end, match, _ = candidate
+    def _outcome(self, candidate: Candidate) -> Span | Unplaced:
+        start, end, match, _, refusal = candidate
+        if refusal:
+            return Unplaced(refusal)
         return Span(start=start, end=end, text=self.text[start:end], match=match)
 
     def _find(self, quote: str) -> list[Candidate] | Unplaced:

@@ -32,6 +32,8 @@ def is_typo(typed: str, word: str, *, alone: bool) -> bool:
     shorter, longer = sorted((typed, word), key=len)
     if len(longer) < (6 if alone else 4 if sorted(typed) == sorted(word) else 5):
         return False
+    if typed.replace("sion", "tion") == word.replace("sion", "tion"):
+        return True
     if OSA.distance(typed, word) > 1:
         return len(shorter) >= 6 and _DOUBLED.sub(r"\1", typed) == _DOUBLED.sub(r"\1", word)
     if longer.startswith(shorter):  # "smoke" is a part of "smokes", and "smoker" is another word.
@@ -47,7 +49,7 @@ def is_typo(typed: str, word: str, *, alone: bool) -> bool:
 def corrections(typed: str, vocabulary: Collection[str], *, alone: bool) -> list[str]:
     """The words of `vocabulary` of which `typed` is a typo."""
     near = process.extract(typed, vocabulary, scorer=OSA.distance, score_cutoff=2, limit=None)
-    return [word for word, _, _ in near if word and is_typo(typed, word, alone=alone)]
+    return [word for word, _, _ in near if is_typo(typed, word, alone=alone)]
 
 
 def _is_likely_swap(typed: str, word: str) -> bool:
