@@ -15,7 +15,8 @@ _EXPECTED = "Give a results file, as `extract` and `convert` write it."
 
 def result_line(result: BaseResult, text: bool = True) -> str:
     """The result's line, with its line end. Without `text`, the note's whole text is left out."""
-    return result.model_dump_json(exclude=None if text else {"text"}) + "\n"
+    # As any: a typed event keeps its declared arguments even inside a plain `Result`.
+    return result.model_dump_json(exclude=None if text else {"text"}, serialize_as_any=True) + "\n"
 
 
 def read_results(path: str | PathLike[str]) -> Iterator[Result]:

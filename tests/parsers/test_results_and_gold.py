@@ -4,7 +4,7 @@ import pytest
 
 from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.guidelines import load_guideline
-from notespan.model import Result
+from notespan.model import Event, Label, Result
 from notespan.parsers.gold import read_gold
 from notespan.parsers.results import read_results, result_line
 
@@ -26,6 +26,15 @@ def test_results_read_back_however_they_were_saved(tmp_path):
         tmp_path / "r.jsonl", f"\ufeff{LINE}\n{result_line(RESULT, text=False)}".replace("\n", "\r\n")
     )
     assert list(read_results(path)) == [RESULT, RESULT.model_copy(update={"text": None})]
+
+
+def test_a_typed_event_keeps_its_arguments():
+    class Typed(Event):
+        status: Label
+
+    event = Typed(type="X", trigger=RESULT.events[0].trigger, status=Label(label="past"))
+    [written] = json.loads(result_line(Result(id="a", events=[event])))["events"]
+    assert (list(written), written["status"]["label"]) == (["type", "trigger", "status"], "past")
 
 
 @pytest.mark.parametrize(
