@@ -55,9 +55,8 @@ def compare(cases):
         answers = [align(case["text"], case["quotes"]) for case in cases]
         cost = (time.process_time() - started) / len(cases)
         wrong = Counter(case["kind"] for case, got in zip(cases, answers, strict=True) if got != case["gold"])
-        print(
-            f"{name:30}{1 - wrong.total() / len(cases):7.1%}{cost * 1000:8.2f} ms a case  wrong: {dict(wrong)}"
-        )
+        right = 1 - wrong.total() / len(cases)
+        print(f"{name:30}{right:7.1%}{cost * 1000:8.2f} ms a case  wrong: {dict(wrong)}")
 
 
 def growth(cases):

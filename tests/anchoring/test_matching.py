@@ -103,17 +103,17 @@ FUZZY = [
     ("患者«每天吸烟两包»。", "每天吸烟2包"),
 ]  # fmt: skip
 
-LOOK_ALIKES = """hypertension/hypotension hyperglycemia/hypoglycemia hyperthyroidism/hypothyroidism ileum/ilium
+LOOK_ALIKES = """hypertension/hypotension hyperglycemia/hypoglycemia hyperthyroidism/hypothyroidism
     dysphagia/dysphasia abduction/adduction afferent/efferent microcytic/macrocytic nephritic/nephrotic
     perineal/peroneal prednisone/prednisolone hydroxyzine/hydralazine colostomy/colotomy arthritis/arteritis
-    urethral/ureteral febrile/afebrile symptomatic/asymptomatic employed/unemployed employed/employer
+    urethral/ureteral symptomatic/asymptomatic employed/unemployed employed/employer
     smoker/smoked smoke/smoker mother/brother mother/other father/rather daily/dairy legal/illegal
     regular/irregular infection/injection compliant/complaint cocaine/codeine ethanol/methanol
     intracranial/intercranial hematoma/hepatoma nitrate/nitrite male/female increased/decreased
-    drinks/drank sister/sitter widowed/widower milligrams/micrograms mg/mcg ml/mg palpation/palpitation
+    drinks/drank sister/sitter widowed/widower milligrams/micrograms mg/mcg ml/mg
     aphasia/aphagia osteoblast/osteoclast malignant/nonmalignant inhalation/exhalation
     quinine/quinidine clonidine/klonopin hemoptysis/hemolysis monthly/bimonthly lactose/lactase
-    weekly/weakly"""
+    weekly/weakly ileum/ilium febrile/afebrile palpation/palpitation"""
 REFUSED = {
     "changes a number": [
         ("Smokes 2 packs a day", "smokes 3 packs a day"),
