@@ -1,1 +1,52 @@
 """Typed extraction from clinical notes, with every fact tied to the characters that state it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from notespan.anchoring import anchor as anchor
+    from notespan.api import extract as extract
+    from notespan.api import extract_many as extract_many
+    from notespan.api import extract_many_async as extract_many_async
+    from notespan.errors import NotespanError as NotespanError
+    from notespan.guidelines import load_guideline as load_guideline
+    from notespan.model import Event as Event
+    from notespan.model import Label as Label
+    from notespan.model import Note as Note
+    from notespan.model import Result as Result
+    from notespan.model import Span as Span
+    from notespan.parsers.gold import read_gold as read_gold
+    from notespan.parsers.notes import read_notes as read_notes
+    from notespan.parsers.outputs import write_results as write_results
+    from notespan.parsers.results import read_results as read_results
+    from notespan.scoring import score as score
+else:
+    # Each name is imported when first used, so that `import notespan` and `--help` cost nothing.
+    _HOMES = {
+        "anchor": "anchoring",
+        "extract": "api",
+        "extract_many": "api",
+        "extract_many_async": "api",
+        "NotespanError": "errors",
+        "load_guideline": "guidelines",
+        "Event": "model",
+        "Label": "model",
+        "Note": "model",
+        "Result": "model",
+        "Span": "model",
+        "read_gold": "parsers.gold",
+        "read_notes": "parsers.notes",
+        "write_results": "parsers.outputs",
+        "read_results": "parsers.results",
+        "score": "scoring",
+    }
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'notespan' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"notespan.{_HOMES[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return __all__

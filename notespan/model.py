@@ -139,3 +139,6 @@ class Result(BaseResult, Generic[EventT]):
     events: list[EventT] = Field(default_factory=list)
     brat: dict[str, EventSpelling] = omit_when_empty(default_factory=dict, repr=False)
     """By event type, so that the result can be scored and written as BRAT without its guideline."""
+
+
+AnyResult = Result

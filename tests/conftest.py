@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -5,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from notespan.cli import main
+from tests.scripted_server import ScriptedServer
 
 ROOT = Path(__file__).parent.parent
 
@@ -32,3 +34,19 @@ def cli(capsys):
         return SimpleNamespace(status=stopped.value.code, out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def server():
+    scripted = ScriptedServer()
+    yield scripted
+    scripted.shutdown()
+    scripted.server_close()
+
+
+@pytest.fixture(autouse=True)
+def _no_real_endpoint(monkeypatch):
+    """Whatever the developer's shell holds, no test is pointed at a real provider by it."""
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "AZURE_OPENAI_")):
+            monkeypatch.delenv(name)

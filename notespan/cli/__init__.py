@@ -7,6 +7,8 @@ from collections.abc import Sequence
 import typer
 
 from notespan.cli.convert import convert
+from notespan.cli.extract import extract
+from notespan.cli.schema import schema
 from notespan.cli.score import ScoreCommand, score
 from notespan.errors import NotespanError, NotespanWarning
 
@@ -19,13 +21,10 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
+app.command()(extract)
+app.command()(schema)
 app.command()(convert)
 app.command(cls=ScoreCommand)(score)
-
-
-@app.callback()
-def _root() -> None:
-    pass
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

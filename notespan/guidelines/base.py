@@ -76,6 +76,9 @@ class BaseGuideline(Part):
             )
         return version
 
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
     @cached_property
     def fingerprint(self) -> str:
         """Changes when the guideline's content does, but not with its layout or comments."""

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from notespan.model import ArgumentSpelling, Event
 
-RESERVED = frozenset({*Event.model_fields, *dir(Event), *keyword.kwlist})
-"""Names that an argument cannot have, because it becomes an attribute of `Event`."""
+RESERVED = frozenset({*Event.model_fields, *dir(Event), *keyword.kwlist, "details"})
+"""Names that an argument cannot have, because it becomes an attribute of `Event` and a key of a reply."""
 
 BINARY_LABEL = "true"
 """The label that stands for an attribute without a value."""

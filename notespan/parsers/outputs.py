@@ -1,36 +1,21 @@
 """The formats that results can be written in, and the choice between them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
 
 from notespan.errors import UsageError
 from notespan.files import writing
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.base import choices
 from notespan.model import Outcome, Result
+from notespan.parsers import exports
 from notespan.parsers.brat import to_document, write_brat
+from notespan.parsers.format import Format, Output
 from notespan.parsers.outcomes import OUTCOMES_FILE, NoteOutcome, writing_outcomes
 from notespan.parsers.results import result_line
-
-
-class Output(NamedTuple):
-    path: Path
-    guideline: EventGuideline | None
-    text: bool
-    """Whether each note's whole text may be written."""
-
-
-class Format(NamedTuple):
-    write: Callable[[Iterable[Result], Output], object]
-    suffixes: tuple[str, ...] = ()
-    """A format without any is a folder."""
-    holds_outcomes: bool = False
-    """If not, an outcomes file is written for it."""
-    needs_text: bool = False
 
 
 def _write_jsonl(results: Iterable[Result], output: Output) -> None:
@@ -45,6 +30,7 @@ def _write_brat(results: Iterable[Result], output: Output) -> None:
 FORMATS = {
     "jsonl": Format(_write_jsonl, (".jsonl", ".ndjson"), holds_outcomes=True),
     "brat": Format(_write_brat, holds_outcomes=True, needs_text=True),
+    **exports.FORMATS,
 }
 
 

@@ -6,7 +6,7 @@ description: >-
 rules:
   - Record only what is about the patient, including what the note denies.
   - Advice, an unanswered question, "unknown" and "not on file" state nothing.
-  - On a form, the trigger is the question or heading, and the answer is the cue for the status.
+  - On a form, the trigger is the question, and the answer is the cue. A section's title is no trigger.
   - One denial can cover a list. Each item of the list is its own event, and all share the cue.
   - A trigger carries one event of a type.
   - Where no other words show a status, the trigger is also the cue.
@@ -91,28 +91,46 @@ events:
       history: *history
 
 examples:
+  - |-
+    {Tobacco use|Tobacco#1}: {Never|status=none#1}
+    Alcohol use: Not on file
+    {Street drugs|Drug#2}: {Yes|status=current#2}, {cannabis|substance#2} {twice a week|frequency#2}
   - >-
-    {Retired|Employment#1 status=retired} {bus driver|occupation#1} who {lives|LivingStatus#2 status=current}
-    {alone|household=alone#2}. He {gave up|status=past#3} {smoking|Tobacco#3} {in 2011|history#3}.
-    {Drinks|Alcohol#4 status=current} {two|amount#4} {beers|substance#4} {a night|frequency#4}.
+    Social History: {Retired|Employment#1 status=retired} {bus driver|occupation#1} who {lives|LivingStatus#2
+    status=current} {alone|household=alone#2}. He {gave up|status=past#3} {smoking|Tobacco#3}
+    {in 2011|history#3}. {Drinks|Alcohol#4 status=current} {two|amount#4} {beers|substance#4}
+    {a night|frequency#4}.
   - >-
-    Married, two grown sons. She {denies|status=none#1,2,3} {tobacco|Tobacco#1}, {alcohol|Alcohol#2} or
-    {{recreational|substance#3} drug use|Drug#3}. She {works|Employment#4 status=employed}
+    SOCIAL HISTORY: He {lives|LivingStatus#1 status=current} {with his wife|household=with_family#1} and
+    enjoys fishing. They have a daughter in Denver.
+  - >-
+    SOCIAL HISTORY: Married, two grown sons. She {denies|status=none#1,2,3} {alcohol|Alcohol#1},
+    {tobacco|Tobacco#2} or {{recreational|substance#3} drugs|Drug#3}. She {works|Employment#4 status=employed}
     {as a florist|occupation#4}.
   - >-
-    He {lives|LivingStatus#1 status=current} {with his wife|household=with_family#1} and enjoys fishing.
-    Allergic to sulfa drugs. His father smoked and died of a stroke.
-  - |-
-    {Smoking status|Tobacco#1}: {Never|status=none#1}
-    Alcohol use: Not on file
-    {Drug use|Drug#2}: {Yes|status=current#2}, {cannabis|substance#2} {twice a week|frequency#2}
+    ALLERGIES: Sulfa drugs. FAMILY HISTORY: His father smoked and died of a stroke.
   - >-
-    {Homeless|LivingStatus#1 status=current household=homeless} {since March|duration#1}.
+    SH: {Homeless|LivingStatus#1 status=current household=homeless} {since March|duration#1}.
     {Smokes|Tobacco#2 status=current} {half a pack|amount#2} {daily|frequency#2}. {No|status=none#3}
     {EtOH|Alcohol#3}. {Used to|status=past#4} {inject|method#4} {heroin|Drug#4 substance#4}.
   - >-
-    Originally from Ohio, she is a {sophomore|Employment#1 status=student} and {lives|LivingStatus#2
-    status=current} {with two roommates|household=with_others#2}. She runs most mornings.
+    HABITS: This gentleman {doesn't|status=none#1,2} {drink|Alcohol#1} or {smoke|Tobacco#2}, and walks
+    a mile most days.
+  - >-
+    SOCIAL HISTORY: Originally from Ohio, she is a {sophomore|Employment#1 status=student} and
+    {lives|LivingStatus#2 status=current} {with two roommates|household=with_others#2}.
+  - >-
+    SOCIAL HISTORY: A widow and a lifelong {nonsmoker|Tobacco#1 status=none}, she {enjoys|status=current#2}
+    {wine|Alcohol#2 substance#2} {on holidays|frequency#2}. She has {never|status=none#3} tried
+    {illegal substances|Drug#3}.
+  - >-
+    SOCIAL HISTORY: {Unemployed|Employment#1 status=unemployed} {roofer|occupation#1}, divorced. He has a
+    {remote|status=past#2} history of {alcohol abuse|Alcohol#2}.
+  - >-
+    Social history: Nine years old, the youngest of three. Plays soccer. Two cats at home.
+  - >-
+    SOCIAL HISTORY: {Negative|status=none#1,2} for {cigarettes|Tobacco#1} and {drug abuse|Drug#2}.
+    {Occasional|status=current#3 frequency#3} {alcohol|Alcohol#3}.
 
 mappings:
   sdoh:

@@ -1,0 +1,210 @@
+"""Two ways to ask for a passage's events: all at once, or triggers first and then each one's arguments."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pydantic import BaseModel
+
+from notespan.anchoring import Unplaced
+from notespan.extractors.llm import event_prompts as prompts
+from notespan.extractors.llm.asking import Answer, Json, ask, exchange, together
+from notespan.extractors.llm.chat import Chat, Message, Reply, Request, system, user
+from notespan.extractors.llm.placing import Passage
+from notespan.extractors.llm.retrieval import Example, ExamplePool
+from notespan.guidelines import EventGuideline
+from notespan.model import Event, Note
+from notespan.schemas.event_reply import Claim, EventReplyFormat, Triggers
+from notespan.schemas.strict import strict_schema
+from notespan.text import sentences
+
+Labelled = Example[list[Event]]
+_ZERO_ONE_MANY = (0, 1, 2)
+
+
+@dataclass(frozen=True)
+class Question:
+    """One thing to ask about any passage, and how to show it answered."""
+
+    fixed: tuple[Message, ...]
+    reply_type: type[BaseModel]
+    show: Callable[[Labelled], Iterable[Message]]
+    kind_of: Callable[[list[Event]], int | None]
+    kinds: Collection[int] = _ZERO_ONE_MANY
+
+
+class Strategy(ABC):
+    task: str
+
+    def __init__(
+        self, guideline: EventGuideline, form: EventReplyFormat, pool: ExamplePool[list[Event]] | None
+    ) -> None:
+        self._form = form
+        self._pool = pool
+        self._instructions = system(prompts.instructions(self.task, guideline, form))
+        self._own_examples = [
+            Example(Note(result.id, result.text), result.text, result.events)
+            for result in guideline.worked_examples
+            if result.text
+        ]
+
+    @abstractmethod
+    async def read(self, note: Note, passage: Passage, chat: Chat) -> list[Reply]:
+        """Add the passage's events to it. Gives the last reply to each question."""
+
+    def _fixed(self, show: Callable[[Labelled], Iterable[Message]]) -> tuple[Message, ...]:
+        return (self._instructions, *(message for example in self._own_examples for message in show(example)))
+
+    async def _ask(
+        self, question: Question, wording: str, note: Note, passage: Passage, chat: Chat
+    ) -> Answer:
+        chosen = (
+            self._pool.choose(note, passage.shown, question.kind_of, question.kinds) if self._pool else []
+        )
+        request = Request(
+            schema=strict_schema(question.reply_type),
+            fixed=question.fixed,
+            retrieved=tuple(message for example in chosen for message in question.show(example)),
+            turns=(user(wording),),
+            # Ample for the densest text, yet soon reached by a model that is looping.
+            max_tokens=min(400 + len(passage.shown), 4000),
+        )
+        return await ask(chat, request, question.reply_type)
+
+
+class OneStep(Strategy):
+    task = prompts.ONE_STEP
+
+    @cached_property
+    def question(self) -> Question:
+        def show(example: Labelled) -> Iterable[Message]:
+            return exchange(example.text, self._form.write(example.answer))
+
+        def kind_of(events: list[Event]) -> int:
+            return min(sum(event.type in self._form.types for event in events), 2)
+
+        return Question(self._fixed(show), self._form.reply_type, show, kind_of)
+
+    async def read(self, note: Note, passage: Passage, chat: Chat) -> list[Reply]:
+        answer = await self._ask(self.question, passage.shown, note, passage, chat)
+        unplaced = [claim for claim in self._claims(answer) if not passage.add(claim)]
+        if not unplaced or answer.reply.status != "ok":
+            return [answer.reply]
+        repaired = await _repair(
+            answer, [(it.type, it.trigger) for it in unplaced], self._form.reply_type, chat
+        )
+        wanted = Counter(claim.type for claim in unplaced)
+        for claim in self._claims(repaired):
+            if wanted[claim.type] and not passage.has_trigger(claim.trigger):
+                wanted[claim.type] -= passage.add(claim)
+        return _last_replies(answer, repaired)
+
+    def _claims(self, answer: Answer) -> list[Claim]:
+        return [self._form.read(event) for event in answer.content.get("events", ())]
+
+
+class TwoStep(Strategy):
+    task = prompts.TWO_STEP
+
+    async def read(self, note: Note, passage: Passage, chat: Chat) -> list[Reply]:
+        by_type = await together(self._read_type(name, note, passage, chat) for name in self._form.types)
+        # Placed only now, so that the result does not depend on which reply came first.
+        for _, claims in by_type:
+            for claim, context in claims:
+                passage.add(claim, context)
+        return [reply for replies, _ in by_type for reply in replies]
+
+    async def _read_type(
+        self, type_name: str, note: Note, passage: Passage, chat: Chat
+    ) -> tuple[list[Reply], list[tuple[Claim, list[str]]]]:
+        replies, quotes = await self._ask_triggers(type_name, note, passage, chat)
+        claims = []
+        for quote, context in _locate(quotes, passage):
+            arguments: Json = {}
+            if context is not None and self._form.types[type_name].arguments:
+                wording = prompts.arguments_question(passage.shown, type_name, quote, context)
+                answer = await self._ask(self._arguments_questions[type_name], wording, note, passage, chat)
+                replies.append(answer.reply)
+                if not (arguments := answer.content):
+                    continue
+            claims.append(
+                (self._form.read({"trigger": quote, "type": type_name, **arguments}), context or [])
+            )
+        return replies, claims
+
+    async def _ask_triggers(
+        self, type_name: str, note: Note, passage: Passage, chat: Chat
+    ) -> tuple[list[Reply], list[str]]:
+        wording = prompts.triggers_question(passage.shown, type_name)
+        answer = await self._ask(self._triggers_questions[type_name], wording, note, passage, chat)
+        quotes = answer.content.get("triggers", [])
+        unplaced = [quote for quote, context in _locate(quotes, passage) if context is None]
+        if not unplaced or answer.reply.status != "ok":
+            return [answer.reply], quotes
+        repaired = await _repair(answer, [(type_name, quote) for quote in unplaced], Triggers, chat)
+        new = [quote for quote in repaired.content.get("triggers", []) if quote not in quotes]
+        return _last_replies(answer, repaired), quotes + new[: len(unplaced)]
+
+    @cached_property
+    def _triggers_questions(self) -> dict[str, Question]:
+        return {name: self._triggers_question(name) for name in self._form.types}
+
+    @cached_property
+    def _arguments_questions(self) -> dict[str, Question]:
+        return {name: self._arguments_question(name) for name in self._form.types}
+
+    def _triggers_question(self, type_name: str) -> Question:
+        def triggers(events: list[Event]) -> list[str]:
+            return [event.trigger.text for event in events if event.type == type_name]
+
+        def show(example: Labelled) -> Iterable[Message]:
+            wording = prompts.triggers_question(example.text, type_name)
+            return exchange(wording, {"triggers": triggers(example.answer)})
+
+        return Question(self._fixed(show), Triggers, show, lambda events: min(len(triggers(events)), 2))
+
+    def _arguments_question(self, type_name: str) -> Question:
+        def first(events: list[Event]) -> Event | None:
+            return next((event for event in events if event.type == type_name), None)
+
+        def show(example: Labelled) -> Iterable[Message]:
+            if not (event := first(example.answer)):
+                return ()
+            wording = prompts.arguments_question(example.text, type_name, event.trigger.text, [])
+            return exchange(wording, self._form.write_arguments(event))
+
+        def has_details(events: list[Event]) -> int | None:
+            event = first(events)
+            return None if event is None else int(bool(self._form.write_arguments(event).get("details")))
+
+        # One example without optional arguments and two with, so that neither looks like the rule.
+        return Question(
+            self._fixed(show), self._form.arguments_types[type_name], show, has_details, (0, 1, 1)
+        )
+
+
+def _locate(quotes: Sequence[str], passage: Passage) -> Iterator[tuple[str, list[str] | None]]:
+    """Each distinct trigger, with its sentence if another has the same words, or None if it is not there."""
+    counts = Counter(quotes)
+    taken: list[tuple[int, int]] = []
+    for quote in quotes:
+        (span,) = passage.anchorer.place([quote], taken=taken)
+        if isinstance(span, Unplaced):
+            yield quote, None
+        elif (span.start, span.end) not in taken:
+            taken.append((span.start, span.end))
+            around = sentences(passage.text) if counts[quote] > 1 else []
+            yield quote, [passage.text[start:end] for start, end in around if start <= span.start < end]
+
+
+async def _repair(
+    answer: Answer, unplaced: Sequence[tuple[str, str]], reply_type: type[BaseModel], chat: Chat
+) -> Answer:
+    return await ask(chat, answer.follow_up(prompts.misquoted(unplaced)), reply_type, repair=False)
+
+
+def _last_replies(answer: Answer, repaired: Answer) -> list[Reply]:
+    """A poor repair only leaves the quotes rejected. One that never came leaves the note unfinished."""
+    return [answer.reply, repaired.reply] if repaired.reply.status == "failed" else [answer.reply]

@@ -1,0 +1,91 @@
+"""Events from a note by way of an LLM."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from notespan.errors import InputError
+from notespan.extractors.llm.asking import together, verdict
+from notespan.extractors.llm.chat import Chat, Reply
+from notespan.extractors.llm.event_strategies import Labelled, OneStep, TwoStep
+from notespan.extractors.llm.placing import Passage
+from notespan.extractors.llm.retrieval import Example, ExamplePool
+from notespan.extractors.options import Options
+from notespan.guidelines import EventGuideline
+from notespan.model import Event, Note, Result
+from notespan.parsers.gold import read_gold
+from notespan.schemas.event_reply import EventReplyFormat
+from notespan.text import CleanText, split
+
+_STRATEGIES = {"one-step": OneStep, "two-step": TwoStep}
+_CHUNK_SIZE = 12_000
+_LONGEST_EXAMPLE = 1_500
+_MOST_SPLITS = 3
+_SHORTEST_SPLIT = 80
+
+
+class LlmEventExtractor:
+    def __init__(self, guideline: EventGuideline, options: Options) -> None:
+        self._guideline = guideline
+        self._chunk_size = options.get("chunk_size", _CHUNK_SIZE)
+        form = EventReplyFormat(guideline, options.get("events"))
+        strategy = _STRATEGIES[options.get("strategy", "one-step")]
+        self._strategy = strategy(guideline, form, _example_pool(guideline, options))
+        self._filter = None
+        if options.get("focus"):
+            from notespan.extractors.local import sentence_filter
+
+            weights = options.get("weights")
+            self._filter = sentence_filter(guideline, Path(weights) if weights else None)
+
+    async def extract(self, note: Note, chat: Chat) -> Result:
+        clean = CleanText(note.text)
+        text = _blank_outside(clean.text, self._filter.keep(clean.text)) if self._filter else clean.text
+        whole = Passage(self._guideline, clean, 0, text)
+        readings = await self._read(note, whole.split(self._chunk_size), chat, _MOST_SPLITS)
+        events = [event for passage, _ in readings for event in passage.events]
+        rejected = [quote for passage, _ in readings for quote in passage.rejected]
+        outcome, reason = verdict([reply for _, replies in readings for reply in replies], bool(events))
+        return self._guideline.result(note, events, outcome=outcome, reason=reason, rejected=rejected)
+
+    async def _read(
+        self, note: Note, passages: list[Passage], chat: Chat, splits_left: int
+    ) -> list[tuple[Passage, list[Reply]]]:
+        """Each passage as finally read. One that is too much for the model is read again in smaller ones."""
+
+        async def read_one(passage: Passage) -> list[tuple[Passage, list[Reply]]]:
+            replies = await self._strategy.read(note, passage, chat)
+            too_much = any(reply.status in ("cut_off", "too_long") for reply in replies)
+            if too_much and splits_left and len(passage.shown) >= _SHORTEST_SPLIT:
+                return await self._read(
+                    note, passage.split(len(passage.text) * 2 // 3), chat, splits_left - 1
+                )
+            return [(passage, replies)]
+
+        return [reading for readings in await together(map(read_one, passages)) for reading in readings]
+
+
+def _example_pool(guideline: EventGuideline, options: Options) -> ExamplePool[list[Event]] | None:
+    if "examples" not in options:
+        return None
+    if not (examples := list(_short_examples(read_gold(options["examples"], guideline)))):
+        raise InputError(f"{options['examples']}: there are no labelled notes here to take examples from.")
+    return ExamplePool(examples, options.get("select", "similar"), options.get("shots", 3))
+
+
+def _short_examples(gold: Iterable[Result]) -> Iterator[Labelled]:
+    """Gold notes in pieces short enough to show several of."""
+    for result in gold:
+        note = Note(result.id, result.text or "")
+        for start, end in split(note.text, _LONGEST_EXAMPLE):
+            if text := CleanText(note.text[start:end]).text.strip():
+                yield Example(note, text, [it for it in result.events if start <= it.trigger.start < end])
+
+
+def _blank_outside(text: str, kept: Iterable[tuple[int, int]]) -> str:
+    """Line breaks in place of all the rest, so that offsets still hold."""
+    pieces = []
+    position = 0
+    for start, end in kept:
+        pieces += ["\n" * (start - position), text[start:end]]
+        position = end
+    return "".join(pieces)

@@ -1,0 +1,105 @@
+"""From a model's claims about a passage to events in the note."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from notespan.anchoring import Anchorer, Unplaced
+from notespan.guidelines import EventGuideline
+from notespan.model import Event, Label, Rejected, Span
+from notespan.schemas.event_reply import Claim, Quoted
+from notespan.text import CleanText, split
+
+
+class Passage:
+    """A stretch of a note that is read in one go, and what has been found in it."""
+
+    def __init__(self, guideline: EventGuideline, note: CleanText, start: int, text: str) -> None:
+        self.guideline = guideline
+        self.note = note
+        self.start = start
+        self.text = text
+        self.shown = re.sub(r"\n{3,}", "\n\n", text).strip()
+        """The text as it is sent."""
+        self.anchorer = Anchorer(text)
+        self.events: list[Event] = []
+        self.rejected: list[Rejected] = []
+        self._triggers: dict[str, list[tuple[int, int]]] = defaultdict(list)
+
+    def split(self, limit: int) -> list["Passage"]:
+        """Fresh passages of at most `limit` characters, leaving out blank ones."""
+        return [
+            Passage(self.guideline, self.note, self.start + start, self.text[start:end])
+            for start, end in split(self.text, limit)
+            if self.text[start:end].strip()
+        ]
+
+    def add(self, claim: Claim, context: Sequence[str] = ()) -> bool:
+        """Keep what of the claim the text bears out. False if its trigger is not there."""
+        quotes = [claim.trigger, *(given.quote for given in claim.arguments if given.quote), *context]
+        trigger, *others = self.anchorer.place(quotes, taken=self._triggers[claim.type])
+        if isinstance(trigger, Unplaced):
+            self.reject(claim.trigger, f"{claim.type}.trigger", trigger.reason)
+            return False
+        places = iter(others)
+        placed = [(given, next(places) if given.quote else None) for given in claim.arguments]
+        if event := self._event(claim, self._in_note(trigger), placed):
+            self._triggers[claim.type].append((trigger.start, trigger.end))
+            self._keep(event, claim)
+        return True
+
+    def has_trigger(self, quote: str) -> bool:
+        return any(event.trigger.text.casefold() == quote.casefold() for event in self.events)
+
+    def _event(
+        self, claim: Claim, trigger: Span, placed: list[tuple[Quoted, Span | Unplaced | None]]
+    ) -> Event | None:
+        arguments = self.guideline.events[claim.type].arguments
+        labels: dict[str, Label] = {}
+        spans: dict[str, list[Span]] = defaultdict(list)
+        for given, place in placed:
+            argument = arguments.get(given.argument)
+            where = f"{claim.type}.{given.argument}"
+            if not argument or given.label not in (argument.labels or [None]):
+                self.reject(given.quote or "", where, "not an argument of this type of event")
+                continue
+            if isinstance(place, Unplaced):
+                self.reject(given.quote or "", where, place.reason)
+            span = self._in_note(place) if isinstance(place, Span) else None
+            if given.label is None:
+                spans[given.argument] += [span] if span else []
+            elif span or argument.required:
+                label = labels.setdefault(given.argument, Label(label=given.label, span=span))
+                if label.label != given.label:
+                    self.reject(given.quote or "", where, "a second label for one argument")
+            elif argument.default:
+                # Falling back on the default would say the opposite of what the model read.
+                labels.setdefault(given.argument, Label(label=given.label))
+        if missing := [
+            name for name, argument in arguments.items() if argument.required and name not in labels
+        ]:
+            self.reject(claim.trigger, f"{claim.type}.trigger", f"the event has no {missing[0]}")
+            return None
+        return self.guideline.event(claim.type, trigger, labels, spans)
+
+    def _keep(self, event: Event, claim: Claim) -> None:
+        """One event of a type on a trigger: a repeat adds its spans, and a contradiction is set aside."""
+        for index, earlier in enumerate(self.events):
+            if earlier.type == event.type and earlier.trigger.overlaps(event.trigger):
+                labels = event.labels | earlier.labels
+                if any(labels[name].label != label.label for name, label in event.labels.items()):
+                    self.reject(claim.trigger, f"{claim.type}.trigger", "a second event on one trigger")
+                    return
+                spans = earlier.spans | {
+                    name: [*earlier.spans.get(name, ()), *more] for name, more in event.spans.items()
+                }
+                self.events[index] = self.guideline.event(event.type, earlier.trigger, labels, spans)
+                return
+        self.events.append(event)
+
+    def reject(self, quote: str, where: str, reason: str) -> None:
+        if (rejected := Rejected(quote=quote, field=where, reason=reason)) not in self.rejected:
+            self.rejected.append(rejected)
+
+    def _in_note(self, span: Span) -> Span:
+        return self.note.span(self.start + span.start, self.start + span.end, span.match)

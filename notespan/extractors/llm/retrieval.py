@@ -1,0 +1,112 @@
+"""Choosing, for each note, which labelled texts to show as examples."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from notespan.extractors.options import Selection
+from notespan.model import Note
+
+T = TypeVar("T")
+
+Embed = Callable[[Sequence[str]], Any]
+"""Texts to a matrix, dense or sparse, with a row of unit length for each."""
+
+_MMR_RELEVANCE = 0.5
+_MMR_CANDIDATES = 50
+
+
+@dataclass(frozen=True)
+class Example(Generic[T]):
+    source: Note
+    """The whole note that the text comes from."""
+    text: str = field(repr=False)
+    answer: T = field(repr=False)
+
+
+def fit_tfidf(texts: Sequence[str]) -> Embed:
+    """Parts of words, so that an inflected word is like its stem, and languages without spaces work too."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5), sublinear_tf=True, dtype=np.float32)
+    transform: Embed = vectorizer.fit(texts).transform
+    return transform
+
+
+class ExamplePool(Generic[T]):
+    def __init__(
+        self,
+        examples: Sequence[Example[T]],
+        select: Selection = "similar",
+        shots: int = 3,
+        embed: Embed | None = None,
+    ) -> None:
+        self._examples = examples
+        self._select = select
+        self._shots = shots
+        texts = [example.text for example in examples]
+        self._embed = embed or fit_tfidf(texts)
+        self._vectors = self._embed(texts)
+        self._by_identity = defaultdict(list)
+        for index, example in enumerate(examples):
+            for identity in _identities(example.source):
+                self._by_identity[identity].append(index)
+
+    def choose(
+        self, note: Note, text: str, kind_of: Callable[[T], int | None], kinds: Collection[int]
+    ) -> list[Example[T]]:
+        """Examples for `text`, which is part of `note`, with the best last, where it stands next to the text.
+
+        An example whose kind is None is never chosen. The zero-one-many rule takes one for each of `kinds`.
+        """
+        relevance = _similarities(self._vectors, self._embed([text])).ravel()
+        own = {index for identity in _identities(note) for index in self._by_identity.get(identity, ())}
+        ranked = (
+            (index, kind)
+            for index in np.argsort(-relevance, kind="stable").tolist()
+            if index not in own and (kind := kind_of(self._examples[index].answer)) is not None
+        )
+        if self._select == "zero-one-many":
+            chosen = _one_of_each(ranked, list(kinds))
+        elif self._select == "mmr":
+            chosen = self._diverse([index for index, _ in islice(ranked, _MMR_CANDIDATES)], relevance)
+        else:
+            chosen = [index for index, _ in islice(ranked, self._shots)]
+        return [self._examples[index] for index in reversed(chosen)]
+
+    def _diverse(self, candidates: list[int], relevance: NDArray[np.float32]) -> list[int]:
+        """Maximal marginal relevance: like the text, and unlike those already chosen."""
+        likeness = _similarities(self._vectors[candidates], self._vectors[candidates])
+        chosen: list[int] = []
+        for _ in range(min(self._shots, len(candidates))):
+            redundancy = likeness[:, chosen].max(axis=1) if chosen else 0
+            gain = _MMR_RELEVANCE * relevance[candidates] - (1 - _MMR_RELEVANCE) * redundancy
+            gain[chosen] = -np.inf
+            chosen.append(int(gain.argmax()))
+        return [candidates[position] for position in chosen]
+
+
+def _one_of_each(ranked: Iterable[tuple[int, int]], missing: list[int]) -> list[int]:
+    chosen = []
+    for index, kind in ranked:
+        if kind in missing:
+            missing.remove(kind)
+            chosen.append(index)
+            if not missing:
+                break
+    return chosen
+
+
+def _similarities(these: Any, those: Any) -> NDArray[np.float32]:
+    product = these @ those.T
+    return product if isinstance(product, np.ndarray) else np.asarray(product.toarray())
+
+
+def _identities(note: Note) -> tuple[Hashable, Hashable]:
+    """A note is never its own example: not under its id, nor saved again under another."""
+    return ("id", note.id), ("text", "".join(filter(str.isalnum, note.text.casefold())))

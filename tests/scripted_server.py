@@ -1,0 +1,73 @@
+"""An OpenAI-compatible server on loopback whose answers the test decides."""
+
+import json
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Http:
+    """A whole response. A script may return a dict in its place, as the content of a good completion."""
+
+    body: object
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+
+
+def completion(content, finish_reason="stop", refusal=None, **usage):
+    text = content if content is None or isinstance(content, str) else json.dumps(content)
+    message = {"role": "assistant", "content": text, "refusal": refusal}
+    return Http(
+        {"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}], "usage": usage}
+    )
+
+
+def error(status, code=None, message="", **headers):
+    return Http({"error": {"code": code, "message": message}}, status, headers)
+
+
+def question(request):
+    return request["messages"][-1]["content"]
+
+
+class ScriptedServer(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.options = {"model": "scripted", "base_url": self.url}
+        self.arguments = ["--model", "scripted", "--base-url", self.url]
+        self.requests = []
+        self.script = lambda request: {"events": []}
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def replies(self, *replies):
+        """Answer with these in turn, and with the last from then on."""
+        queue = list(replies)
+        self.script = lambda request: queue.pop(0) if len(queue) > 1 else queue[0]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(request)
+        reply = self.server.script(request)
+        reply = reply if isinstance(reply, Http) else completion(reply)
+        body = json.dumps(reply.body).encode()
+        self.send_response(reply.status)
+        for name, value in {
+            "Content-Type": "application/json",
+            "Content-Length": len(body),
+            **reply.headers,
+        }.items():
+            self.send_header(name.replace("_", "-"), str(value))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
