@@ -1,14 +1,16 @@
-"""What goes in and what comes out: notes, spans, events and results."""
+"""What goes in and what comes out: notes, spans, events, records and results."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeAlias, cast
 
 from pydantic import BaseModel, ConfigDict, Field
-from typing_extensions import TypeVar
+from typing_extensions import TypeAliasType, TypeVar
 
 Outcome = Literal["ok", "partial", "refused", "filtered", "failed"]
 Match = Literal["exact", "normalized", "fuzzy"]
+Support = Literal["none", "quoted", "verified", "input"]
+Scalar = str | bool | int | float
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +23,8 @@ class Note:
     """Columns that travel with the note to its result."""
     problem: str | None = None
     """Why the note could not be read. Such a note fails alone."""
+    parts: "tuple[Note, ...]" = field(default=(), repr=False)
+    """The notes of a stay, in time order. A note that has parts has no text of its own."""
 
 
 class Data(BaseModel):
@@ -31,7 +35,7 @@ class Data(BaseModel):
 
 def omit_when_empty(**options: Any) -> Any:
     """A field that is left out of the JSON while it holds nothing."""
-    return Field(exclude_if=lambda value: value is None or value == {}, **options)
+    return Field(exclude_if=lambda value: value is None or value in ({}, []), **options)
 
 
 class Value(Data):
@@ -141,4 +145,83 @@ class Result(BaseResult, Generic[EventT]):
     """By event type, so that the result can be scored and written as BRAT without its guideline."""
 
 
-AnyResult = Result
+class Evidence(Span):
+    """A span of one of the notes that a record was made from."""
+
+    note: str
+
+
+ScalarT = TypeVar("ScalarT", bound=Scalar, default=Scalar, covariant=True)
+
+
+class Leaf(Value, Generic[ScalarT]):
+    """One value of a record, or one sentence of a narrative."""
+
+    value: ScalarT
+    evidence: list[Evidence] = Field(default_factory=list)
+    support: Support
+    doubt: str | None = omit_when_empty(default=None)
+    """Why the support is `none`."""
+    confidence: float | None = omit_when_empty(default=None)
+    conflicts: "list[Leaf]" = omit_when_empty(default_factory=list)
+    """What the notes also say of this field, and that disagrees with this value."""
+
+
+if TYPE_CHECKING:
+    Node: TypeAlias = "Leaf | list[Node] | dict[str, Node] | None"
+else:
+    _Node = Leaf | list["Node"] | dict[str, "Node"] | None
+    Node = TypeAliasType("Node", Annotated[_Node, Field(union_mode="left_to_right")])
+Record = dict[str, Node]
+FieldPath = tuple[str | int, ...]
+
+
+def leaves(node: Node, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Leaf]]:
+    """Each leaf at or below a node, behind the names and list positions that lead to it."""
+    if isinstance(node, Leaf):
+        yield path, node
+    elif node:
+        for key, child in node.items() if isinstance(node, dict) else enumerate(node):
+            yield from leaves(child, (*path, key))
+
+
+def plain(node: Node) -> Any:
+    """The node with each leaf's value in the leaf's place."""
+    if isinstance(node, dict):
+        return {name: plain(child) for name, child in node.items()}
+    if isinstance(node, list):
+        return [plain(child) for child in node]
+    return node and node.value
+
+
+class Source(Value):
+    """One note of a stay."""
+
+    id: str
+    meta: dict[str, str] = omit_when_empty(default_factory=dict)
+    """Its `time` and `type`, where the input gave them."""
+    text: str | None = omit_when_empty(default=None, repr=False)
+
+
+RecordT = TypeVar("RecordT", default=Record)
+
+
+class RecordResult(BaseResult, Generic[RecordT]):
+    """The result of a record guideline. A note that failed has an empty record."""
+
+    record: RecordT
+    notes: list[Source] = omit_when_empty(default_factory=list, repr=False)
+    """The notes of a stay. A record of one note has that note's `text` instead."""
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        """The notes that the evidence points into, by id."""
+        return {source.id: source for source in self.notes or [Source(id=self.id, text=self.text)]}
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """The record without its evidence."""
+        return {name: plain(node) for name, node in cast(Record, self.record).items()}
+
+
+AnyResult = Result | RecordResult

@@ -1,8 +1,18 @@
 """Guidelines: what to extract, in the user's own terms."""
 
 from notespan.guidelines.events import Argument, EventGuideline, EventType
-from notespan.guidelines.loading import BUILT_IN, load_guideline
+from notespan.guidelines.loading import BUILT_IN, Guideline, Schema, load_event_guideline, load_guideline
+from notespan.guidelines.records import RecordField, RecordGuideline
 
-Guideline = EventGuideline
-
-__all__ = ["BUILT_IN", "Argument", "EventGuideline", "EventType", "Guideline", "load_guideline"]
+__all__ = [
+    "BUILT_IN",
+    "Argument",
+    "EventGuideline",
+    "EventType",
+    "Guideline",
+    "RecordField",
+    "RecordGuideline",
+    "Schema",
+    "load_event_guideline",
+    "load_guideline",
+]

@@ -3,36 +3,49 @@
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
 from notespan.errors import InputError, where
-from notespan.model import BaseResult, Result
+from notespan.model import AnyResult, BaseResult, Data, FieldPath, RecordResult, Result, Span, leaves
 
 _BOM = "\ufeff".encode()
 _EXPECTED = "Give a results file, as `extract` and `convert` write it."
+_TEXTS: Any = {"text": True, "notes": {"__all__": {"text"}}}
 
 
 def result_line(result: BaseResult, text: bool = True) -> str:
     """The result's line, with its line end. Without `text`, the note's whole text is left out."""
     # As any: a typed event keeps its declared arguments even inside a plain `Result`.
-    return result.model_dump_json(exclude=None if text else {"text"}, serialize_as_any=True) + "\n"
+    return result.model_dump_json(exclude=None if text else _TEXTS, serialize_as_any=True) + "\n"
 
 
-def read_results(path: str | PathLike[str]) -> Iterator[Result]:
+def read_event_results(path: str | PathLike[str]) -> Iterator[Result]:
+    """`read_results`, for work that only events can serve."""
+    for result in read_results(path):
+        if isinstance(result, RecordResult):
+            raise InputError(
+                f"{path}: these results are records, and this needs those of an events guideline."
+            )
+        yield result
+
+
+def read_results(path: str | PathLike[str]) -> Iterator[AnyResult]:
     """The results in a JSONL file, one at a time."""
     try:
         with Path(path).open("rb") as file:
             for number, line in enumerate(file, 1):
                 if line := line.removeprefix(_BOM).strip():
-                    yield _parse(line, where(path, number))
+                    yield parse_result(line, where(path, number))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
 
 
-def _parse(line: bytes, place: str) -> Result:
+def parse_result(line: bytes | str, place: str = "result") -> AnyResult:
+    """The result on one line. `place` starts the message of an error."""
     try:
-        result = Result.model_validate_json(line)
+        result = _validate(line if isinstance(line, bytes) else line.encode())
     except ValidationError as error:
         problem = _explain(error)
     else:
@@ -40,6 +53,16 @@ def _parse(line: bytes, place: str) -> Result:
             return result
     # Raised out here so that it does not carry the validation error, which holds the line.
     raise InputError(f"{place}: {problem}")
+
+
+def _validate(line: bytes) -> AnyResult:
+    if b'"record"' in line and _Kind.model_validate_json(line).record is not None:
+        return RecordResult.model_validate_json(line)
+    return Result.model_validate_json(line)
+
+
+class _Kind(Data):
+    record: Any = None
 
 
 def _explain(error: ValidationError) -> str:
@@ -51,19 +74,31 @@ def _explain(error: ValidationError) -> str:
     return f"{'.'.join(map(str, first['loc']))}: {first['msg']}. {_EXPECTED}"
 
 
-def _fault(result: Result) -> str:
-    if result.outcome == "ok" and "events" not in result.model_fields_set:
-        return f"this line has no `events`. {_EXPECTED}"
+def _fault(result: AnyResult) -> str:
+    if isinstance(result, Result) and result.outcome == "ok" and "events" not in result.model_fields_set:
+        return f"this line has no `events` and no `record`. {_EXPECTED}"
+    for path, span, text in _spans(result):
+        if (
+            span.start < 0
+            or span.end - span.start != len(span.text)
+            or (text is not None and text[span.start : span.end] != span.text)
+        ):
+            return (
+                f"{'.'.join(map(str, path))}: the span at {span.start}-{span.end} differs from the note's"
+                " text there. Use the file as it was written, or correct the offsets."
+            )
+    return ""
+
+
+def _spans(result: AnyResult) -> Iterator[tuple[FieldPath, Span, str | None]]:
+    """Each span, with its place in the result and the text that it is a slice of."""
+    if isinstance(result, RecordResult):
+        texts = {name: source.text for name, source in result.sources.items()}
+        for path, leaf in leaves(result.record, ("record",)):
+            for stated in (leaf, *leaf.conflicts):
+                yield from ((path, span, texts.get(span.note, "")) for span in stated.evidence)
+        return
     for index, event in enumerate(result.events):
         spans = [event.trigger, *(label.span for label in event.labels.values() if label.span)]
         for span in spans + [span for found in event.spans.values() for span in found]:
-            if (
-                span.start < 0
-                or span.end - span.start != len(span.text)
-                or (result.text is not None and result.text[span.start : span.end] != span.text)
-            ):
-                return (
-                    f"events.{index}: the span at {span.start}-{span.end} differs from the note's text there."
-                    " Use the file as it was written, or correct the offsets."
-                )
-    return ""
+            yield ("events", index), span, result.text

@@ -3,13 +3,13 @@
 from functools import cache
 from importlib import import_module
 
-from notespan.guidelines import BUILT_IN, EventGuideline, load_guideline
+from notespan.guidelines import BUILT_IN, EventGuideline, load_event_guideline
 from notespan.model import Result
 
 
 def typed_result(result: Result, guideline: EventGuideline) -> Result:
     """A built-in guideline's result, with each event in its own class. Any other result stays as it is."""
-    if guideline.name in BUILT_IN and guideline is load_guideline(guideline.name):
+    if guideline.name in BUILT_IN and guideline is load_event_guideline(guideline.name):
         return _result_type(guideline.name).model_validate(result.model_dump())
     return result
 

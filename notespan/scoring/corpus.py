@@ -16,7 +16,7 @@ from notespan.model import Outcome, Result
 from notespan.parsers.brat import Document, find_confs, is_brat, read_brat, to_document
 from notespan.parsers.brat.document import Attribute, TextBound
 from notespan.parsers.gold import markup_files, read_labelled
-from notespan.parsers.results import read_results
+from notespan.parsers.results import read_event_results
 
 Source = str | PathLike[str] | Iterable[Result]
 
@@ -76,7 +76,7 @@ def read_corpus(source: Source, name: str, guideline: EventGuideline | None = No
         elif is_brat(path):
             documents, corpus.declared_arguments = read_brat(path), _declared_arguments(path)
         else:
-            documents = _documents(read_results(path), guideline)
+            documents = _documents(read_event_results(path), guideline)
     for document in documents:
         if document.note.id in corpus.notes:
             raise InputError(f"{corpus.name}: two notes have the id {document.note.id!r}. Keep one of them.")

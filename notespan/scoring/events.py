@@ -6,7 +6,7 @@ from os import PathLike
 from typing import TypedDict, Unpack
 
 from notespan.errors import InputError, NotespanWarning, UsageError
-from notespan.guidelines import EventGuideline, load_guideline
+from notespan.guidelines import EventGuideline, load_event_guideline
 from notespan.guidelines.base import choices
 from notespan.scoring.corpus import Corpus, ScoredEvent, Source, check_same_text, event_types, read_corpus
 from notespan.scoring.report import SAMPLES, Agreement, Comparison, Report
@@ -63,7 +63,7 @@ def agreement(first: Source, second: Source, **options: Unpack[Options]) -> Agre
 def _read(options: Options, **sources: Source) -> list[Corpus]:
     if unknown := options.keys() - Options.__optional_keys__:
         raise UsageError(choices("option", min(unknown), Options.__annotations__))
-    guideline = load_guideline(schema) if (schema := options.get("schema")) else None
+    guideline = load_event_guideline(schema) if (schema := options.get("schema")) else None
     return [read_corpus(source, f"the {name} results", guideline) for name, source in sources.items()]
 
 
@@ -124,7 +124,7 @@ def _criteria(gold: Corpus, systems: Sequence[Corpus], options: Options) -> Crit
 def _chosen(wanted: list[str], present: set[str], options: Options) -> set[str]:
     """A type may be absent from a small set of notes, so that alone is no error."""
     if schema := options.get("schema"):
-        load_guideline(schema).check_types(wanted)
+        load_event_guideline(schema).check_types(wanted)
     elif absent := [name for name in wanted if name not in present]:
         problem = f"--events: {choices('event type', absent[0], sorted(present))}"
         if len(absent) == len(wanted):
