@@ -7,11 +7,11 @@ from typing import Annotated, cast
 import typer
 from typer import Option
 
-from notespan.extractors.options import Options, Selection, Strategy
+from notespan.extractors.options import LabelsBy, Options, Selection, Strategy
 
 
 def extract(
-    context: typer.Context,
+    call: typer.Context,
     source: Annotated[Path, typer.Argument(metavar="NOTES", help="A folder of .txt files, or one file.")],
     schema: Annotated[str, Option(help="A built-in guideline, a YAML file or a BRAT annotation.conf.")],
     output: Annotated[Path | None, Option("--output", "-o", help="The file or folder to write.")] = None,
@@ -35,6 +35,11 @@ def extract(
         int | None, Option(min=200, help="Characters per request. [default: 12000]")
     ] = None,
     focus: Annotated[bool | None, Option("--focus", help="Send only the sentences likely to matter.")] = None,
+    embedding: Annotated[str | None, Option(metavar="NAME|DIR")] = None,
+    verify: Annotated[bool | None, Option("--verify/--no-verify")] = None,
+    second_pass: Annotated[bool | None, Option("--second-pass")] = None,
+    context: Annotated[int | None, Option(metavar="TOKENS")] = None,
+    labels_by: Annotated[LabelsBy | None, Option()] = None,
 ) -> None:
     """Extract from notes. They stay on this machine unless you name a --model."""
     from notespan.cli.result_view import show_results
@@ -47,7 +52,7 @@ def extract(
     from notespan.tasks import read_inputs
 
     given = {
-        name: it for name, it in context.params.items() if name in Options.__annotations__ and it is not None
+        name: it for name, it in call.params.items() if name in Options.__annotations__ and it is not None
     }
     if events:
         given["events"] = [name.strip() for name in events.split(",")]

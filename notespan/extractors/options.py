@@ -7,6 +7,7 @@ from typing import Literal, TypedDict
 StrPath = str | PathLike[str]
 Strategy = Literal["one-step", "two-step"]
 Selection = Literal["similar", "mmr", "zero-one-many"]
+LabelsBy = Literal["llm", "classifier", "ensemble"]
 
 
 class Options(TypedDict, total=False):
@@ -32,3 +33,13 @@ class Options(TypedDict, total=False):
     """A note of more characters than this is read in parts."""
     focus: bool
     """Send only the sentences that the local model's filter keeps."""
+    embedding: str
+    """The sentence-embedding model by which to choose examples."""
+
+    verify: bool
+    """Have the model check each value of a record against its evidence."""
+    second_pass: bool
+    """Read the notes again for what the draft of a record missed."""
+    context: int
+    """The model's context window, in tokens."""
+    labels_by: LabelsBy

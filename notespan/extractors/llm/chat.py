@@ -35,6 +35,10 @@ class Request:
     turns: tuple[Message, ...] = field(repr=False)
     max_tokens: int
     """Room for the answer, not counting any reasoning."""
+    sample: int = 0
+    """Requests that differ only in this are each asked, so that their replies can vote."""
+    temperature: float | None = None
+    """In place of the run's."""
 
     @property
     def messages(self) -> list[Message]:
