@@ -10,6 +10,7 @@ from notespan.cli.convert import convert
 from notespan.cli.extract import extract
 from notespan.cli.schema import schema
 from notespan.cli.score import ScoreCommand, score
+from notespan.cli.train import train
 from notespan.errors import NotespanError, NotespanWarning
 
 app = typer.Typer(
@@ -25,6 +26,7 @@ app.command()(extract)
 app.command()(schema)
 app.command()(convert)
 app.command(cls=ScoreCommand)(score)
+app.command()(train)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

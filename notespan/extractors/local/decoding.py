@@ -14,7 +14,8 @@ from notespan.model import Event, Label, Span
 from notespan.text import CleanText
 
 _NEGLIGIBLE = -4.0
-_LIKELY = 0.5
+_LIKELY = 0.35
+"""Under a half, because the network is too sure that words it has not met are nothing."""
 
 
 class Network(Protocol):

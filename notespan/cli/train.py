@@ -1,0 +1,64 @@
+"""`notespan train`."""
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from notespan.errors import UsageError
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def train(
+    gold: Annotated[
+        list[Path], typer.Argument(metavar="GOLD...", help="BRAT folders, results files or .markup files.")
+    ],
+    schema: Annotated[str, typer.Option(help="An events guideline: a name, a YAML file or annotation.conf.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write the model to.")],
+    dev: Annotated[
+        Path | None, typer.Option(help="Gold to validate on. By default, a tenth of GOLD is held out.")
+    ] = None,
+    encoder: Annotated[str, typer.Option(help="A Hugging Face model's name, or its folder.")] = ENCODER,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, help="The most passes over GOLD. By default, its size decides.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="The seed of every random choice.")] = 0,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a model in that folder.")] = False,
+) -> None:
+    """Train a small local model on labelled notes, for `extract --weights`."""
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    from notespan.guidelines import EventGuideline, load_guideline
+
+    guideline = load_guideline(schema)
+    if not isinstance(guideline, EventGuideline):
+        raise UsageError(f"{schema} is a record guideline, and only events can be trained. Use --model.")
+    if not all(map(find_spec, ("torch", "transformers", "onnx"))):
+        raise UsageError('training needs the train extra. In notespan\'s folder: pip install ".[train]"')
+
+    from notespan.learning import training
+    from notespan.learning.fitting import Progress
+
+    console = Console(stderr=True, highlight=False)
+    with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Reading the gold", total=1)
+
+        def show(progress: Progress) -> None:
+            bar.update(task, description=f"Epoch {progress.epoch}", completed=progress.done)
+            if progress.score is not None:
+                console.print(
+                    f"{progress.done:4.0%}  epoch {progress.epoch}: validation F1 {progress.score:.3f}"
+                )
+
+        settings = training.Settings(encoder, epochs, seed)
+        scores = training.train(guideline, gold, output, settings, dev=dev, overwrite=overwrite, report=show)
+    print(
+        f"Model written to {output}. On {len(scores.tally.notes)} validation notes, overall F1 is"
+        f" {scores.overall.f1:.3f} and trigger F1 {scores.triggers.f1:.3f}.\n"
+        f"Use it with: extract --schema {schema} NOTES --weights {output}",
+        file=sys.stderr,
+    )

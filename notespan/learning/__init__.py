@@ -1,0 +1,1 @@
+"""Learning from gold: training a local model."""

@@ -1,0 +1,137 @@
+"""Altered copies of the examples, so that a small corpus is learnt and not learnt by heart."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from notespan.extractors.local.decoding import WordEvent
+from notespan.extractors.local.words import LINE_BREAK, Bounds
+from notespan.learning.examples import Example, cut, move
+
+# Shares of examples, of phrases and of words.
+RECOMBINED, RELAID, RECASED = 0.5, 0.12, 0.1
+SWAPPED = 0.2
+MISTYPED, DROPPED = 0.015, 0.02
+
+Part = tuple[int, str | None, str | None]
+"""What a span is: its event's type, its argument (None for the trigger) and its label."""
+
+
+class Phrase(NamedTuple):
+    """A run of spans that overlap one another, and where among its words each lies."""
+
+    start: int
+    words: list[str]
+    parts: dict[Part, Bounds]
+
+
+class Augmenter:
+    """Knows nothing of the guideline: it only rearranges what the gold holds."""
+
+    def __init__(self, examples: Sequence[Example], rng: random.Random) -> None:
+        self._rng = rng
+        self._examples = examples
+        self._sentences = [cut(example) for example in examples]
+        self._phrases: dict[frozenset[Part], list[Phrase]] = defaultdict(list)
+        for example in examples:
+            for phrase in _phrases(example):
+                self._phrases[frozenset(phrase.parts)].append(phrase)
+
+    def epoch(self) -> Iterator[Example]:
+        """Each example once, in a new guise."""
+        for example, sentences in zip(self._examples, self._sentences, strict=True):
+            if self._chance(RECOMBINED):
+                example = self._recombine(sentences)
+            # From the end, so that the phrases yet to come stay where they are.
+            for phrase in reversed(list(_phrases(example))):
+                if self._chance(SWAPPED) and (others := self._phrases.get(frozenset(phrase.parts))):
+                    example = _swap(example, phrase, self._rng.choice(others))
+            if self._chance(RELAID):
+                example = self._lay_out(example)
+            words = [self._mistype(word) for word in example.words]
+            if self._chance(RECASED):
+                words = list(map(self._rng.choice([str.upper, str.lower]), words))
+            yield Example(words, example.events)
+
+    def _chance(self, share: float) -> bool:
+        return self._rng.random() < share
+
+    def _recombine(self, sentences: list[Example]) -> Example:
+        """Some of the sentences, then the opening ones of another example: a heading stays with its text."""
+        other = self._rng.choice(self._sentences)
+        own = sentences[:1] + [sentence for sentence in sentences[1:] if self._chance(0.6)]
+        if self._chance(0.3) and own[0].events:
+            self._rng.shuffle(own)
+        combined = Example([], [])
+        for sentence in own + other[: self._rng.randint(0, len(other))]:
+            if combined.words and combined.words[-1] not in (LINE_BREAK, "."):
+                combined.words.append(LINE_BREAK)
+            combined += sentence
+        return combined
+
+    def _lay_out(self, example: Example) -> Example:
+        """Wrapped at a fixed width, or with its lines run together, as exports do."""
+        width = self._rng.choice([None, self._rng.randint(55, 90)])
+        words: list[str] = []
+        places = []
+        column = 0
+        for word in example.words:
+            column = 0 if word == LINE_BREAK else column + len(word)
+            if width and column > width and word[0] == " ":
+                words.append(LINE_BREAK)
+                column = len(word)
+            places.append(len(words))
+            if width or word != LINE_BREAK:
+                words.append(word)
+        events = [move(event, lambda _, span: (places[span[0]], places[span[1]])) for event in example.events]
+        return Example(words, events)
+
+    def _mistype(self, word: str) -> str:
+        if len(word) > 5 and word[1:].isalpha():
+            if self._chance(MISTYPED):
+                at = self._rng.randrange(2, len(word) - 1)
+                slip = self._rng.choice([word[at + 1], word[at + 1] + word[at], word[at] + word[at : at + 2]])
+                return word[:at] + slip + word[at + 2 :]
+            if self._chance(DROPPED):
+                return " _"
+        return word
+
+
+def _part(event: WordEvent, name: str | None) -> Part:
+    return event.type, name, event.labels.get(name or "")
+
+
+def _phrases(example: Example) -> Iterator[Phrase]:
+    """Those in which no two spans are the same kind of part, in order."""
+    spans = [(event.trigger, _part(event, None)) for event in example.events]
+    for event in example.events:
+        spans += [(span, _part(event, name)) for name, listed in event.spans.items() for span in listed]
+    runs: list[list[tuple[Bounds, Part]]] = []
+    reach = -1
+    for span, part in sorted(dict.fromkeys(spans), key=lambda pair: pair[0]):
+        if span[0] > reach:
+            runs.append([])
+        runs[-1].append((span, part))
+        reach = max(reach, span[1])
+    for run in runs:
+        start, end = run[0][0][0], max(last for (_, last), _ in run) + 1
+        parts = {part: (first - start, last - start) for (first, last), part in run}
+        if len(parts) == len(run):
+            yield Phrase(start, example.words[start:end], parts)
+
+
+def _swap(example: Example, old: Phrase, new: Phrase) -> Example:
+    end, growth = old.start + len(old.words), len(new.words) - len(old.words)
+
+    def moved(event: WordEvent) -> WordEvent:
+        def where(name: str | None, span: Bounds) -> Bounds:
+            if old.start <= span[0] < end:
+                first, last = new.parts[_part(event, name)]
+                return old.start + first, old.start + last
+            return span if span[0] < old.start else (span[0] + growth, span[1] + growth)
+
+        return move(event, where)
+
+    words = [*example.words[: old.start], *new.words, *example.words[end:]]
+    return Example(words, [moved(event) for event in example.events])

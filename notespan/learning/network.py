@@ -1,0 +1,187 @@
+"""The span network: a pretrained encoder, a score for every span, and a second reading for each trigger."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from notespan.extractors.local.layout import Layout
+
+IMPOSSIBLE = -1e4
+
+_SPAN_SIZE = 192
+_LINK_SIZE = 128
+_RARE = -6.0
+_WORD_REACH = 24
+_SENTENCE_REACH = 3
+
+
+class Reader(nn.Module):
+    """Scores every span of whole words, as a trigger of each type and as an argument in each role."""
+
+    def __init__(self, encoder: nn.Module, size: int, layout: Layout, longest_span: int) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.longest_span = longest_span
+        self.dropout = nn.Dropout(0.1)
+        self.views = nn.Linear(size, 5 * _SPAN_SIZE)
+        self.lengths = nn.Parameter(torch.zeros(longest_span, _SPAN_SIZE))
+        self.scores = nn.Linear(_SPAN_SIZE, len(layout.types) + len(layout.roles))
+        nn.init.constant_(self.scores.bias, _RARE)
+        self.norm = nn.LayerNorm(size)
+
+    def forward(
+        self, tokens: Tensor, edges: Tensor, allowed: Tensor, mask: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """States [window, word, size] and scores [window, type or role, first word, further words]."""
+        layers = self.encoder(input_ids=tokens, attention_mask=mask, output_hidden_states=True).hidden_states
+        # The top layer of a sentence encoder has blurred which word is which, so lower ones join it.
+        hidden = layers[0] + layers[len(layers) // 2] + layers[-1]
+        states = self.dropout(self.norm(_pick(hidden, edges[..., 0]) + _pick(hidden, edges[..., 1])))
+
+        before, first, inside, last, after = self.views(states).float().split(_SPAN_SIZE, dim=-1)
+        opening = first + functional.pad(before, (0, 0, 1, 0))[:, :-1]
+        closing = last + functional.pad(after, (0, 0, 0, 1))[:, 1:]
+        total = inside.cumsum(1)
+        counts = torch.arange(1, self.longest_span + 1, device=tokens.device)[:, None]
+        mean = (_ahead(total, self.longest_span) - (total - inside)[:, :, None]) / counts
+        spans = (opening[:, :, None] + _ahead(closing, self.longest_span) + mean + self.lengths).relu()
+        with torch.autocast(tokens.device.type, enabled=False):
+            scores = self.scores(spans).permute(0, 3, 1, 2)
+        return states, scores.masked_fill(~allowed[:, None], IMPOSSIBLE)
+
+
+class Linker(nn.Module):
+    """Reads the window again from each trigger's point of view, to find its arguments and labels."""
+
+    def __init__(self, size: int, layout: Layout, longest_span: int) -> None:
+        super().__init__()
+        self.longest_span = longest_span
+        self.type_count = len(layout.types)
+        roles = max(len(layout.roles), 1)
+        self.views = nn.Linear(size, 2 * _LINK_SIZE)
+        self.trigger_views = nn.Linear(2 * size, 2 * _LINK_SIZE)
+        self.types = nn.Embedding(self.type_count, _LINK_SIZE)
+        self.word_distances = nn.Embedding(2 * _WORD_REACH + 1, _LINK_SIZE)
+        self.sentence_distances = nn.Embedding(2 * _SENTENCE_REACH + 1, _LINK_SIZE)
+        self.context = nn.LSTM(_LINK_SIZE, _LINK_SIZE // 2, batch_first=True, bidirectional=True)
+        self.mix = nn.Linear(2 * _LINK_SIZE, _LINK_SIZE)
+        self.edges = nn.Linear(_LINK_SIZE, 2 * (roles + 1))
+        self.roles = nn.Embedding(roles, _LINK_SIZE // 2)
+        self.evidence = nn.Linear(_LINK_SIZE, _LINK_SIZE)
+        self.plain_evidence = nn.Linear(size, _LINK_SIZE)
+        self.labels = nn.Linear(_LINK_SIZE // 2, max(len(layout.labels), 1))
+        self.dropout = nn.Dropout(0.1)
+        for embedding in (self.types, self.word_distances, self.sentence_distances, self.roles):
+            nn.init.normal_(embedding.weight, std=0.3)
+
+    def forward(
+        self,
+        states: Tensor,
+        spans: Tensor,
+        sentences: Tensor,
+        triggers: Tensor,
+        slots: Tensor,
+        rows: Tensor,
+        present: Tensor | None = None,
+    ) -> tuple[Tensor, Tensor]:
+        """Link scores [slot, first word, further words] and label scores [slot, label].
+
+        `rows` gives each trigger's window, and `present` the words of each window that are not padding.
+        """
+        first, last, kind = triggers.unbind(1)
+        owner, role = slots.unbind(1)
+        seen = self._from_triggers(states, sentences[rows], rows, first, last, kind, present)
+
+        # The first pair of scores serves every role.
+        edges = self.edges(seen).unflatten(2, (-1, 2)).transpose(1, 2)
+        opens, closes = (_take(edges[:, 0], owner) + _take(edges, owner, role + 1)).unbind(2)
+        in_role = _take(spans, rows[owner], self.type_count + role)
+        links = in_role + opens[..., None] + _ahead(closes, self.longest_span)
+
+        # A label is read from the trigger together with its likely cue. Having no cue scores 0.
+        cues = functional.pad(links.flatten(1), (0, 1)).softmax(1)[:, :-1].view_as(links)
+        as_trigger, as_cue = (self.evidence(seen) + _take(self.plain_evidence(states), rows)).chunk(2, dim=2)
+        trigger = _pick(as_trigger, torch.stack([first, last], dim=1)).mean(1)
+        cue = (coverage(cues, self.longest_span)[..., None] * _take(as_cue, owner)).sum(1)
+        return links, self.labels(self.dropout((trigger[owner] + cue + self.roles(role)).relu()))
+
+    def _from_triggers(
+        self,
+        states: Tensor,
+        sentences: Tensor,
+        rows: Tensor,
+        first: Tensor,
+        last: Tensor,
+        kind: Tensor,
+        present: Tensor | None,
+    ) -> Tensor:
+        words, keys = _take(self.views(states), rows).chunk(2, dim=2)
+        ends = torch.cat([_take(states, rows, first), _take(states, rows, last)], dim=1)
+        trigger, query = self.trigger_views(ends)[:, None].chunk(2, dim=2)
+        first, last = first[:, None], last[:, None]
+        place = torch.arange(states.shape[1], device=states.device)
+        distance = (place - first).clamp(max=0) + (place - last).clamp(min=0)
+        apart = sentences - sentences.gather(1, first)
+        views = (
+            words
+            + keys * query
+            + (trigger + self.types(kind)[:, None])
+            + self.word_distances(distance.clamp(-_WORD_REACH, _WORD_REACH) + _WORD_REACH)
+            + self.sentence_distances(apart.clamp(-_SENTENCE_REACH, _SENTENCE_REACH) + _SENTENCE_REACH)
+        ).relu()
+        if present is not None:
+            views = views * present[rows, :, None]
+        seen: Tensor = self.mix(torch.cat([views, self.context(views)[0]], dim=2)).relu()
+        return seen
+
+
+class OneWindowReader(nn.Module):
+    """`Reader` in the shape that extraction calls it."""
+
+    def __init__(self, reader: Reader) -> None:
+        super().__init__()
+        self.reader = reader
+
+    def forward(self, tokens: Tensor, edges: Tensor, allowed: Tensor) -> tuple[Tensor, Tensor]:
+        states, spans = self.reader(tokens[None], edges[None], allowed[None])
+        return states[0], spans[0]
+
+
+class OneWindowLinker(nn.Module):
+    """`Linker` in the shape that extraction calls it."""
+
+    def __init__(self, linker: Linker) -> None:
+        super().__init__()
+        self.linker = linker
+
+    def forward(
+        self, states: Tensor, spans: Tensor, sentences: Tensor, triggers: Tensor, slots: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        rows = torch.zeros_like(triggers[:, 0])
+        links, labels = self.linker(states[None], spans[None], sentences[None], triggers, slots, rows)
+        return links, labels
+
+
+def coverage(spans: Tensor, longest: int) -> Tensor:
+    """From [row, first word, further words] to [row, word], each span's value spread evenly over its words."""
+    shares = spans / torch.arange(1, longest + 1, device=spans.device)
+    reaching = functional.pad(shares.sum(2, keepdim=True) - shares.cumsum(2) + shares, (0, 0, longest, 0))
+    return torch.stack([reaching[:, longest - step : -step or None, step] for step in range(longest)]).sum(0)
+
+
+def _pick(values: Tensor, places: Tensor) -> Tensor:
+    """From [row, place, size], the places given for each row."""
+    return values.gather(1, places[..., None].expand(-1, -1, values.shape[2]))
+
+
+def _take(values: Tensor, rows: Tensor, columns: Tensor | None = None) -> Tensor:
+    """`values[rows]` or `values[rows, columns]`, several times faster on a CPU."""
+    if columns is None:
+        return values.index_select(0, rows)
+    return values.flatten(0, 1).index_select(0, rows * values.shape[1] + columns)
+
+
+def _ahead(values: Tensor, count: int) -> Tensor:
+    """From [row, word, ...] to [row, word, step, ...]: the value that many words further on."""
+    padded = functional.pad(values, (0, 0) * (values.dim() - 2) + (0, count))
+    return torch.stack([padded[:, step : step - count] for step in range(count)], dim=2)
