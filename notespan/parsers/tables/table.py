@@ -1,0 +1,79 @@
+"""A table's rows, and finding its columns."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from notespan.errors import InputError
+from notespan.parsers.tables.dates import DateOrder, parse_date
+
+_SEPARATORS = re.compile(r"[\s_-]+")
+_NAME = re.compile(r"(?![\d\W]+$)(?=.{,64}$)(?:[^\s,;]+ ){,2}[^\s,;]*(?<![.!?])")
+
+
+def column_key(name: str) -> str:
+    """The same for NOTE_ID, NoteId and "Note ID"."""
+    return _SEPARATORS.sub("", name).casefold()
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    place: str
+    """For messages: "notes.csv:17". In Parquet the number is the row's."""
+    cells: Mapping[str, str] = field(repr=False)
+    problem: str | None = None
+    """Why the row could not be read. Its cells are then missing, or not to be trusted."""
+
+    def __getitem__(self, column: str | None) -> str:
+        """A cell as stored. It is "" if it is null, or if the column is None."""
+        return self.cells.get(column, "") if column else ""
+
+    def checked(self) -> "Row":
+        """For tables in which one bad row spoils the whole."""
+        if self.problem:
+            raise InputError(f"{self.place}: {self.problem}")
+        return self
+
+    def date(self, column: str | None, order: DateOrder | None = None) -> datetime | None:
+        try:
+            return parse_date(self[column], order)
+        except ValueError as error:
+            raise InputError(f"{self.place}: {column}: {error}") from None
+
+
+@dataclass
+class Table:
+    """Can be gone through once."""
+
+    name: str
+    columns: Sequence[str]
+    rows: Iterator[Row]
+
+    def __iter__(self) -> Iterator[Row]:
+        return self.rows
+
+    def find(self, *names: str, option: str | None = None) -> str | None:
+        """The one column that has any of these names, in any letter case. Several are an error."""
+        keys = {column_key(name) for name in names}
+        found = [column for column in self.columns if column_key(column) in keys]
+        if len(names) == 1 and found.count(names[0]) == 1:
+            return names[0]
+        if len(found) > 1:
+            fix = f"Choose one with {option}." if option and len(set(found)) > 1 else "Rename all but one."
+            raise InputError(f"{self.name}: {' and '.join(found)} could each be meant. {fix} {self.listing}")
+        return found[0] if found else None
+
+    def column(self, *names: str, option: str | None = None) -> str:
+        """`find`, for a column that must be there."""
+        if found := self.find(*names, option=option):
+            return found
+        fix = f" Name the right one with {option}." if option else ""
+        raise InputError(f"{self.name}: no column is called {' or '.join(names)}.{fix} {self.listing}")
+
+    @property
+    def listing(self) -> str:
+        """The columns, for a message. In a file without a header they are a note, and must not be shown."""
+        if all(_NAME.fullmatch(column) for column in self.columns):
+            return f"The columns are: {', '.join(filter(None, self.columns))}."
+        return "The first row does not look like column names. If the file has no header row, add one."
