@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeAlias, cast
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -133,6 +134,10 @@ class BaseResult(Data):
     text: str | None = omit_when_empty(default=None, repr=False)
     rejected: list[Rejected] = Field(default_factory=list)
 
+    def _repr_html_(self) -> str:
+        """How a notebook shows this result. Imported by name, since the page is a layer above."""
+        return str(import_module("notespan.review").notebook_html(self))
+
 
 EventT = TypeVar("EventT", bound=Event, default=Event)
 
@@ -161,10 +166,15 @@ class Leaf(Value, Generic[ScalarT]):
     evidence: list[Evidence] = Field(default_factory=list)
     support: Support
     doubt: str | None = omit_when_empty(default=None)
-    """Why the support is `none`."""
+    """Why the support is `none`, or why a `quoted` value was not verified."""
     confidence: float | None = omit_when_empty(default=None)
     conflicts: "list[Leaf]" = omit_when_empty(default_factory=list)
     """What the notes also say of this field, and that disagrees with this value."""
+
+    @property
+    def text(self) -> str:
+        """The value in words."""
+        return ("no", "yes")[self.value] if isinstance(self.value, bool) else str(self.value)
 
 
 if TYPE_CHECKING:

@@ -14,6 +14,7 @@ from notespan.guidelines.mapping import map_result
 from notespan.model import EventSpelling, Result
 from notespan.parsers.brat import ResultMaker, is_brat, read_brat, to_document
 from notespan.parsers.brat.reader import files_below
+from notespan.parsers.corrections import is_corrections, read_corrections
 from notespan.parsers.results import read_event_results
 
 _SEPARATOR = re.compile(r"^---[ \t]*$", re.MULTILINE)
@@ -69,6 +70,8 @@ def _read(path: Path, guideline: EventGuideline | None, maker: ResultMaker) -> I
                 f"{path}: markup is written in a guideline's terms. Name that guideline with --schema."
             )
         return (result for stem, file in markup.items() for result in _read_markup(file, stem, guideline))
+    if is_corrections(path):
+        return read_corrections(path)
     return map(maker, read_brat(path)) if is_brat(path) else read_event_results(path)
 
 

@@ -15,6 +15,7 @@ from notespan.guidelines.spelling import BINARY_LABEL
 from notespan.model import Outcome, Result
 from notespan.parsers.brat import Document, find_confs, is_brat, read_brat, to_document
 from notespan.parsers.brat.document import Attribute, TextBound
+from notespan.parsers.corrections import is_corrections
 from notespan.parsers.gold import markup_files, read_labelled
 from notespan.parsers.results import read_event_results
 
@@ -71,7 +72,7 @@ def read_corpus(source: Source, name: str, guideline: EventGuideline | None = No
         documents = _documents(source, guideline)
     else:
         path, corpus.name = Path(source), str(source)
-        if markup_files(path):
+        if markup_files(path) or is_corrections(path):
             documents = _documents(read_labelled(path, guideline), None)
         elif is_brat(path):
             documents, corpus.declared_arguments = read_brat(path), _declared_arguments(path)
