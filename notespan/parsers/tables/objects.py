@@ -30,7 +30,7 @@ def as_text(value: Any) -> str:
     return value.isoformat() if isinstance(value, date) else str(value)
 
 
-def _row(place: str, value: object) -> Row:
+def object_row(place: str, value: object) -> Row:
     if not isinstance(value, dict):
         return Row(place, {}, "this is not one whole JSON object. Was it cut short, or spread over lines?")
     return Row(place, {key: as_text(it) for key, it in value.items()})
@@ -52,7 +52,7 @@ def json_lines(name: str, lines: Iterable[str]) -> Iterator[Row]:
                 value = _DECODER.decode(line)
             except (ValueError, RecursionError):
                 value = None
-            yield _row(where(name, number), value)
+            yield object_row(where(name, number), value)
 
 
 def json_array(name: str, pieces: Iterator[str]) -> Iterator[Row]:
@@ -71,7 +71,7 @@ def json_array(name: str, pieces: Iterator[str]) -> Iterator[Row]:
                 break
             text += more
         else:
-            yield _row(where(name, line), value)
+            yield object_row(where(name, line), value)
             line += text.count("\n", start, end)
             start = end
     if text or open_arrays:

@@ -1,30 +1,20 @@
 """Opening a table of any kind."""
 
-import codecs
-import gzip
 import io
-import sys
-import zlib
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import IO, cast
 
-from notespan.errors import InputError, UsageError
+from notespan.errors import InputError
 from notespan.parsers.tables.delimited import delimited_table
 from notespan.parsers.tables.objects import json_array, json_lines, json_table, parquet_table
+from notespan.parsers.tables.opening import check_encoding, is_text, not_text, opened, plain_name, source_name
 from notespan.parsers.tables.table import Row, Table
 
-STDIN = "-"
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet")
-
-
-def plain_name(path: Path) -> Path:
-    """Without any `.gz`."""
-    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
 def is_table(path: str | PathLike[str]) -> bool:
@@ -53,7 +43,7 @@ def _header_then_rows(path: Path, expect: Collection[str], encoding: str) -> Ite
         yield table
         for row in table:
             sound = row.problem or all(map(is_text, row.cells.values()))
-            yield row if sound else replace(row, problem=not_text(encoding))
+            yield row if sound else replace(row, problem=not_text(encoding), aligned=True)
 
 
 def _text_table(name: str, suffix: str, file: IO[bytes], expect: Collection[str], encoding: str) -> Table:
@@ -71,51 +61,3 @@ def _text_table(name: str, suffix: str, file: IO[bytes], expect: Collection[str]
     if not all(map(is_text, table.columns)):
         raise InputError(f"{name}: {not_text(encoding)}")
     return table
-
-
-def source_name(path: Path) -> str:
-    return "stdin" if str(path) == STDIN else str(path)
-
-
-@contextmanager
-def opened(path: Path) -> Iterator[IO[bytes]]:
-    """A file's bytes, unzipped. What goes wrong with reading them becomes an `InputError`."""
-    try:
-        with ExitStack() as stack:
-            if str(path) == STDIN:
-                file = cast(io.BufferedReader, sys.stdin.buffer)
-            else:
-                file = stack.enter_context(path.open("rb"))
-            zipped = hasattr(file, "peek") and file.peek(2).startswith(b"\x1f\x8b")
-            yield cast(IO[bytes], stack.enter_context(gzip.open(file))) if zipped else file
-        return
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        problem = "this gzip file is damaged or cut short. Copy it again."
-    except OSError as error:
-        problem = f"{error.strerror or 'this file is damaged'}."
-    except UnicodeError:
-        problem = "this file is not in the encoding that was named. Correct --encoding."
-    # Raised out here so that it does not carry a decoding error, which holds the file's content.
-    raise InputError(f"{source_name(path)}: {problem}")
-
-
-def check_encoding(encoding: str) -> None:
-    try:
-        codecs.lookup(encoding)
-    except LookupError:
-        raise UsageError(f"--encoding: {encoding!r} is unknown. Try cp1252, latin-1 or utf-16.") from None
-
-
-def is_text(decoded: str) -> bool:
-    """False if it holds bytes that could not be decoded, or half of a surrogate pair."""
-    try:
-        return decoded.isascii() or bool(decoded.encode())
-    except UnicodeEncodeError:
-        return False
-
-
-def not_text(encoding: str) -> str:
-    return (
-        f"this is not {encoding} text. Save it as UTF-8, or name its encoding:"
-        " from Windows, that is mostly --encoding cp1252 or --encoding utf-16."
-    )

@@ -24,6 +24,8 @@ class Row:
     cells: Mapping[str, str] = field(repr=False)
     problem: str | None = None
     """Why the row could not be read. Its cells are then missing, or not to be trusted."""
+    aligned: bool = False
+    """In spite of the problem, each cell is under its own column."""
 
     def __getitem__(self, column: str | None) -> str:
         """A cell as stored. It is "" if it is null, or if the column is None."""

@@ -1,0 +1,166 @@
+"""Notes that are rows of a table."""
+
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import time
+from itertools import chain, islice
+from pathlib import Path
+
+from notespan.errors import InputError, NotespanWarning, UsageError
+from notespan.model import Note
+from notespan.parsers.notes.from_fhir import fhir_notes
+from notespan.parsers.notes.ids import Placed
+from notespan.parsers.notes.joining import joined, last_rows_of_scattered
+from notespan.parsers.notes.reading import DATE, PATIENT, SIZE_LIMIT, SOURCE_ID, TOO_LARGE, Reading
+from notespan.parsers.tables import AmbiguousDate, Row, Table, parse_date, read_rows
+from notespan.parsers.tables.dates import NULLS, order_shown
+from notespan.parsers.tables.opening import is_text
+
+ID_NAMES = ("note_id", "id", "row_id", "document_id", "doc_id", "report_id")
+TEXT_NAMES = ("text", "note_text", "note", "report_text", "document_text", "note_body", "body", "content")
+PATIENT_NAMES = ("patient_id", "person_id", "subject_id", "pat_id")
+OTHER_PATIENT_NAMES = ("patient", "mrn", "pat_mrn_id")
+"""Used only if the table has none of the above."""
+TIME_NAMES = ("note_datetime", "charttime", "datetime")
+DATE_NAMES = ("note_date", "chartdate", "contact_date", "date")
+
+_ROWS_TO_CHECK = 200
+_LIKE_AN_ID = re.compile(r"(?=.*\d)[\w./:-]{1,64}")
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
+
+
+def table_notes(path: Path, reading: Reading) -> Iterator[Placed]:
+    table = _open(path, reading)
+    if "resourceType" in table.columns and not reading.get("text_column"):
+        return fhir_notes(table, reading)
+    head = list(islice(table, _ROWS_TO_CHECK))
+    layout = _Layout(table, head, reading)
+    rows: Iterable[Row] = chain(head, table)
+    if not layout.line:
+        return ((row.place, layout.note(row, number)) for number, row in enumerate(rows, 1))
+    if path.is_file():
+        first_pass: Iterable[Row] = _open(path, reading)
+    else:
+        rows = first_pass = list(rows)  # A pipe cannot be read twice.
+    scattered = last_rows_of_scattered(layout.id_of(row, number) for number, row in enumerate(first_pass, 1))
+    parts = ((row.place, layout.note(row, number), row[layout.line]) for number, row in enumerate(rows, 1))
+    return joined(parts, scattered)
+
+
+def _open(path: Path, reading: Reading) -> Table:
+    expect = [text] if (text := reading.get("text_column")) else TEXT_NAMES
+    return read_rows(path, expect=expect, encoding=reading.get("encoding") or "utf-8")
+
+
+def patient_column(table: Table, given: str | None, option: str | None) -> str | None:
+    if given:
+        return table.column(given, option=option)
+    return table.find(*PATIENT_NAMES, option=option) or table.find(*OTHER_PATIENT_NAMES, option=option)
+
+
+class _Layout:
+    """Which column holds what. The first rows are checked, so that a wrong choice shows before the run."""
+
+    def __init__(self, table: Table, head: Sequence[Row], reading: Reading) -> None:
+        def find(given: str | None, usual: Sequence[str], option: str) -> str | None:
+            return table.column(given, option=option) if given else table.find(*usual, option=option)
+
+        text = reading.get("text_column")
+        self.text = table.column(*([text] if text else TEXT_NAMES), option="--text-column")
+        self.id = find(reading.get("id_column"), ID_NAMES, "--id-column")
+        self.line = find(reading.get("line_column"), (), "--line-column")
+        self.patient = patient_column(table, reading.get("patient_column"), "--patient-column")
+        # OMOP and MIMIC-III have a time that may be missing, and a date that never is.
+        date = reading.get("date_column")
+        self.dates = [find(date, names, "--date-column") for names in (TIME_NAMES, DATE_NAMES)]
+        self.kept = self._kept_columns(table, reading.get("keep_columns") or ())
+        sound = [row for row in head if not row.problem]
+        self._order = reading.get("date_order") or order_shown(map(self._written_date, sound))
+        self._before_text = table.columns[: table.columns.index(self.text)]
+        self._warned: set[str] = set()
+        self._check(table, head, sound)
+
+    def _kept_columns(self, table: Table, names: Sequence[str]) -> dict[str, str]:
+        """By their key in a note's `meta`. One that has the name of a fixed key must not pass for it."""
+        names = names.split(",") if isinstance(names, str) else names
+        columns = [table.column(name.strip(), option="--keep-columns") for name in names]
+        fixed = {PATIENT: self.patient, DATE: self.dates[-1], SOURCE_ID: None}
+        return {f"kept_{it}" if it in fixed else it: it for it in columns if fixed.get(it) != it}
+
+    def _check(self, table: Table, head: Sequence[Row], sound: Sequence[Row]) -> None:
+        if not head:
+            raise InputError(f"{table.name}: this table has a header, and no notes below it.")
+        if self.id == self.text:
+            raise UsageError(f"{table.name}: {self.id} cannot be both the id and the text. {table.listing}")
+        if self.line and not self.id:
+            table.column(*ID_NAMES, option="--id-column")
+        ids = {row[self.id] for row in sound}
+        if self.id and not self.line and len(ids) < len(sound) and (line := table.find("line")):
+            raise InputError(
+                f"{table.name}: notes are spread over rows. Join them with --line-column {line}."
+            )
+        for row in sound:
+            try:
+                self._date(row)
+            except AmbiguousDate as error:
+                raise InputError(f"{row.place}: {error}") from None
+        if not self.id and len(table.columns) > 1:
+            advice = f"Name a column with --id-column. {table.listing}"
+            self._warn(table.name, f"no id column was found, so each note's id is its row's number. {advice}")
+
+    def id_of(self, row: Row, number: int) -> str:
+        return (self._name(row, self.id) or f"row-{number}") if self.id else str(number)
+
+    def note(self, row: Row, number: int) -> Note:
+        text, problem = row[self.text], row.problem
+        if not problem and self.text not in row.cells:
+            problem = f"this row has no {self.text}."
+        elif not problem and len(text) > SIZE_LIMIT // 4 and len(text.encode()) > SIZE_LIMIT:
+            problem = TOO_LARGE
+        meta = {PATIENT: self._name(row, self.patient)}
+        try:
+            meta[DATE] = self._date(row)
+        except AmbiguousDate as error:
+            problem = problem or str(error)
+        meta = {key: value for key, value in meta.items() if value}
+        meta |= {key: self._cell(row, column) for key, column in self.kept.items()}
+        return Note(
+            self.id_of(row, number), "" if problem else text, meta, problem and f"{row.place}: {problem}"
+        )
+
+    def _cell(self, row: Row, column: str | None) -> str:
+        """In a broken row, cells may have shifted, or be pieces of a note. Those must not pass for ids."""
+        cell = row[column]
+        if not row.problem:
+            return cell
+        if row.aligned:
+            return cell if is_text(cell) else ""
+        return cell if column in self._before_text and _LIKE_AN_ID.fullmatch(cell) else ""
+
+    def _name(self, row: Row, column: str | None) -> str:
+        name = self._cell(row, column).strip()
+        if _ROUNDED.fullmatch(name):
+            self._warn(
+                row.place, f"a spreadsheet has rounded {column}, as in 1.2E+15. Export it again as text."
+            )
+        return "" if name.lower() in NULLS else name
+
+    def _written_date(self, row: Row) -> str:
+        return next(filter(None, (self._name(row, column) for column in self.dates)), "")
+
+    def _date(self, row: Row) -> str:
+        written = self._written_date(row)
+        try:
+            moment = parse_date(written, self._order)
+        except AmbiguousDate:
+            raise
+        except ValueError as error:
+            self._warn(row.place, f"{error} Until then, such notes count as undated.")
+            return written
+        return (moment.date() if moment.time() == time() else moment).isoformat() if moment else ""
+
+    def _warn(self, place: str, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            warnings.warn(f"{place}: {message}", NotespanWarning, stacklevel=2)
