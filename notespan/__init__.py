@@ -11,8 +11,11 @@ if TYPE_CHECKING:
     from notespan.errors import NotespanError as NotespanError
     from notespan.guidelines import load_guideline as load_guideline
     from notespan.model import Event as Event
+    from notespan.model import Evidence as Evidence
     from notespan.model import Label as Label
+    from notespan.model import Leaf as Leaf
     from notespan.model import Note as Note
+    from notespan.model import RecordResult as RecordResult
     from notespan.model import Result as Result
     from notespan.model import Span as Span
     from notespan.parsers.gold import read_gold as read_gold
@@ -30,8 +33,11 @@ else:
         "NotespanError": "errors",
         "load_guideline": "guidelines",
         "Event": "model",
+        "Evidence": "model",
         "Label": "model",
+        "Leaf": "model",
         "Note": "model",
+        "RecordResult": "model",
         "Result": "model",
         "Span": "model",
         "read_gold": "parsers.gold",

@@ -8,6 +8,7 @@ import typer
 
 from notespan.cli.convert import convert
 from notespan.cli.extract import extract
+from notespan.cli.review import review
 from notespan.cli.schema import schema
 from notespan.cli.score import ScoreCommand, score
 from notespan.cli.train import train
@@ -25,6 +26,7 @@ app = typer.Typer(
 app.command()(extract)
 app.command()(schema)
 app.command()(convert)
+app.command()(review)
 app.command(cls=ScoreCommand)(score)
 app.command()(train)
 
