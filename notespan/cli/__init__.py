@@ -9,6 +9,7 @@ import typer
 from notespan.cli.convert import convert
 from notespan.cli.extract import extract
 from notespan.cli.review import review
+from notespan.cli.rollup import rollup
 from notespan.cli.schema import schema
 from notespan.cli.score import ScoreCommand, score
 from notespan.cli.train import train
@@ -27,6 +28,7 @@ app.command()(extract)
 app.command()(schema)
 app.command()(convert)
 app.command()(review)
+app.command()(rollup)
 app.command(cls=ScoreCommand)(score)
 app.command()(train)
 

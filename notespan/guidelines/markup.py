@@ -63,8 +63,8 @@ def _strip_marks(markup: str) -> tuple[str, list[_Tag]]:
             opened.append(len(text))
         elif token["tags"] and opened:
             start = opened.pop()
-            if not text[start:].strip():
-                raise Mistake("a mark holds no words. Write it as {words|tag}.")
+            if not (text[start:].strip() and token["tags"].strip()):
+                raise Mistake("a mark lacks its words or its tag. Write it as {words|tag}.")
             span = Span(start=start, end=len(text), text=text[start:])
             tags += [_read_tag(written, span) for written in token["tags"].split()]
         elif token["stray"] or token["tags"] is not None:
