@@ -3,51 +3,82 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable, Iterator
+import os
+import threading
+from collections.abc import AsyncIterable, AsyncIterator, Generator, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
+from dataclasses import replace
 from functools import lru_cache
+from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack, cast, overload
 
-from notespan.errors import UsageError
-from notespan.extractors.options import Options, StrPath
-from notespan.guidelines import EventGuideline, load_guideline
-from notespan.model import Note, Result
+from notespan.errors import EndpointError, UsageError
+from notespan.extractors.options import Options
+from notespan.guidelines import EventGuideline, Guideline, RecordGuideline, Schema, load_guideline
+from notespan.model import AnyResult, Note, RecordResult, Result
 from notespan.runs.engine import Engine, make_engine
-from notespan.runs.stream import stream
+from notespan.runs.job import PATH_OPTIONS, checked_options
+from notespan.runs.stores import Replies
+from notespan.runs.stream import MOMENT, Arrivals, stream
 from notespan.schemas.typed import typed_result
 
 if TYPE_CHECKING:
+    from pydantic import BaseModel
+
     from notespan.schemas import sdoh, sdoh_n2c2, sdoh_pedshac
 
-Schema = StrPath | EventGuideline
-Notes = Iterable[str | Note]
+    Records = RecordGuideline | type[BaseModel]
+
+Text = str | Note
+Notes = Iterable[Text]
+AsyncNotes = Notes | AsyncIterable[Text]
 
 
 @overload
-def extract(text: str, schema: Literal["sdoh"], **options: Unpack[Options]) -> sdoh.Result: ...
+def extract(text: Text, schema: Literal["sdoh"], **options: Unpack[Options]) -> sdoh.Result: ...
 @overload
-def extract(text: str, schema: Literal["sdoh-n2c2"], **options: Unpack[Options]) -> sdoh_n2c2.Result: ...
+def extract(text: Text, schema: Literal["sdoh-n2c2"], **options: Unpack[Options]) -> sdoh_n2c2.Result: ...
 @overload
 def extract(
-    text: str, schema: Literal["sdoh-pedshac"], **options: Unpack[Options]
+    text: Text, schema: Literal["sdoh-pedshac"], **options: Unpack[Options]
 ) -> sdoh_pedshac.Result: ...
 @overload
-def extract(text: str, schema: Schema, **options: Unpack[Options]) -> Result[Any]: ...
-def extract(text: str, schema: Schema, **options: Unpack[Options]) -> Result[Any]:
-    """One note's result. Look at its `outcome`: a note that failed has no events either.
+def extract(text: Text, schema: EventGuideline, **options: Unpack[Options]) -> Result[Any]: ...
+@overload
+def extract(text: Text, schema: Records, **options: Unpack[Options]) -> RecordResult: ...
+@overload
+def extract(text: Text, schema: Schema, **options: Unpack[Options]) -> Any: ...
+def extract(text: Text, schema: Schema, **options: Unpack[Options]) -> Any:
+    """One note's result. Look at its `outcome`: a note that failed has no findings either.
 
-    `schema` is a built-in guideline's name, or the path of a YAML file or a BRAT `annotation.conf`.
+    `schema` is a built-in guideline's name, the path of a guideline file, or a Pydantic model.
     """
-    guideline = load_guideline(schema)
+    guideline, options = load_guideline(schema), checked_options(options)
+    note = _as_note(text, "note")
+    if "token_budget" in options:  # which is this call's alone
+        (result,) = extract_many([note], guideline, **options)
+        return result
     settings = tuple(
         (name, tuple(it) if isinstance(it, list) else it) for name, it in sorted(options.items())
     )
-    (result,) = stream([Note("note", text)], _kept_engine(guideline, settings))
+    paths = [Path(str(it)) for name, it in settings if name in PATH_OPTIONS]
+    versions = tuple(path.stat().st_mtime_ns for path in paths if path.exists())
+    try:
+        (result,) = _kept_engine(guideline, settings, versions, os.getpid()).submit([note]).result()
+    except EndpointError:
+        _kept_engine.cache_clear()  # the next call may have a better key, or a server that is up
+        raise
     return typed_result(result, guideline)
 
 
 @lru_cache(maxsize=8)
-def _kept_engine(guideline: EventGuideline, settings: tuple[tuple[str, Any], ...]) -> Engine:
-    return make_engine(guideline, cast(Options, dict(settings)))
+def _kept_engine(guideline: Guideline, settings: tuple[tuple[str, Any], ...], *_identity: object) -> Engine:
+    """So that a loop loads its model and connects only once. No reply is kept from one call to the next."""
+    engine = make_engine(guideline, cast(Options, dict(settings)))
+    engine.start(None)
+    return engine
 
 
 @overload
@@ -63,20 +94,118 @@ def extract_many(
     notes: Notes, schema: Literal["sdoh-pedshac"], **options: Unpack[Options]
 ) -> Iterator[sdoh_pedshac.Result]: ...
 @overload
-def extract_many(notes: Notes, schema: Schema, **options: Unpack[Options]) -> Iterator[Result[Any]]: ...
-def extract_many(notes: Notes, schema: Schema, **options: Unpack[Options]) -> Iterator[Result[Any]]:
+def extract_many(
+    notes: Notes, schema: EventGuideline, **options: Unpack[Options]
+) -> Iterator[Result[Any]]: ...
+@overload
+def extract_many(notes: Notes, schema: Records, **options: Unpack[Options]) -> Iterator[RecordResult]: ...
+@overload
+def extract_many(notes: Notes, schema: Schema, **options: Unpack[Options]) -> Iterator[Any]: ...
+def extract_many(notes: Notes, schema: Schema, **options: Unpack[Options]) -> Iterator[Any]:
     """Each note's result, in order, as it becomes ready. A bare text gets its position as its id."""
-    if isinstance(notes, str):
-        raise UsageError("extract_many takes several notes. Use extract for one, or read_notes for a path.")
+    _check_several(notes)
     guideline = load_guideline(schema)
-    numbered = (Note(str(index), it) if isinstance(it, str) else it for index, it in enumerate(notes))
-    return (typed_result(result, guideline) for result in stream(numbered, make_engine(guideline, options)))
+    engine = make_engine(guideline, checked_options(options))
+    return _results(_numbered(notes), guideline, engine)
 
 
+@overload
+def extract_many_async(
+    notes: AsyncNotes, schema: Literal["sdoh"], **options: Unpack[Options]
+) -> AsyncIterator[sdoh.Result]: ...
+@overload
+def extract_many_async(
+    notes: AsyncNotes, schema: Literal["sdoh-n2c2"], **options: Unpack[Options]
+) -> AsyncIterator[sdoh_n2c2.Result]: ...
+@overload
+def extract_many_async(
+    notes: AsyncNotes, schema: Literal["sdoh-pedshac"], **options: Unpack[Options]
+) -> AsyncIterator[sdoh_pedshac.Result]: ...
+@overload
+def extract_many_async(
+    notes: AsyncNotes, schema: EventGuideline, **options: Unpack[Options]
+) -> AsyncIterator[Result[Any]]: ...
+@overload
+def extract_many_async(
+    notes: AsyncNotes, schema: Records, **options: Unpack[Options]
+) -> AsyncIterator[RecordResult]: ...
+@overload
+def extract_many_async(
+    notes: AsyncNotes, schema: Schema, **options: Unpack[Options]
+) -> AsyncIterator[Any]: ...
 async def extract_many_async(
-    notes: Notes, schema: Schema, **options: Unpack[Options]
-) -> AsyncIterator[Result[Any]]:
-    """`extract_many` for `async for`. It does not hold up the event loop."""
-    results = await asyncio.to_thread(lambda: extract_many(notes, schema, **options))
-    while result := await asyncio.to_thread(next, results, None):
-        yield result
+    notes: AsyncNotes, schema: Schema, **options: Unpack[Options]
+) -> AsyncIterator[Any]:
+    """`extract_many` for `async for`, from an iterable or an async one. The event loop is never held up."""
+    _check_several(notes)
+    loop = asyncio.get_running_loop()
+    stopped = threading.Event()
+
+    def start() -> Generator[AnyResult]:
+        guideline = load_guideline(schema)
+        engine = make_engine(guideline, checked_options(options))
+        arrivals = _awaited(aiter(notes), loop) if isinstance(notes, AsyncIterable) else _numbered(notes)
+        return _results(arrivals, guideline, engine, stopped)
+
+    # One thread for the whole run, so that closing it comes after any step that is still going on.
+    worker = ThreadPoolExecutor(1, "notespan")
+    results = await loop.run_in_executor(worker, start)
+    try:
+        while result := await loop.run_in_executor(worker, next, results, None):
+            yield result
+    finally:
+        stopped.set()
+        worker.submit(results.close)
+        worker.shutdown(wait=False)
+
+
+def _numbered(texts: Notes) -> Iterator[Note]:
+    return (_as_note(text, str(position)) for position, text in enumerate(texts))
+
+
+def _awaited(texts: AsyncIterator[Text], loop: asyncio.AbstractEventLoop) -> Arrivals:
+    """The notes of an async iterator on the caller's loop, for another thread."""
+
+    async def take(note_id: str) -> Note | None:
+        async for text in texts:
+            return _as_note(text, note_id)
+        return None
+
+    for position in count():
+        coming = asyncio.run_coroutine_threadsafe(take(str(position)), loop)
+        try:
+            while not wait([coming], MOMENT).done:
+                yield None
+        finally:
+            coming.cancel()
+        if not (note := coming.result()):
+            return
+        yield note
+
+
+def _results(
+    notes: Arrivals, guideline: Guideline, engine: Engine, stopped: threading.Event | None = None
+) -> Generator[AnyResult]:
+    with closing(Replies()) as replies, engine.running(replies):
+        for result in stream(notes, engine, stopped):
+            yield typed_result(result, guideline)
+
+
+def _check_several(notes: object) -> None:
+    if isinstance(notes, str | bytes | Note | os.PathLike):
+        raise UsageError("extract_many takes several notes. Use extract for one, or read_notes for a path.")
+    if isinstance(notes, Mapping) or hasattr(notes, "columns"):
+        raise UsageError(
+            "a dict or a table would give its keys as notes. Pass its texts, or Note(id, text)s."
+        )
+
+
+def _as_note(text: object, note_id: str) -> Note:
+    """A missing value in a column of texts fails alone."""
+    if isinstance(text, str):
+        return Note(note_id, text)
+    if isinstance(text, Note) and isinstance(text.text, str):
+        return text if isinstance(text.id, str) else replace(text, id=str(text.id))
+    if isinstance(text, Note):
+        return Note(str(text.id), "", text.meta, f"its text is a {type(text.text).__name__}, not a str")
+    return Note(note_id, "", problem=f"a note is a str or a Note, and this is a {type(text).__name__}")

@@ -1,7 +1,10 @@
 """Reading users' text files, and creating ours: private, and whole or not at all."""
 
+import glob
+import hashlib
 import os
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,7 +37,7 @@ def make_folder(path: Path) -> None:
 def replacing(path: Path) -> Iterator[Path]:
     """A private temporary file that takes the place of `path` if the block succeeds."""
     make_folder(path.parent)
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name[:50]}.", suffix=".part")
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=_part_prefix(path), suffix=".part")
     os.close(descriptor)
     temporary = Path(name)
     try:
@@ -44,6 +47,32 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
+def _part_prefix(path: Path) -> str:
+    return f"{path.name[:50]}.{zlib.crc32(os.fsencode(path.name)):08x}."
+
+
+def remove_leftovers(path: Path) -> None:
+    """Delete what a kill left of `replacing` this file, or any file in this folder."""
+    if path.is_dir():
+        leftovers = path.rglob(f"*.{'[0-9a-f]' * 8}.*.part")
+    else:
+        leftovers = path.parent.glob(f"{glob.escape(_part_prefix(path))}*.part")
+    for leftover in leftovers:
+        leftover.unlink()
+
+
+def content_digest(path: Path) -> str:
+    """The hash of a file, or of the names and contents of a folder's files other than hidden ones."""
+    if not path.is_dir():
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    digest = hashlib.sha256()
+    for child in sorted(path.iterdir()):
+        if not child.name.startswith("."):
+            digest.update(os.fsencode(child.name) + content_digest(child).encode())
+    return digest.hexdigest()
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[TextIO]:
     """Write UTF-8 text to `path` by way of `replacing`, with line ends left as they are."""
@@ -51,7 +80,12 @@ def writing(path: Path) -> Iterator[TextIO]:
         yield file
 
 
+def occupied(path: Path) -> bool:
+    """An empty folder is nothing to lose."""
+    return path.exists() and (not path.is_dir() or any(path.iterdir()))
+
+
 def refuse_existing(path: Path, overwrite: bool) -> None:
-    """Stop before an output would replace something. An empty folder is nothing to lose."""
-    if not overwrite and path.exists() and (not path.is_dir() or any(path.iterdir())):
+    """Stop before an output would replace something."""
+    if not overwrite and occupied(path):
         raise UsageError(f"{path} already exists. Choose another output, or pass --overwrite.")

@@ -1,6 +1,7 @@
 """An OpenAI-compatible server on loopback whose answers the test decides."""
 
 import json
+import sys
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -13,6 +14,10 @@ class Http:
     body: object
     status: int = 200
     headers: dict = field(default_factory=dict)
+
+
+DROP = object()
+"""A script may return this, to close the connection without a word."""
 
 
 def completion(content, finish_reason="stop", refusal=None, **usage):
@@ -34,14 +39,19 @@ def question(request):
 class ScriptedServer(ThreadingHTTPServer):
     request_queue_size = 256
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, handler=None):
+        super().__init__(("127.0.0.1", 0), handler or Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.options = {"model": "scripted", "base_url": self.url}
         self.arguments = ["--model", "scripted", "--base-url", self.url]
         self.requests = []
+        self.calls = []  # each request's path and headers
         self.script = lambda request: {"events": []}
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def handle_error(self, request, address):
+        if not isinstance(sys.exception(), ConnectionError):  # a client that was killed, or gave up
+            super().handle_error(request, address)
 
     def replies(self, *replies):
         """Answer with these in turn, and with the last from then on."""
@@ -49,16 +59,22 @@ class ScriptedServer(ThreadingHTTPServer):
         self.script = lambda request: queue.pop(0) if len(queue) > 1 else queue[0]
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
-        reply = self.server.script(request)
+        self.server.calls.append((self.path, self.headers))
+        self.answer(self.server.script(request))
+
+    def answer(self, reply):
+        if reply is DROP:
+            self.close_connection = True
+            return
         reply = reply if isinstance(reply, Http) else completion(reply)
-        body = json.dumps(reply.body).encode()
+        body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
         self.send_response(reply.status)
         for name, value in {
             "Content-Type": "application/json",

@@ -1,71 +1,132 @@
 """`notespan extract`, which is also `extract`."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Annotated, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
-from notespan.extractors.options import LabelsBy, Options, Selection, Strategy
+from notespan.cli.shared_options import CHOOSING, ENDPOINT, PROMPTING, READING, taking
+from notespan.errors import EndpointError, NotespanError, UsageError
+
+if TYPE_CHECKING:
+    from notespan.runs.corpus import OnNote
+    from notespan.runs.job import Job
+    from notespan.runs.stream import Arrivals
+    from notespan.runs.summary import Summary
+
+Sources = Annotated[
+    list[str],
+    Argument(
+        metavar="NOTES...",
+        help="Text files, folders of them, tables (CSV, JSONL, Parquet), FHIR exports, or - for stdin.",
+    ),
+]
+SchemaName = Annotated[
+    str, Option("--schema", metavar="GUIDELINE", help="A built-in guideline's name, or a guideline file.")
+]
+Format = Annotated[
+    str | None, Option("--format", metavar="NAME", help="The output's format. By default, its suffix says.")
+]
+NoText = Annotated[bool, Option("--no-text", help="Leave each note's whole text out.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace another run's output.")]
+Limit = Annotated[int | None, Option(min=1, metavar="N", help="Only the first N notes.")]
 
 
+@taking(reading=READING, options=CHOOSING | ENDPOINT | PROMPTING)
 def extract(
-    call: typer.Context,
-    source: Annotated[Path, typer.Argument(metavar="NOTES", help="A folder of .txt files, or one file.")],
-    schema: Annotated[str, Option(help="A built-in guideline, a YAML file or a BRAT annotation.conf.")],
-    output: Annotated[Path | None, Option("--output", "-o", help="The file or folder to write.")] = None,
-    format: Annotated[str | None, Option(help="The output's format. By default, its suffix says.")] = None,
-    no_text: Annotated[bool, Option("--no-text", help="Leave each note's whole text out.")] = False,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,
-    events: Annotated[str | None, Option(metavar="A,B", help="Only these event types.")] = None,
-    weights: Annotated[Path | None, Option(help="A local model made by `notespan train`.")] = None,
-    model: Annotated[str | None, Option(help="Send the notes to this LLM.")] = None,
-    base_url: Annotated[str | None, Option(help="An OpenAI-compatible endpoint. [default: OpenAI]")] = None,
-    temperature: Annotated[float | None, Option(min=0, help="[default: 0, if the model allows it]")] = None,
-    max_tokens: Annotated[
-        int | None, Option(min=1, help="Per reply. [default: by the note's length]")
+    sources: Sources,
+    schema: SchemaName,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output", "-o", metavar="OUT", help="The file or folder to write. The same command resumes."
+        ),
     ] = None,
-    concurrency: Annotated[int | None, Option(min=1, help="Requests at once. [default: 8]")] = None,
-    strategy: Annotated[Strategy | None, Option(help="[default: one-step]")] = None,
-    examples: Annotated[Path | None, Option(metavar="GOLD", help="Choose examples from these notes.")] = None,
-    select: Annotated[Selection | None, Option(help="How to choose them. [default: similar]")] = None,
-    shots: Annotated[int | None, Option(min=1, help="How many to choose. [default: 3]")] = None,
-    chunk_size: Annotated[
-        int | None, Option(min=200, help="Characters per request. [default: 12000]")
-    ] = None,
-    focus: Annotated[bool | None, Option("--focus", help="Send only the sentences likely to matter.")] = None,
-    embedding: Annotated[str | None, Option(metavar="NAME|DIR")] = None,
-    verify: Annotated[bool | None, Option("--verify/--no-verify")] = None,
-    second_pass: Annotated[bool | None, Option("--second-pass")] = None,
-    context: Annotated[int | None, Option(metavar="TOKENS")] = None,
-    labels_by: Annotated[LabelsBy | None, Option()] = None,
+    format: Format = None,
+    no_text: NoText = False,
+    overwrite: Overwrite = False,
+    limit: Limit = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Say what would be sent where, and stop.")] = False,
+    *,
+    reading: dict[str, Any],
+    options: dict[str, Any],
 ) -> None:
     """Extract from notes. They stay on this machine unless you name a --model."""
-    from notespan.cli.result_view import show_results
-    from notespan.errors import UsageError
-    from notespan.files import refuse_existing
-    from notespan.guidelines import load_guideline
-    from notespan.parsers.outputs import output_format, write_results
-    from notespan.runs.engine import make_engine
-    from notespan.runs.stream import stream
+    from notespan.cli import run_view
+    from notespan.runs import dry_run as forecasting
+    from notespan.runs.corpus import run_to_output
+    from notespan.runs.job import Job
+    from notespan.runs.stream import as_they_arrive
     from notespan.tasks import read_inputs
 
-    given = {
-        name: it for name, it in call.params.items() if name in Options.__annotations__ and it is not None
-    }
-    if events:
-        given["events"] = [name.strip() for name in events.split(",")]
-    guideline = load_guideline(schema)
-    if output:
-        format = output_format(output, format, text=not no_text)
-        refuse_existing(output, overwrite)
-    elif format not in (None, "jsonl"):
+    job = Job(
+        guideline_source=schema,
+        sources=sources,
+        reading=reading,
+        settings=options,
+        limit=limit,
+        format=format,
+        text=not no_text,
+    )
+    if not output and format not in (None, "jsonl"):
         raise UsageError(f"--format {format} needs an output. Add -o.")
-    results = stream(read_inputs(source, guideline), make_engine(guideline, cast(Options, given)))
-    if output:
-        outcomes = write_results(results, output, format, guideline=guideline, text=not no_text)
-    else:
-        outcomes = show_results(results, readable=sys.stdout.isatty() and not format, text=not no_text)
-    print(", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()), file=sys.stderr)
-    raise typer.Exit(0 if outcomes.keys() <= {"ok"} else 1)
+    notes = job.notes(read_inputs, output)
+    if dry_run:
+        forecast = forecasting.dry_run(job, notes, output, overwrite)
+        run_view.show_forecast(forecast, options.get("model"), options.get("examples"))
+        return
+    arrivals = as_they_arrive(notes) if job.from_pipe else notes
+    again = None if job.from_pipe else lambda: job.notes(read_inputs, output)
+    # Results on the terminal are their own sign of progress.
+    bar = bool(output) or not sys.stdout.isatty()
+    with resumably(output), run_view.showing_progress(again, bar=bar) as on_note:
+        if output:
+            summary = run_to_output(job, arrivals, output, overwrite, on_note)
+        else:
+            summary = _to_standard_output(job, arrivals, on_note)
+    run_view.show_summary(summary, output)
+    raise typer.Exit(0 if summary.tally.all_ok else 1)
+
+
+def _to_standard_output(job: "Job", notes: "Arrivals", on_note: "OnNote") -> "Summary":
+    from notespan.cli.result_view import show_results
+    from notespan.runs.engine import make_engine
+    from notespan.runs.stores import Replies
+    from notespan.runs.stream import stream
+    from notespan.runs.summary import Summary
+
+    summary, engine = Summary(), make_engine(job.guideline, job.options)
+    with closing(Replies()) as replies, engine.running(replies) as summary.usage:
+        for result in summary.tally.counting(stream(notes, engine)):
+            show_results([result], readable=sys.stdout.isatty() and not job.format, text=job.text)
+            on_note(result)
+    return summary
+
+
+@contextmanager
+def resumably(output: Path | None) -> Iterator[None]:
+    """However a run is cut short, say so, and whether its work was kept."""
+    from notespan.cli.run_view import say
+    from notespan.runs.folder import run_folder
+
+    def kept() -> str:
+        if output and run_folder(output).is_dir():
+            return f" Finished work is kept in {run_folder(output)}, and the same command continues."
+        return ""
+
+    try:
+        yield
+    except KeyboardInterrupt:
+        say(f"Interrupted.{kept()}")
+        raise typer.Exit(130) from None
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        place = error.filename or output or "standard output"
+        raise NotespanError(f"{place}: {error.strerror}.{kept()}") from None
+    except EndpointError as error:
+        raise EndpointError(f"{error}{kept()}") from None

@@ -7,6 +7,7 @@ from typing import Literal, TypedDict
 StrPath = str | PathLike[str]
 Strategy = Literal["one-step", "two-step"]
 Selection = Literal["similar", "mmr", "zero-one-many"]
+InstructorMode = Literal["tools", "json", "md-json"]
 LabelsBy = Literal["llm", "classifier", "ensemble"]
 
 
@@ -20,9 +21,22 @@ class Options(TypedDict, total=False):
     """The LLM's name at the endpoint. Without it, notes stay on this machine."""
     base_url: str
     api_key: str
+    api_version: str
+    """Selects Azure's older, dated API."""
+    entra: bool
+    """Sign in to Azure with Microsoft Entra, in place of a key."""
     temperature: float
     max_tokens: int
+    reasoning_effort: str
+    cache_marks: bool
+    """Mark where the part of the prompt that all notes share ends. By default, the model's name decides."""
+    instructor: InstructorMode
+    """How to get JSON from an endpoint that has no strict structured output."""
     concurrency: int
+    timeout: float
+    """Seconds to wait for a reply."""
+    token_budget: int
+    """Send nothing more once this many tokens are spent."""
 
     strategy: Strategy
     examples: StrPath
@@ -43,3 +57,21 @@ class Options(TypedDict, total=False):
     context: int
     """The model's context window, in tokens."""
     labels_by: LabelsBy
+
+
+CONCURRENCY = 8
+TIMEOUT = 900
+MINIMUM = {
+    "temperature": 0,
+    "max_tokens": 1,
+    "concurrency": 1,
+    "timeout": 0.01,
+    "token_budget": 1,
+    "shots": 1,
+    "chunk_size": 200,
+    "context": 1,
+}
+
+
+def flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"

@@ -1,64 +1,160 @@
-"""One face for both engines: hand in notes, and get their results later."""
+"""One face for both engines: hand in notes, and get their results later. A note's trouble stays its own."""
 
-import asyncio
-import threading
-from collections.abc import Sequence
+import traceback
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
-from functools import cache
-from typing import Protocol
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
 
+from notespan.errors import EndpointError, NotespanError
 from notespan.extractors.choosing import llm_extractor, offline_extractor
-from notespan.extractors.options import Options
-from notespan.guidelines import EventGuideline
-from notespan.model import Note, Result
+from notespan.extractors.llm.chat import Chat
+from notespan.extractors.options import CONCURRENCY, Options
+from notespan.guidelines import Guideline
+from notespan.model import AnyResult, Note
+from notespan.parsers.notes.reading import SIZE_LIMIT, TOO_LARGE
+from notespan.runs.chats import POSTPONED, Noting, Postponed, Usage
+from notespan.runs.session import Session
+from notespan.runs.stores import Replies
+
+_FAILURES_TO_STOP = 50
 
 
-class Engine(Protocol):
+class Engine(ABC):
     batch_size: int
-    """How many notes to hand in at once."""
-    batches_ahead: int
-    """How many batches to hand in before waiting for the first."""
+    """The most notes to hand in at once."""
+    capacity: int
+    """The most notes to have under way."""
+    fingerprint: str | None = None
+    """Of the weights, if the model is a local one."""
 
-    def submit(self, notes: Sequence[Note]) -> Future[list[Result]]: ...
+    @abstractmethod
+    def submit(self, notes: Sequence[Note]) -> Future[list[AnyResult]]: ...
+
+    def start(self, replies: Replies | None, source: Chat | None = None) -> Session | None:
+        """Call before handing in notes. An LLM's replies are kept in `replies`, and come from `source`."""
+        return None
+
+    @contextmanager
+    def running(self, replies: Replies | None, source: Chat | None = None) -> Iterator[Usage]:
+        if session := self.start(replies, source):
+            with closing(session):
+                yield session.meter.usage
+        else:
+            yield Usage()
 
 
-def make_engine(guideline: EventGuideline, options: Options) -> Engine:
-    return LlmEngine(guideline, options) if "model" in options else LocalEngine(guideline, options)
+def make_engine(guideline: Guideline, options: Options) -> Engine:
+    return LlmEngine(guideline, options) if "model" in options else OfflineEngine(guideline, options)
 
 
-class LocalEngine:
-    batch_size = 16
-    batches_ahead = 1
+class OfflineEngine(Engine):
+    batch_size = capacity = 16
 
-    def __init__(self, guideline: EventGuideline, options: Options) -> None:
+    def __init__(self, guideline: Guideline, options: Options) -> None:
+        self._guideline = guideline
         self._extractor = offline_extractor(guideline, options)
+        self.fingerprint = self._extractor.fingerprint
 
-    def submit(self, notes: Sequence[Note]) -> Future[list[Result]]:
-        done: Future[list[Result]] = Future()
-        done.set_result(list(self._extractor.extract(notes)))
+    def submit(self, notes: Sequence[Note]) -> Future[list[AnyResult]]:
+        problems = list(map(problem_with, notes))
+        results = iter(self._extract([note for note, it in zip(notes, problems, strict=True) if not it]))
+        done: Future[list[AnyResult]] = Future()
+        done.set_result(
+            [
+                _failed(self._guideline, note, problem) if problem else next(results)
+                for note, problem in zip(notes, problems, strict=True)
+            ]
+        )
         return done
 
+    def _extract(self, notes: Sequence[Note]) -> Sequence[AnyResult]:
+        try:
+            return self._extractor.extract(notes) if notes else []
+        except (NotespanError, OSError):
+            raise
+        except Exception as error:
+            if len(notes) == 1:
+                return [_failed(self._guideline, notes[0], _describe(error))]
+        return [result for note in notes for result in self._extract([note])]
 
-class LlmEngine:
+
+class LlmEngine(Engine):
     batch_size = 1
 
-    def __init__(self, guideline: EventGuideline, options: Options) -> None:
-        from notespan.extractors.llm.client import OpenAIChat
-
-        self.batches_ahead = 16 * options.get("concurrency", 8)
+    def __init__(self, guideline: Guideline, options: Options) -> None:
+        # Enough that a request is always ready when a slot frees, even while some notes wait to retry.
+        self.capacity = 4 * options.get("concurrency", CONCURRENCY)
+        self._guideline = guideline
+        self._options = options
         self._extractor = llm_extractor(guideline, options)
-        self._chat = OpenAIChat(options)
 
-    def submit(self, notes: Sequence[Note]) -> Future[list[Result]]:
-        return asyncio.run_coroutine_threadsafe(self._extract(notes), _background_loop())
+    def start(self, replies: Replies | None, source: Chat | None = None) -> Session:
+        self._session = Session(self._options, replies, source)
+        return self._session
 
-    async def _extract(self, notes: Sequence[Note]) -> list[Result]:
-        return [await self._extractor.extract(note, self._chat) for note in notes]
+    def submit(self, notes: Sequence[Note]) -> Future[list[AnyResult]]:
+        return self._session.start(self._extract_each(notes))
+
+    async def _extract_each(self, notes: Sequence[Note]) -> list[AnyResult]:
+        return [await self._extract(note) for note in notes]
+
+    async def _extract(self, note: Note) -> AnyResult:
+        if problem := problem_with(note):
+            return _failed(self._guideline, note, problem)
+        chat = Noting(self._session)
+        try:
+            result = await self._extractor.extract(note, chat)
+        except Postponed as postponed:
+            return _failed(self._guideline, note, str(postponed))
+        except (NotespanError, OSError):
+            raise
+        except Exception as error:
+            return _failed(self._guideline, note, _describe(error))
+        if result.outcome in ("failed", "partial"):
+            # Forget what let this note down, or the next try would only replay it.
+            for request, reply in chat.exchanges:
+                suspect = result.outcome == "failed" or len(request.turns) > 1
+                if reply.status in ("cut_off", "too_long") or (reply.status == "ok" and suspect):
+                    self._session.memory.forget(request)
+        return result
 
 
-@cache
-def _background_loop() -> asyncio.AbstractEventLoop:
-    """A loop of our own, so that it makes no difference whether the caller has one, as a notebook does."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="notespan", daemon=True).start()
-    return loop
+def problem_with(note: Note) -> str | None:
+    """Why no extractor may see the note."""
+    if note.problem:
+        return note.problem
+    try:
+        size = max(len(part.text.encode()) for part in (note, *note.parts))
+    except UnicodeEncodeError:
+        return "the note is not valid Unicode: it holds half of a surrogate pair"
+    return TOO_LARGE if size > SIZE_LIMIT else None
+
+
+def _failed(guideline: Guideline, note: Note, reason: str) -> AnyResult:
+    if problem_with(note):
+        note = replace(note, text="", parts=())
+    return guideline.result(note, outcome="failed", reason=reason)
+
+
+def _describe(error: Exception) -> str:
+    """An error's message may quote the note. Its type and place are enough for a bug report."""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"a fault in notespan: {type(error).__name__} at {Path(place.filename).name}:{place.lineno}"
+
+
+class Fuse:
+    """Stops a run in which every note fails, whatever the cause."""
+
+    def __init__(self) -> None:
+        self._in_a_row = 0
+
+    def watch(self, note: Note, result: AnyResult) -> None:
+        if result.outcome != "failed":
+            self._in_a_row = 0
+        elif result.reason not in POSTPONED and not problem_with(note):
+            self._in_a_row += 1
+            if self._in_a_row == _FAILURES_TO_STOP:
+                raise EndpointError(f"{self._in_a_row} notes in a row failed. The last: {result.reason}.")

@@ -1,7 +1,8 @@
 """The seam between extraction and a model: a request, its reply, and whatever turns one into the other."""
 
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, TypedDict
+from operator import add
+from typing import Literal, NamedTuple, Protocol, TypedDict
 
 from notespan.schemas.strict import JsonSchema
 
@@ -44,8 +45,25 @@ class Request:
     def messages(self) -> list[Message]:
         return [*self.fixed, *self.retrieved, *self.turns]
 
+    @property
+    def estimated_tokens(self) -> int:
+        """The prompt's size, roughly: each model has a tokenizer of its own."""
+        return sum(len(message["content"]) for message in self.messages) // 4
+
 
 Status = Literal["ok", "cut_off", "too_long", "invalid", "refused", "filtered", "failed"]
+
+
+class Tokens(NamedTuple):
+    """As the server counted them. `cached` is part of `input`, and `reasoning` of `output`."""
+
+    input: int = 0
+    output: int = 0
+    cached: int = 0
+    reasoning: int = 0
+
+    def plus(self, other: "Tokens") -> "Tokens":
+        return Tokens(*map(add, self, other))
 
 
 @dataclass(frozen=True)
@@ -54,6 +72,9 @@ class Reply:
     text: str = field(default="", repr=False)
     reason: str | None = None
     """For any status but `ok`, in our own words: a server's may quote the note."""
+    tokens: Tokens = field(default=Tokens(), compare=False)
+    model: str | None = field(default=None, compare=False)
+    """The model that answered, as the server names it."""
 
 
 class Chat(Protocol):

@@ -1,99 +1,146 @@
-"""Chat over any OpenAI-compatible endpoint."""
+"""Chat over any OpenAI-compatible endpoint, live."""
 
 import asyncio
-import json
-import os
+import random
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import count
 from typing import Any
 
+import aiohttp
 import openai
+from pydantic_core import from_json, to_json
 
 from notespan.errors import EndpointError
-from notespan.extractors.llm.chat import Reply, Request
-from notespan.extractors.options import Options
+from notespan.extractors.llm.bodies import Dialect, request_body
+from notespan.extractors.llm.chat import Reply, Request, Tokens
+from notespan.extractors.llm.endpoint import Endpoint
+from notespan.extractors.llm.pacing import Pace, retry_after
+from notespan.extractors.llm.responses import Response, read_response, unless_truncated
+from notespan.extractors.options import CONCURRENCY, TIMEOUT, Options
 
-_TOO_LONG = ("context_length_exceeded", "maximum context length", "exceeds the available context size")
-_REASONING_TOKENS = 25_000
+FIRST_BACKOFF = 0.25
+_LONGEST_BACKOFF = 30
+_TRIES = 6
+_THROTTLED_TRIES = 50
+_LONGEST_THROTTLE = 600
+# In place of an HTTP status.
+_UNREACHABLE, _DROPPED, _TIMED_OUT = -1, -2, -3
+_SETBACK = {_TIMED_OUT: _TRIES / 2, 429: _TRIES / _THROTTLED_TRIES}
+"""How many of a request's tries a failure uses up, where that is not one."""
 
 
 class OpenAIChat:
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._slots = asyncio.Semaphore(options.get("concurrency", 8))
-        key = options.get("api_key") or os.environ.get("OPENAI_API_KEY") or "none"
-        self._client = openai.AsyncOpenAI(base_url=options.get("base_url"), api_key=key)
-        self._takes_temperature = True
-        self._reasons = False
+        self._endpoint = Endpoint.of(options)
+        self._client = self._endpoint.connect(options)
+        self._credential = self._endpoint.credential(options)
+        self._path = self._endpoint.chat_path(options["model"])
+        self._dialect = Dialect.guess(options, self._endpoint)
+        self._concurrency = options.get("concurrency", CONCURRENCY)
+        self._pace = Pace(self._concurrency, options.get("timeout", TIMEOUT))
+        self._reached = False
+        self._timeouts_in_a_row = 0
+        self._throttled_since: float | None = None
+        self._fatal: str | None = None
+
+    async def close(self) -> None:
+        await self._client.close()
 
     async def ask(self, request: Request) -> Reply:
-        body = self._body(request)
         try:
-            async with self._slots:
-                raw = await self._client.post("/chat/completions", body=body, cast_to=bytes)
+            return unless_truncated(request, await self._ask(request))
+        except EndpointError as error:
+            self._fatal = str(error)
+            raise
+
+    async def _ask(self, request: Request) -> Reply:
+        tokens = Tokens()
+        setbacks = 0.0
+        for attempt in count():
+            async with self._pace.turn(urgent=attempt > 0):
+                if self._fatal:
+                    raise EndpointError(self._fatal)
+                dialect, sent_at = self._dialect, time.monotonic()
+                response, wait = await self._post(to_json(request_body(request, self._options, dialect)))
+            tokens = tokens.plus(response.reply.tokens)
+            self._dialect = self._dialect.mended(response, self._options).informed(response)
+            setbacks += _SETBACK.get(response.status, 1)
+            if dialect.mended(response, self._options) != dialect and setbacks < _TRIES:
+                continue
+            self._check_server(response, wait, last_try=setbacks >= _TRIES)
+            if not response.passing or setbacks >= _TRIES:
+                break
+            backoff = min(FIRST_BACKOFF * 2**attempt, _LONGEST_BACKOFF) * random.uniform(0.5, 1)
+            if response.status == 429:
+                self._pace.throttled(sent_at, wait or backoff)
+            else:
+                await asyncio.sleep(min(wait or backoff, _LONGEST_THROTTLE))
+        return replace(response.reply, tokens=tokens) if attempt else response.reply
+
+    async def _post(self, body: bytes) -> tuple[Response, float | None]:
+        """The response, and how long it asks us to wait. The SDK's errors hold the note, so none gets out."""
+        headers: Mapping[str, str] = {}
+        try:
+            async with self._pace.deadline():
+                status, content = 200, await self._client.post(self._path, content=body, cast_to=bytes)
         except openai.APIStatusError as error:
-            if (
-                "temperature" in body
-                and "temperature" not in self._options
-                and "'temperature'" in error.message
-            ):
-                self._takes_temperature = False
-                return await self.ask(request)
-            return self._read_error(error)
-        except openai.APITimeoutError:
-            return Reply("failed", reason="the server did not answer in time")
-        except openai.APIConnectionError:
-            raise EndpointError(f"cannot reach {self._client.base_url}. Is the server running?") from None
-        try:
-            completion = json.loads(raw)
-            choice = completion["choices"][0]
-        except (ValueError, LookupError, TypeError):
-            return Reply("failed", reason="the server's answer was not a chat completion")
-        if choice.get("finish_reason") == "length" and _reasoned(completion) and not self._reasons:
-            self._reasons = True
-            return await self.ask(request)
-        return _read_choice(choice)
+            status, content, headers = error.status_code, error.response.content, error.response.headers
+        except TimeoutError:
+            return _no_answer(_TIMED_OUT, "the server did not answer in time (see --timeout)"), None
+        except (openai.APIConnectionError, aiohttp.ClientError) as error:
+            if cause := _why_unreachable(error):
+                return _no_answer(_UNREACHABLE, cause), None
+            return _no_answer(_DROPPED, "the connection was dropped"), None
+        self._reached = True
+        response = read_response(status, _parsed(content))
+        if not response.passing:
+            self._pace.replied()
+        return response, retry_after(headers) if headers else None
 
-    def _body(self, request: Request) -> dict[str, Any]:
-        room = request.max_tokens + _REASONING_TOKENS * self._reasons
-        body = {
-            "model": self._options["model"],
-            "messages": request.messages,
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": "extraction", "strict": True, "schema": request.schema},
-            },
-            "max_completion_tokens": self._options.get("max_tokens", room),
-            "store": False,
-        }
-        if self._takes_temperature:
-            body["temperature"] = self._options.get("temperature", 0)
-        return body
-
-    def _read_error(self, error: openai.APIStatusError) -> Reply:
-        if error.code == "content_filter":
-            return Reply("filtered", reason="the provider's content filter blocked the request")
-        if any(phrase in f"{error.code} {error.message}" for phrase in _TOO_LONG):
-            return Reply("too_long", reason="the request is longer than the model's context window")
-        if error.status_code in (401, 403):
-            raise EndpointError(f"{self._client.base_url} refused the key. Set OPENAI_API_KEY.") from None
-        if error.status_code == 404:
-            raise EndpointError(
-                f"{self._client.base_url} has no model {self._options['model']!r}. Check --model and --base-url."
-            ) from None
-        return Reply("failed", reason=f"the server answered HTTP {error.status_code}")
+    def _check_server(self, response: Response, wait: float | None, *, last_try: bool) -> None:
+        url, now = self._endpoint.url, time.monotonic()
+        response.check_run_can_go_on(url, self._options["model"], self._credential)
+        # A server that has answered before gets a few seconds to come back.
+        if response.status == _UNREACHABLE and (last_try or not self._reached):
+            raise EndpointError(f"cannot reach {url}: {response.reply.reason}")
+        self._timeouts_in_a_row = self._timeouts_in_a_row + 1 if response.status == _TIMED_OUT else 0
+        if self._timeouts_in_a_row > 2 * self._concurrency:
+            raise EndpointError(f"{url} takes requests and answers none. Check it, or raise --timeout.")
+        if response.status == 429:
+            self._throttled_since = self._throttled_since or now
+            if (seconds := now - self._throttled_since + (wait or 0)) > _LONGEST_THROTTLE:
+                raise EndpointError(
+                    f"{url} lets no request through for {seconds / 60:,.0f} minutes (HTTP 429): its quota"
+                    " is used up for now. Wait, or raise it."
+                )
+        elif not response.passing:
+            self._throttled_since = None
 
 
-def _reasoned(completion: dict[str, Any]) -> bool:
-    return bool(
-        ((completion.get("usage") or {}).get("completion_tokens_details") or {}).get("reasoning_tokens")
-    )
+def _no_answer(status: int, reason: str) -> Response:
+    return Response(status, Reply("failed", reason=reason), passing=True)
 
 
-def _read_choice(choice: dict[str, Any]) -> Reply:
-    message = choice.get("message") or {}
-    if choice.get("finish_reason") == "content_filter":
-        return Reply("filtered", reason="the provider's content filter blocked the reply")
-    if message.get("refusal"):
-        return Reply("refused", reason="the model refused")
-    if choice.get("finish_reason") == "length":
-        return Reply("cut_off", message.get("content") or "", "the model's reply was cut off")
-    return Reply("ok", message.get("content") or "")
+def _why_unreachable(error: BaseException | None) -> str | None:
+    """None if a connection was made. The SDK's transport reports the two cases alike, so look underneath."""
+    while error:
+        if isinstance(error, aiohttp.ClientSSLError):
+            return "TLS failed. Check https against http, or name your CA's file in SSL_CERT_FILE."
+        if isinstance(error, aiohttp.ClientConnectorDNSError):
+            return "there is no such host. Check --base-url and the network."
+        if isinstance(error, aiohttp.ClientProxyConnectionError | aiohttp.ClientHttpProxyError):
+            return "the proxy did not connect. Check HTTPS_PROXY."
+        if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
+            return "nothing answers there. Is the server running?"
+        error = error.__cause__
+    return None
+
+
+def _parsed(content: bytes) -> Any:
+    try:
+        return from_json(content)
+    except ValueError:
+        return content.decode(errors="replace")

@@ -1,0 +1,145 @@
+"""`notespan batch`: a run by way of batch files."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from notespan.cli.extract import Format, Limit, NoText, Overwrite, SchemaName, Sources, resumably
+from notespan.cli.shared_options import CHOOSING, MODEL, PROMPTING, READING, Grouped, taking
+from notespan.errors import UsageError
+
+if TYPE_CHECKING:
+    from notespan.runs.batch import Batch, Round
+    from notespan.runs.corpus import OnNote
+    from notespan.runs.job import Job
+
+batch = typer.Typer(
+    help="Extract by way of batch files: at half price, or on a cluster with no network.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+Output = Annotated[
+    Path, Option("--output", "-o", metavar="OUT", help="The results. Request files go in OUT.run.")
+]
+
+
+def _starting_a_batch(act: Callable[["Batch"], None]) -> None:
+    """Registers a command that takes the arguments of `extract`."""
+
+    @batch.command(act.__name__, help=act.__doc__, cls=Grouped)
+    @taking(reading=READING, options=CHOOSING | MODEL | PROMPTING)
+    def command(
+        sources: Sources,
+        schema: SchemaName,
+        output: Output,
+        format: Format = None,
+        no_text: NoText = False,
+        overwrite: Overwrite = False,
+        limit: Limit = None,
+        *,
+        reading: dict[str, Any],
+        options: dict[str, Any],
+    ) -> None:
+        from notespan.runs.job import Job
+
+        job = Job(
+            guideline_source=schema,
+            sources=sources,
+            reading=reading,
+            settings=options,
+            limit=limit,
+            format=format,
+            text=not no_text,
+        )
+        with _opened(job, output, overwrite) as opened:
+            act(opened)
+
+
+@_starting_a_batch
+def prepare(opened: "Batch") -> None:
+    """Write request files for OpenAI's Batch API or vLLM's batch runner. Nothing is sent."""
+    _check_none_submitted(opened)
+    latest = opened.advance(retry=True)
+    if not latest.files:
+        _finish(opened, latest)
+    _show_requests(opened, latest)
+
+
+@batch.command(cls=Grouped)
+def collect(
+    replies: Annotated[
+        list[Path], Argument(metavar="REPLIES...", help="The batch's output and error files.")
+    ],
+    output: Annotated[Path, Option("--output", "-o", metavar="OUT", help="As given to `prepare`.")],
+) -> None:
+    """Turn reply files into results, with no network. Writes the next request files, if any are needed."""
+    from notespan.cli.run_view import say
+    from notespan.runs.batch import prepared_job
+
+    job, overwrite = prepared_job(output)
+    with _opened(job, output, overwrite) as opened:
+        _check_none_submitted(opened)
+        opened.receive(replies)
+        latest = opened.advance(retry=False)
+        if latest.files and not latest.progressed:
+            say("warning: these files answer none of the requests that were open. Are they the latest?")
+        _finish(opened, latest)
+
+
+@_starting_a_batch
+def run(opened: "Batch") -> None:
+    """Submit to the Batch API, wait, collect, and delete the remote files. The same command resumes."""
+    from notespan.cli.run_view import say
+    from notespan.runs.batch_api import run_batches
+
+    said: list[str] = []
+
+    def say_if_new(message: str) -> None:
+        if [message] != said:
+            said[:] = [message]
+            say(message)
+
+    _finish(opened, run_batches(opened, say_if_new))
+
+
+@contextmanager
+def _opened(job: "Job", output: Path, overwrite: bool) -> Iterator["Batch"]:
+    from notespan.cli.run_view import showing_progress
+    from notespan.runs.batch import open_batch
+    from notespan.tasks import read_inputs
+
+    def progress() -> AbstractContextManager["OnNote"]:
+        return showing_progress(lambda: job.notes(read_inputs, output), bar=True)
+
+    with resumably(output), open_batch(job, read_inputs, output, overwrite, progress) as opened:
+        yield opened
+
+
+def _check_none_submitted(opened: "Batch") -> None:
+    if opened.state.remote:
+        raise UsageError(
+            f"{opened.folder.output} has a batch under way. Finish it with `notespan batch run`."
+        )
+
+
+def _finish(opened: "Batch", latest: "Round") -> None:
+    from notespan.cli.run_view import show_summary
+
+    show_summary(latest.summary, opened.folder.output, retry="`notespan batch prepare` or `run`")
+    if latest.files:
+        _show_requests(opened, latest)
+    raise typer.Exit(0 if latest.summary.tally.all_ok else 1)
+
+
+def _show_requests(opened: "Batch", latest: "Round") -> None:
+    from notespan.cli.run_view import counted, say
+
+    say(f"{counted(latest.requests, 'request')} to run, in these files, which hold the notes' text:")
+    for file in latest.files:
+        print(file, flush=True)
+    say(f"Then: notespan batch collect REPLIES -o {opened.folder.output}")

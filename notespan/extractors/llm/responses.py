@@ -1,0 +1,165 @@
+"""What a server's response means, whether it came live or in a batch file.
+
+A server's own words may quote the note. They are searched here, and go no further.
+"""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from notespan.errors import EndpointError
+from notespan.extractors.llm.chat import Message, Reply, Request, Status, Tokens
+
+_TOO_LONG = re.compile(
+    "context_length_exceeded|maximum context length|exceeds the available context size|exceed_context_size"
+    "|string_above_max_length|prompt is too long|request too large|maximum model length"
+    "|max_(completion_)?tokens.{0,30} is too large"
+)
+_NO_MONEY = re.compile(
+    "insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded|billing_hard_limit_reached"
+)
+_OBJECTION = re.compile(
+    "unsupported|not support|unrecogni[sz]ed|unknown|unexpected|not permitted|not allowed|invalid[ _](?!req)"
+    "|unavailable|must be|deprecated"
+)
+_NO_MODEL = re.compile("model_not_found|deploymentnotfound|invalid model|unknown model")
+_WRAPPED = re.compile(r"\s*(?:<think>.*?</think>\s*)?(?:[^{`]*```(?:json)?(.*)```[^`]*|(.*))", re.DOTALL)
+_PIECE = re.compile(r"\w+|[^\w\s]+")
+_FILTER_CATEGORIES = ("hate", "sexual", "violence", "self_harm", "jailbreak")
+_SMALLEST_WINDOW = 128
+
+# A parameter that a server may object to, and the way round it.
+_ADVICE = {
+    "temperature": "--temperature. Leave it out, or choose another",
+    "reasoning_effort": "--reasoning-effort. Leave it out, or choose another",
+    "prompt_cache_(options|breakpoint)": "--cache-marks. Leave it out",
+    "response_format|json_schema": "strict structured output. Add --instructor json (or tools, or md-json)",
+    "tool_choice|support tools": "tool calls. Use --instructor json or --instructor md-json",
+    "store": "`store: false`, which every request carries so that notes are not kept",
+}
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    reply: Reply
+    passing: bool = False
+    """The same request may well succeed later."""
+    reasoned: bool = False
+    from_ollama: bool = False
+    complaint: str = field(default="", repr=False)
+
+    def objects_to(self, parameter: str) -> bool:
+        if self.status not in (400, 422) or self.reply.status != "failed":
+            return False
+        # A plain word must be set off as a name, so that "temperature" in a quoted note does not count.
+        set_off = r"""(^|['"`]|(param|parameter|argument|supplied|field): )"""
+        named = rf"{'' if '_' in parameter else set_off}\b({parameter})\b"
+        return bool(_OBJECTION.search(self.complaint) and re.search(named, self.complaint, re.MULTILINE))
+
+    def check_run_can_go_on(self, server: str, model: str, key_variable: str) -> None:
+        """Raises if no other request would fare any better."""
+        if self.reply.status != "failed":
+            return
+        if self.status == 402 or _NO_MONEY.search(self.complaint):
+            raise EndpointError(f"{server} says that the quota or credit is used up. Add to it.")
+        if self.status == 404 or _NO_MODEL.search(self.complaint):
+            raise EndpointError(
+                f"{server} has no model {model!r} (HTTP {self.status}). Check --model, which on Azure is the"
+                " deployment's name, and --base-url, which mostly ends in /v1."
+            )
+        if self.status in (401, 403, 407):
+            raise EndpointError(
+                f"{server} refused the key or the account (HTTP {self.status}). Check {key_variable}."
+            )
+        if 300 <= self.status < 400 or self.status == 405:
+            what = "takes no chat requests" if self.status == 405 else "redirects, and notes never follow"
+            raise EndpointError(f"{server} {what} (HTTP {self.status}). Check --base-url.")
+        for parameter, advice in _ADVICE.items():
+            if self.objects_to(parameter):
+                raise EndpointError(f"{server} does not accept, for {model!r}, {advice}.")
+
+
+def read_response(status: int, body: Any) -> Response:
+    """`body` is the parsed JSON, or the text if it was none."""
+    if status == 200 and not (isinstance(body, dict) and body.get("error")):
+        try:
+            return _read_completion(body)
+        except (LookupError, TypeError, AttributeError, ValueError):
+            reason = "the server's answer was not a chat completion"
+            return Response(status, Reply("failed", reason=reason), passing=True)
+    error = body.get("error", body) if isinstance(body, dict) else body
+    lines = [f"{key}: {it}\n{it}" for key, it in error.items()] if isinstance(error, dict) else [str(error)]
+    complaint = "\n".join(lines).lower()
+    if "content_filter" in complaint or "content_policy_violation" in complaint:
+        return Response(status, Reply("filtered", reason=_blocked("request", complaint)))
+    if status == 413 or _TOO_LONG.search(complaint):
+        return Response(status, Reply("too_long", reason="the request is longer than the model can take"))
+    reply = Reply("failed", reason=f"the server answered with an error (HTTP {status})")
+    return Response(status, reply, status in (200, 408, 409, 429) or status >= 500, complaint=complaint)
+
+
+def _blocked(what: str, details: str) -> str:
+    found = [
+        name for name in _FILTER_CATEGORIES if re.search(rf"'{name}': \{{[^}}]*'filtered': true", details)
+    ]
+    return f"the provider's content filter blocked the {what}" + (f" ({', '.join(found)})" if found else "")
+
+
+def _read_completion(completion: dict[str, Any]) -> Response:
+    choice = completion["choices"][0]
+    finish = choice.get("finish_reason")
+    message = choice.get("message") or {}
+    calls = message.get("tool_calls")
+    text = (calls[0]["function"]["arguments"] if calls else message.get("content")) or ""
+    if not text.startswith("{") and (wrapped := _WRAPPED.fullmatch(text)):
+        text = (wrapped[1] or wrapped[2] or "").strip()
+    tokens = _read_usage(completion.get("usage") or {})
+    status: Status = "ok"
+    reason = None
+    if finish == "content_filter":
+        status, text, reason = "filtered", "", _blocked("reply", str(choice).lower())
+    elif message.get("refusal"):
+        status, text, reason = "refused", "", "the model refused"
+    elif finish == "length":
+        status, reason = "cut_off", "the model's reply was cut off"
+    elif finish in ("error", "abort"):
+        status, text, reason = "failed", "", "the server gave up on the reply"
+    thought = message.get("reasoning_content") or message.get("reasoning") or text.startswith("<think>")
+    return Response(
+        200,
+        Reply(status, text, reason, tokens, str(completion.get("model") or "") or None),
+        passing=status == "failed",
+        reasoned=bool(tokens.reasoning or thought),
+        from_ollama=completion.get("system_fingerprint") == "fp_ollama",
+    )
+
+
+def _read_usage(usage: dict[str, Any]) -> Tokens:
+    return Tokens(
+        int(usage.get("prompt_tokens") or 0),
+        int(usage.get("completion_tokens") or 0),
+        int((usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0),
+        int((usage.get("completion_tokens_details") or {}).get("reasoning_tokens") or 0),
+    )
+
+
+def unless_truncated(request: Request, reply: Reply) -> Reply:
+    """The reply, if the server's count of tokens allows that it read the whole prompt."""
+    read = reply.tokens.input
+    if not _SMALLEST_WINDOW <= read < request.estimated_tokens * 0.9:
+        return reply
+    if read >= _fewest_tokens(request.messages):
+        return reply
+    fix = "Give it a larger context window (for Ollama, set OLLAMA_CONTEXT_LENGTH)"
+    if read < _fewest_tokens(list(request.fixed)):
+        raise EndpointError(
+            f"the server silently truncates the prompt: it read {read:,} of about"
+            f" {request.estimated_tokens:,} tokens, which is less than the guideline alone. {fix}."
+        )
+    return replace(reply, status="too_long", text="", reason=f"the server truncated the prompt. {fix}")
+
+
+def _fewest_tokens(messages: list[Message]) -> int:
+    """A token seldom spans two words or runs of punctuation."""
+    return int(0.85 * sum(len(_PIECE.findall(message["content"])) for message in messages))

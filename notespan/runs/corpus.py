@@ -1,0 +1,192 @@
+"""A run to an output, which can be killed at any moment and continued.
+
+Notes are extracted in whatever order they finish, into the run's folder. Only then is the output written.
+"""
+
+import hashlib
+import pickle
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+from notespan.errors import NotespanWarning, UsageError
+from notespan.extractors.llm.chat import Chat
+from notespan.files import content_digest, occupied
+from notespan.guidelines import EventGuideline, Guideline
+from notespan.model import AnyResult, Note
+from notespan.parsers.outputs import write_results
+from notespan.runs.chats import POSTPONED, Usage
+from notespan.runs.engine import Engine, Fuse, make_engine
+from notespan.runs.folder import MOVE_OR_OVERWRITE, RunFolder
+from notespan.runs.job import Job
+from notespan.runs.manifest import Manifest, Written, identity_of
+from notespan.runs.stores import Stored
+from notespan.runs.stream import Arrivals, completed
+from notespan.runs.summary import Summary
+
+OnNote = Callable[[AnyResult | None], None]
+"""Called as each note is done, with None if an earlier command had done it."""
+
+_FROM_NOTE = {"text", "meta", "notes"}
+"""The fields of a result that the input gives again, so that the run's folder holds no whole note."""
+_SAVE_SECONDS = 5
+
+
+def note_digest(note: Note, guideline: Guideline) -> bytes:
+    """Of all that an extractor reads. Events do not depend on the columns that travel with a note."""
+    digest = hashlib.sha256()
+    for part in (note, *note.parts):
+        meta = None if isinstance(guideline, EventGuideline) else sorted(part.meta.items())
+        digest.update(ascii((part.id, part.problem, meta, len(part.text))).encode())
+        digest.update(part.text.encode(errors="surrogatepass"))
+    return digest.digest()[:16]
+
+
+class Pass:
+    """One reading of the input: `extract`, then `write`."""
+
+    def __init__(self, job: Job, folder: RunFolder, manifest: Manifest) -> None:
+        self.summary = Summary()
+        self._job = job
+        self._guideline = job.guideline
+        self._folder = folder
+        self._manifest = manifest
+        self._must_keep = folder.must_keep(manifest)
+        self._known = 0
+        self._input = hashlib.sha256()
+        self._under_way: dict[str, tuple[bytes, bool]] = {}
+        # The notes in order. The file has no name, so not even a kill leaves it behind.
+        self._spool: IO[bytes] = TemporaryFile(dir=folder.path)  # noqa: SIM115
+
+    def close(self) -> None:
+        with suppress(OSError):  # on a full disk, what is still unwritten is of no use anyway
+            self._spool.close()
+
+    def extract(
+        self, notes: Arrivals, engine: Engine, on_note: OnNote, source: Chat | None = None, retry: bool = True
+    ) -> None:
+        before, saved_at, fuse = self._manifest.usage, time.monotonic(), Fuse()
+        try:
+            with engine.running(self._folder.replies, source) as self.summary.usage:
+                for note, result in completed(self._to_do(notes, on_note, retry), engine):
+                    digest, failed_before = self._under_way.pop(note.id)
+                    self._keep(result, digest)
+                    on_note(result)
+                    # A resumed run first meets the notes that always fail, and has to get past them.
+                    if not failed_before and source is None:
+                        fuse.watch(note, result)
+                    if time.monotonic() - saved_at > _SAVE_SECONDS:
+                        self._save_usage(before)
+                        saved_at = time.monotonic()
+            self._folder.results.commit()
+        finally:
+            if self.summary.usage.requests:
+                self._save_usage(before)
+        if len(models := self._manifest.usage.models) > 1:
+            message = f"the server answered with more than one model: {', '.join(models)}."
+            warnings.warn(message, NotespanWarning, stacklevel=2)
+
+    def _to_do(self, notes: Arrivals, on_note: OnNote, retry: bool) -> Arrivals:
+        for note in notes:
+            if note is None:
+                self._folder.results.commit()
+                yield None
+                continue
+            digest = note_digest(note, self._guideline)
+            self._input.update(digest + ascii(note.meta).encode())
+            pickle.dump(note if self._job.text else _without_text(note), self._spool)
+            stored = self._folder.results.get(note.id)
+            self._known += stored is not None
+            if stored and stored.digest != digest:
+                self._notice_change()
+            elif stored and (stored.state == "final" or (stored.state == "failed" and not retry)):
+                self.summary.reused += 1
+                on_note(None)
+                continue
+            if self._manifest.status != "running":
+                self._manifest.status = "running"
+                self._manifest.save(self._folder.path)
+            self._under_way[note.id] = digest, bool(stored and stored.state == "failed")
+            yield note
+
+    def _notice_change(self) -> None:
+        self.summary.changed += 1
+        if self._must_keep and self._job.from_pipe:
+            raise UsageError(f"{self._folder.output} already exists, for other notes. {MOVE_OR_OVERWRITE}")
+
+    def _keep(self, result: AnyResult, digest: bytes) -> None:
+        line = result.model_dump_json(exclude=_FROM_NOTE, serialize_as_any=True).encode()
+        stored = Stored(digest, "failed" if result.outcome in ("failed", "partial") else "final", line)
+        if result.reason in POSTPONED:
+            stored = stored._replace(state="waiting")
+        self._folder.results.put(result.id, stored)
+
+    def _save_usage(self, before: Usage) -> None:
+        self._manifest.usage = before.plus(self.summary.usage)
+        self._manifest.save(self._folder.path)
+
+    def write(self) -> None:
+        folder, manifest = self._folder, self._manifest
+        earlier, notes_sha256 = manifest.output, self._input.hexdigest()
+        same = earlier and earlier.notes_sha256 == notes_sha256 and earlier.sha256
+        if earlier and same and manifest.status != "running" and occupied(folder.output):
+            self.summary.tally, self.summary.up_to_date = earlier.tally, True
+            return
+        if (missing := self._must_keep - self._known) > 0:
+            raise UsageError(
+                f"{folder.output} holds results of notes that are not in this input ({missing:,})."
+                f" {MOVE_OR_OVERWRITE}"
+            )
+        folder.check_may_replace(manifest)
+        tally = self.summary.tally
+        manifest.status = "running"
+        manifest.output = written = Written(
+            sha256=None,
+            format=folder.format,
+            text=self._job.text,
+            sources=folder.job.sources,
+            notes_sha256=notes_sha256,
+            tally=earlier.tally if earlier else tally,
+        )
+        manifest.save(folder.path)
+        results = tally.counting(self._results())
+        write_results(results, folder.output, folder.format, guideline=self._guideline, text=self._job.text)
+        if not tally.to_retry:
+            folder.drop_replies()
+        written.sha256, written.tally = content_digest(folder.output), tally
+        manifest.status = "stopped" if tally.waiting else "finished"
+        manifest.save(folder.path)
+
+    def _results(self) -> Iterator[AnyResult]:
+        end = self._spool.tell()
+        self._spool.seek(0)
+        while self._spool.tell() < end:
+            note = pickle.load(self._spool)
+            stored = self._folder.results.get(note.id)
+            assert stored
+            blank = self._guideline.result(note)
+            result = blank.model_validate_json(stored.result)
+            for name in _FROM_NOTE & vars(blank).keys():
+                setattr(result, name, getattr(blank, name))
+            yield result
+
+
+def _without_text(note: Note) -> Note:
+    return replace(note, text="", parts=tuple(map(_without_text, note.parts)))
+
+
+def run_to_output(job: Job, notes: Arrivals, output: Path, overwrite: bool, on_note: OnNote) -> Summary:
+    engine = make_engine(job.guideline, job.options)
+    with closing(RunFolder(job, output, overwrite)) as folder:
+        manifest = folder.begin(identity_of(job, engine.fingerprint, live=True))
+        if manifest.batch and manifest.batch.remote:
+            raise UsageError(f"{output} has a batch under way. Finish it with `notespan batch run`.")
+        with closing(Pass(job, folder, manifest)) as this:
+            this.extract(notes, engine, on_note)
+            this.write()
+            return this.summary

@@ -1,0 +1,149 @@
+"""The folder beside an output that makes its run resumable, and the rules on what may be replaced."""
+
+import os
+import warnings
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import Any
+
+from notespan.errors import NotespanWarning, UsageError
+from notespan.files import content_digest, make_folder, occupied, refuse_existing, remove_leftovers
+from notespan.parsers.outputs import outcomes_path, output_format
+from notespan.runs.job import Job
+from notespan.runs.manifest import MANIFEST, Manifest
+from notespan.runs.session import REPLIES
+from notespan.runs.stores import Replies, Results
+
+RESULTS = "results.db"
+ARRIVED = "batch-replies.db"
+REQUEST_FILES = "requests-*.jsonl"
+
+MOVE_OR_OVERWRITE = (
+    "Choose another output; or move this one away, and finished notes are written again at no cost;"
+    " or pass --overwrite to start afresh."
+)
+
+
+def run_folder(output: Path) -> Path:
+    named = output if output.name not in ("", "..") else output.resolve()
+    return named.with_name(f"{named.name}.run")
+
+
+class RunFolder:
+    """Opening one changes nothing that was there. `begin` does."""
+
+    def __init__(self, job: Job, output: Path, overwrite: bool) -> None:
+        self.output = output
+        self.path = run_folder(output)
+        self.format = output_format(output, job.format, text=job.text)
+        self.job = job.moved(Path(), self.path.parent)
+        self.overwrite = overwrite
+        self._check_output(job)
+        make_folder(self.path)
+        with ExitStack() as opened:
+            self.results = opened.enter_context(closing(Results(self.path / RESULTS)))  # and with it the lock
+            self.replies = opened.enter_context(closing(Replies(self.path / REPLIES)))
+            self._earlier = Manifest.load(self.path)
+            opened.pop_all()
+
+    def _check_output(self, job: Job) -> None:
+        if self.output.exists() and not (self.output.is_file() or self.output.is_dir()):
+            raise UsageError(f"{self.output} is not a file. Leave out -o to write to standard output.")
+        inputs = [*job.sources, job.guideline_source, job.settings.get("examples", "")]
+        if any(Path(it).is_file() and Path(it).resolve() == self.output.resolve() for it in inputs):
+            raise UsageError(f"{self.output} is also an input. Choose another output.")
+        if not (self.path / MANIFEST).exists():
+            for path in (self.output, outcomes_path(self.output, self.format)):
+                refuse_existing(path, self.overwrite)
+        if occupied(self.path) and not any((self.path / name).exists() for name in (RESULTS, MANIFEST)):
+            raise UsageError(f"{self.path} is in the way of the run's own folder. Choose another output.")
+
+    def resumable(self, identity: dict[str, Any]) -> Manifest | None:
+        """The earlier run, if this one continues it. Raises if that would mix two runs, or lose one."""
+        earlier = self._earlier
+        if earlier is None:
+            return None
+        differences = earlier.differences(identity)
+        if self.overwrite:
+            # The command that was killed had --overwrite too, and giving it again must not start over.
+            return None if differences or earlier.status == "finished" else earlier
+        discarded = earlier.status == "finished" and not occupied(self.output)
+        if differences and (discarded or not self._holds_work(earlier)):
+            refuse_existing(self.output, overwrite=False)
+            return None
+        if differences:
+            raise UsageError(
+                f"{self.output} belongs to a run that differs in {' and in '.join(differences)}."
+                " Choose another output, or pass --overwrite to start afresh."
+            )
+        self.check_may_replace(earlier)
+        return earlier
+
+    def _holds_work(self, manifest: Manifest) -> bool:
+        return bool(
+            manifest.output or manifest.batch or self.results.holds_work() or not self.replies.is_empty()
+        )
+
+    def check_may_replace(self, manifest: Manifest) -> None:
+        """Only an output that this run wrote, and that is still as it was written, is ours to replace."""
+        if self.overwrite or not occupied(self.output):
+            return
+        written = manifest.output
+        if written is None:
+            refuse_existing(self.output, overwrite=False)
+            return
+        if (written.format, written.text) != (self.format, self.job.text):
+            problem = "was written with another --format or --no-text"
+        elif not set(written.sources) <= set(self.job.sources):
+            problem = f"holds the results of {', '.join(written.sources)}"
+        elif written.sha256 and written.sha256 != content_digest(self.output):
+            problem = "has been changed since it was written"
+        else:
+            return
+        raise UsageError(f"{self.output} already exists, and {problem}. {MOVE_OR_OVERWRITE}")
+
+    def must_keep(self, manifest: Manifest) -> int:
+        """How many notes' results are in an output that we have no leave to lose."""
+        if self.overwrite or not manifest.output or not occupied(self.output):
+            return 0
+        return manifest.output.tally.outcomes.total()
+
+    def begin(self, identity: dict[str, Any]) -> Manifest:
+        for path in (self.path, self.output, outcomes_path(self.output, self.format)):
+            remove_leftovers(path)
+        if manifest := self.resumable(identity):
+            manifest.job = self.job
+            manifest.identity |= identity
+        else:
+            if self._earlier and self._earlier.batch and self._earlier.batch.remote:
+                ids = ", ".join(it.batch_id or it.file_id for it in self._earlier.batch.remote.values())
+                message = f"the earlier run left notes at the provider ({ids}). Delete them there."
+                warnings.warn(message, NotespanWarning, stacklevel=2)
+            # Emptied before the manifest changes, so that a kill cannot leave old results under a new name.
+            self.results.clear()
+            self.drop_replies()
+            manifest = Manifest(identity=identity, job=self.job)
+            manifest.save(self.path)
+        self._earlier = manifest
+        return manifest
+
+    def drop_replies(self) -> None:
+        self.replies.clear()
+        for path in (*self.path.glob(REQUEST_FILES), *self.path.glob(f"{ARRIVED}*")):
+            path.unlink()
+
+    def close(self) -> None:
+        """A run that achieved nothing, as with a wrong key, leaves nothing."""
+        with closing(self.results), closing(self.replies):
+            self.results.commit()
+            if self._earlier and self._holds_work(self._earlier):
+                return
+            (self.path / MANIFEST).unlink(missing_ok=True)
+            # While we hold the lock, so never from under another run. Windows allows it only afterwards.
+            with suppress(PermissionError):
+                for path in sorted(self.path.glob(f"{RESULTS}*"), reverse=True):
+                    path.unlink()
+        with suppress(OSError):
+            if os.name == "nt":
+                (self.path / RESULTS).unlink()
+            self.path.rmdir()

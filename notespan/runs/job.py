@@ -1,0 +1,112 @@
+"""What a run is asked to do."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from itertools import chain, islice, repeat
+from pathlib import Path
+from typing import Any, cast, get_type_hints
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from notespan.errors import UsageError
+from notespan.extractors.options import MINIMUM, Options
+from notespan.guidelines import BUILT_IN, Guideline, load_guideline
+from notespan.guidelines.base import choices
+from notespan.model import Data, Note
+from notespan.parsers.notes.ids import with_unique_ids
+from notespan.parsers.tables import STDIN
+
+Reader = Callable[..., Iterator[Note]]
+"""Takes a source, the guideline and the options of `Reading`."""
+
+PATH_OPTIONS = ("examples", "weights", "embedding")
+
+
+def checked_options(given: Mapping[str, object]) -> Options:
+    """Without those that are None. Any other mistake is an error here, before it can cost anything."""
+    options = {name: value for name, value in given.items() if value is not None}
+    for name, value in options.items():
+        if name not in Options.__annotations__:
+            raise UsageError(choices("option", name, Options.__annotations__))
+        try:
+            _adapter(name).validate_python(value, strict=name not in ("examples", "weights"))
+        except ValidationError as error:
+            raise UsageError(f"{name}: {error.errors()[0]['msg']}.") from None
+        if name in MINIMUM and not cast(float, value) >= MINIMUM[name]:
+            raise UsageError(f"{name} must be at least {MINIMUM[name]}.")
+        if name != "api_key" and value in ("", [], ()):
+            raise UsageError(f"{name} is empty. Give it a value, or leave it out.")
+    return cast(Options, options)
+
+
+@cache
+def _adapter(name: str) -> TypeAdapter[Any]:
+    return TypeAdapter(get_type_hints(Options)[name])
+
+
+class Job(Data):
+    """A command's arguments. The manifest keeps them, so that `batch collect` needs none again."""
+
+    guideline_source: str
+    sources: list[str]
+    reading: dict[str, Any] = Field(default_factory=dict)
+    settings: dict[str, Any] = Field(default_factory=dict)
+    limit: int | None = None
+    format: str | None = None
+    text: bool = True
+
+    @property
+    def options(self) -> Options:
+        return checked_options(self.settings)
+
+    @property
+    def guideline(self) -> Guideline:
+        return load_guideline(self.guideline_source)
+
+    @property
+    def from_pipe(self) -> bool:
+        """A pipe can be read only once, and may keep its reader waiting."""
+        return any(it == STDIN or Path(it).is_fifo() or Path(it).is_char_device() for it in self.sources)
+
+    def notes(self, read: Reader, output: Path | None = None) -> Iterator[Note]:
+        """Every source is opened now, so that a mistake in the last shows before any is paid for."""
+        opened = [(source, self._read(source, read, output)) for source in self.sources]
+        if len(opened) == 1:
+            return islice(opened[0][1], self.limit)
+        placed = chain.from_iterable(zip(repeat(source), notes) for source, notes in opened)
+        return islice(with_unique_ids(placed), self.limit)
+
+    def _read(self, source: str, read: Reader, output: Path | None) -> Iterator[Note]:
+        notes = read(source, self.guideline, **self.reading)
+        folder = Path(source).resolve()
+        if output and folder in output.resolve().parents:
+            # The copies of notes in a BRAT output are not new notes.
+            ours = f"{output.resolve().relative_to(folder).as_posix()}/"
+            return (note for note in notes if not note.id.startswith(ours))
+        return notes
+
+    def moved(self, old_base: Path, new_base: Path) -> "Job":
+        """With the paths that were relative to one folder made relative to another."""
+
+        def rebased(path: str) -> str:
+            whole = (old_base / path).resolve()
+            return (
+                os.path.relpath(whole, new_base.resolve())
+                if whole.drive == new_base.resolve().drive
+                else str(whole)
+            )
+
+        paths = {
+            name: rebased(path)
+            for name in PATH_OPTIONS
+            if (path := self.settings.get(name)) and (old_base / path).exists()  # a model's name stays
+        }
+        schema = self.guideline_source
+        return self.model_copy(
+            update={
+                "guideline_source": schema if schema in BUILT_IN else rebased(schema),
+                "sources": [STDIN] if self.from_pipe else list(map(rebased, self.sources)),
+                "settings": self.settings | paths,
+            }
+        )
