@@ -9,7 +9,11 @@ import typer
 
 def convert(
     source: Annotated[
-        Path, typer.Argument(metavar="IN", help="A BRAT folder, a results file (JSONL), or .markup files.")
+        Path,
+        typer.Argument(
+            metavar="IN",
+            help="A BRAT folder, results (JSONL), a review page's corrections, or .markup files.",
+        ),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The file or folder to write.")],
     format: Annotated[

@@ -1,15 +1,27 @@
 """From one format of labelled notes to another."""
 
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from notespan.errors import UsageError
 from notespan.files import refuse_existing
-from notespan.guidelines import EventGuideline
-from notespan.model import Outcome
+from notespan.guidelines import EventGuideline, Guideline
+from notespan.model import AnyResult, Outcome
 from notespan.parsers.brat import find_confs, is_brat, read_brat, write_brat
-from notespan.parsers.gold import markup_files, read_labelled
+from notespan.parsers.corrections import is_corrections
+from notespan.parsers.gold import is_results_file, markup_files, read_labelled
 from notespan.parsers.outputs import output_format, write_results
+from notespan.parsers.results import read_results
+
+
+def read_any(source: Path, guideline: Guideline | None = None) -> Iterator[AnyResult]:
+    """Events or records, from any source. An events guideline has its events put into its own terms."""
+    if isinstance(guideline, EventGuideline):
+        return read_labelled(source, guideline)
+    if is_results_file(source) and not is_corrections(source):
+        return read_results(source)
+    return read_labelled(source)
 
 
 def convert(
@@ -17,7 +29,7 @@ def convert(
     output: Path,
     format: str | None = None,
     *,
-    guideline: EventGuideline | None = None,
+    guideline: Guideline | None = None,
     overwrite: bool = False,
 ) -> Counter[Outcome]:
     """Returns how many notes have each outcome. From BRAT to BRAT, without a guideline, nothing changes."""
@@ -28,4 +40,4 @@ def convert(
     refuse_existing(output, overwrite)
     if format == "brat" and guideline is None and is_brat(source) and not markup_files(source):
         return write_brat(read_brat(source), output, confs=find_confs(source))
-    return write_results(read_labelled(source, guideline), output, format, guideline=guideline)
+    return write_results(read_any(source, guideline), output, format, guideline=guideline)

@@ -1,0 +1,49 @@
+"""The HTML document: the files in `page/`, with the data set into them."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+Kind = Literal["events", "records"]
+Json = dict[str, Any]
+
+_PAGE = Path(__file__).parent / "page"
+
+
+def document(kind: Kind, notes: Iterable[Json], index: Json) -> Iterator[str]:
+    """The page, in pieces. Each note has its own element, so the browser parses only those that it shows."""
+    style = _joined(kind, ".css")
+    script = f'"use strict";\n{_joined(kind, ".js")}\nstart();\n'
+    policy = (
+        f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)};"
+        " base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+    )
+    yield (
+        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>notespan review</title>\n<style>{style}</style>\n{_joined(kind, '.html')}"
+    )
+    for note in notes:
+        yield _data("note", note)
+    yield _data("index", index)
+    yield f"<script>{script}</script>\n</html>\n"
+
+
+def _joined(kind: Kind, suffix: str) -> str:
+    """The files that both kinds of page share, then this kind's own. Scripts only define until `start`."""
+    paths = [path for folder in (_PAGE, _PAGE / kind) for path in sorted(folder.glob(f"[!.]*{suffix}"))]
+    return "\n".join(path.read_text(encoding="utf-8") for path in paths)
+
+
+def _digest(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def _data(name: str, value: Json) -> str:
+    # With no "<" in it, nothing in a note can end the element or start a comment.
+    content = json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+    return f'<script type="application/json" data-{name}>{content}</script>\n'

@@ -1,0 +1,54 @@
+"""The data of a page of events."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from notespan.guidelines import EventGuideline
+from notespan.model import Result
+from notespan.parsers import corrections
+from notespan.review.comparison import paired, score_table
+from notespan.review.document import Json
+from notespan.review.index import Index
+from notespan.review.vocabulary import vocabulary
+from notespan.scoring import Report
+
+
+class Gold(NamedTuple):
+    notes: Mapping[str, Result]
+    report: Report
+
+
+def event_data(
+    results: Sequence[Result], guideline: EventGuideline | None, gold: Gold | None = None
+) -> tuple[list[Json], Json]:
+    """The notes, and the index of them."""
+    references = gold.notes if gold else {}
+    missing = gold.report.missing if gold else []
+    differences = defaultdict(list)
+    for difference in gold.report.errors if gold else ():
+        differences[difference.note].append(difference)
+    absent = [Result(id=name, outcome="failed", reason="The gold has this note.") for name in missing]
+
+    notes, index = [], Index()
+    for position, result in enumerate([*results, *absent]):
+        note = result.model_dump(exclude={"version", "brat"}, serialize_as_any=True)
+        errors = []
+        if gold and (reference := references.get(result.id)):
+            if reference.text is not None and not (result.text and result.events):
+                note["text"] = reference.text
+            note["gold"] = [event.model_dump() for event in reference.events]
+            criterion = gold.report.tally.criteria.score_trig
+            note["pairs"] = paired(reference, result, differences[result.id], criterion)
+            errors = [error["sort"] for pair in note["pairs"] for error in pair["errors"]]
+        facts = [
+            (event.type, {name: got.label for name, got in event.labels.items()}, event.confidence)
+            for event in result.events
+        ]
+        index.add(result, facts, errors, outcome="missing" if position >= len(results) else None)
+        notes.append(note)
+    return notes, index.as_json() | {
+        "types": vocabulary(guideline, results if guideline else [*results, *references.values()]),
+        "scores": gold and score_table(gold.report),
+        "corrections": {"format": corrections.FORMAT, "version": corrections.VERSION},
+    }

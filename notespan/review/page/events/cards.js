@@ -1,0 +1,96 @@
+// Each event as a card. The chosen one can be edited, and with gold each stands beside its counterpart.
+
+const ERROR_WORDS = { missed: "missed", spurious: "false", wrong_label: "wrong label", wrong_span: "wrong span" };
+
+function eventPanel(note, all) {
+  const shown = all.filter((entry) => entry.key === place.chosen || entryMatches(entry));
+  const hidden = all.length - shown.length;
+  const nothing = note.outcome === "ok" ? "No events were found." : "Nothing is known of this note's events.";
+  return [
+    note.pairs && h("div.columns", null, h("h3", null, "Gold"), h("h3", null, "Predicted")),
+    index.scores && !note.pairs && h("p.empty", null, "The gold lacks this note, so it is not scored."),
+    shown.map((entry) => h("div.entry",
+      { "data-chosen": entry.key === place.chosen, onclick: () => entry.key !== place.chosen && choose(entry.key) },
+      note.pairs && (entry.gold ? card(entry.gold) : absent(entry, "Not in the gold")),
+      entry.event ? card(entry.event, entry) : absent(entry, "Not predicted"),
+      errorList(entry.errors))),
+    hidden > 0 && h("p.empty", null, `The filters hide ${plural(hidden, "event")} here.`),
+    all.length === 0 && h("p.empty", null, nothing),
+  ];
+}
+
+function absent({ errors }, words) {
+  return h("div.absent", null, errors.length ? words : "Not scored");
+}
+
+function errorList(errors) {
+  const lines = errors.filter(({ sort }) => !sort.implied).map(({ sort, gold, predicted }) => {
+    const quoted = [gold, predicted].filter((words) => words != null).map((words) => `“${words}”`);
+    const labels = sort.labels.filter(Boolean).map(spaced);
+    const [first, found] = labels.length && sort.kind !== "wrong_span" ? labels : quoted;
+    const detail = found ? `${found}, where the gold has ${first}` : first;
+    return h("li", null, h("b", null, ERROR_WORDS[sort.kind]), " ",
+      sort.argument === TRIGGER ? "event" : `${sort.argument}: ${detail}`);
+  });
+  return lines.length > 0 && h("ul.errors", null, lines);
+}
+
+/** Without an entry, a card that only shows. */
+function card(event, entry) {
+  const judged = entry && !index.embedded;
+  const editable = judged && entry.key === place.chosen && entry.verdict !== "rejected";
+  const types = typeNames.map((name) => [name, spaced(name), index.types[name].definition]);
+  return h("div.card", { style: { "--colour": colourOf(event.type) }, "data-verdict": entry?.verdict },
+    h("header", null,
+      editable
+        ? dropdown("Event type", types, event.type, (type) => changeChosen((old) => retyped(old, type)))
+        : h("b.type", { title: index.types[event.type]?.definition }, spaced(event.type)),
+      h("span.trigger", null, quote(event.trigger)),
+      event.confidence != null && h("span.confidence", { title: "Confidence" }, event.confidence.toFixed(2)),
+      judged && verdictButtons(entry)),
+    h("dl", null, editable ? editableArguments(event) : argumentsOf(event).map(shownArgument)),
+    entry?.verdict && entry.verdict !== "accepted" && h("p.verdict", null, entry.verdict));
+}
+
+function quote(span) {
+  const close = span.match === "fuzzy" && h("abbr", { title: "The model's quote was only close to this" }, "≈");
+  return [h("q", { title: `${span.start}–${span.end}` }, span.text), close];
+}
+
+function shownArgument([name, value]) {
+  const content = isLabel(value) ? [h("b.label", null, spaced(value.label)), value.span && quote(value.span)]
+    : value.map(quote);
+  return [h("dt", null, spaced(name)), h("dd", null, content)];
+}
+
+function editableArguments(event) {
+  return Object.entries(index.types[event.type].arguments).map(([name, argument]) => {
+    const value = event[name];
+    const set = (to) => changeChosen((old) => ({ ...old, [name]: to }));
+    const removable = (span, without) =>
+      h("span", null, quote(span),
+        h("button.remove", { "aria-label": `Remove this ${name}`, onclick: () => set(without) }, "×"));
+    const term = h("dt", { title: argument.definition }, spaced(name));
+    if (!isLabelled(argument) || (Array.isArray(value) && value.length)) {
+      const spans = (value ?? []).map((span) => removable(span, value.filter((other) => other !== span)));
+      return spans.length > 0 && [term, h("dd", null, spans)];
+    }
+    const labels = Object.entries(argument.labels).map(([label, meaning]) => [label, spaced(label), meaning]);
+    if (!isLabel(value) || !(argument.required || argument.default)) labels.unshift(["", "–"]);
+    const relabel = (label) => set(label ? { label, span: value?.span ?? null } : null);
+    return [term, h("dd", { "data-needed": argument.required && !value },
+      dropdown(`${name} label`, labels, value?.label ?? "", relabel),
+      value?.span && argument.cue && removable(value.span, { ...value, span: null }))];
+  });
+}
+
+function verdictButtons({ key, verdict }) {
+  const button = (keep, sign, words) => h("button", {
+    title: `${words} (${words[0].toLowerCase()})`,
+    "aria-label": words,
+    "aria-pressed": String(verdict != null && keep === (verdict !== "rejected")),
+    "data-key": `${words} ${key}`,
+    onclick: () => judge(key, keep),
+  }, sign);
+  return h("span.verdicts", null, button(true, "✓", "Accept"), button(false, "✕", "Reject"));
+}

@@ -1,0 +1,83 @@
+// The open note's events, and their marks on its text.
+
+const isLabel = (value) => value?.label != null;
+const OWN_FIELDS = ["type", "trigger", "confidence"];
+
+/** The arguments that have a value: each is a name, and a label or a list of spans. */
+function argumentsOf(event) {
+  return Object.entries(event).filter(([name, value]) =>
+    !OWN_FIELDS.includes(name) && (isLabel(value) || value?.length > 0));
+}
+
+function labelsOf(event) {
+  return Object.fromEntries(argumentsOf(event).flatMap(([name, v]) => (isLabel(v) ? [[name, v.label]] : [])));
+}
+
+/** The trigger, which has no name, then each argument's span. */
+function spansOf(event) {
+  const named = argumentsOf(event).flatMap(([name, value]) =>
+    (isLabel(value) ? [value.span] : value).filter(Boolean).map((span) => ({ name, span })));
+  return [{ span: event.trigger }, ...named];
+}
+
+/**
+ * In the order of the text. An entry has a decision with its `event`, a `gold` event, or both.
+ * Its `key` is the decision's position, or is negative where there is only gold.
+ */
+function entries() {
+  const { gold, pairs = [] } = noteAt(place.note);
+  const found = workOn(place.note).decisions.map((decision, key) => ({ key, ...decision, errors: [] }));
+  for (const pair of pairs) {
+    const compared = { gold: gold[pair.gold], errors: pair.errors };
+    if (pair.predicted == null) found.push({ key: -1 - pair.gold, ...compared });
+    else Object.assign(found[pair.predicted], compared);
+  }
+  const startOf = (entry) => (entry.event ?? entry.gold).trigger.start;
+  return found.sort((a, b) => startOf(a) - startOf(b));
+}
+
+/** What the reviewer has touched stays in sight, though it may no longer pass the filters. */
+function entryMatches({ event, gold, errors, verdict }) {
+  if (verdict === "added" || verdict === "changed") return true;
+  if (filter.error && !errors.some((error) => filter.error.matches(error.sort))) return false;
+  const shown = event ?? gold;
+  return kindMatches({ type: shown.type, labels: labelsOf(shown) }) && confidenceMatches(shown.confidence);
+}
+
+function marksOf(entry) {
+  const { key: owner, event, gold, verdict, errors } = entry;
+  const chosen = owner === place.chosen;
+  const faint = !chosen && (verdict === "rejected" || !entryMatches(entry));
+  const type = (event ?? gold).type;
+  const common = { owner, chosen, faint, colour: colourOf(type) };
+  const prefix = verdict === "rejected" ? "✕ " : "";
+  const own = (event ? spansOf(event) : []).map(({ name, span }) => ({
+    ...span, ...common, filled: chosen || !name,
+    tag: !name && prefix + spaced(type), caption: chosen && name && spaced(name),
+  }));
+  if (!gold || (event && !(chosen && errors.length))) return merged(own);
+  const predicted = new Set(own.map(({ start, end }) => `${start}-${end}`));
+  const missed = spansOf(gold).filter(({ span }) => !predicted.has(`${span.start}-${span.end}`));
+  return merged([...own, ...missed.map(({ name, span }) => ({
+    ...span, ...common, dashed: true,
+    tag: !name && !event && `${errors.length ? "missed" : "gold"} ${spaced(type)}`, caption: chosen && name && `gold ${spaced(name)}`,
+  }))]);
+}
+
+/** Words that play several parts in one event get one mark. */
+function merged(marks) {
+  return [...Map.groupBy(marks, ({ start, end }) => `${start}-${end}`).values()].map((same) =>
+    ({ ...same[0], caption: same.map((mark) => mark.caption).filter(Boolean).join(" · ") }));
+}
+
+function drawEvents(note) {
+  const all = entries();
+  const marks = all.flatMap(marksOf);
+  const unread = note.text == null && note.outcome !== "ok";
+  const hint = note.text && !index.embedded
+    && h("p.hint", null, "Select words to add an event or an argument.");
+  return {
+    reading: [note.text == null && !unread && noTextNotice(), markedText(note.text, marks, choose), hint],
+    panel: eventPanel(note, all),
+  };
+}
