@@ -8,11 +8,13 @@ from pydantic import Field, model_validator
 
 from notespan.errors import UsageError
 from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Name, Part, choices
+from notespan.guidelines.codes import CodeRule
 from notespan.guidelines.markup import Mention, parse_markup
 from notespan.guidelines.spelling import RESERVED, argument_name
 from notespan.model import ArgumentSpelling, Event, EventSpelling, Label, Note, Result, Span
 
-Mark = Literal["negated", "past", "future", "other_person"]
+Mark = Literal["negated", "never", "past", "future", "other_person"]
+"""`never` denies the past too, so an earlier finding contradicts it. It implies `negated`."""
 
 
 class LabelDefinition(Defined):
@@ -46,6 +48,8 @@ class EventType(Defined):
     arguments: dict[str, Argument] = Field(default_factory=dict)
     entity: bool = False
     """In BRAT files this type is a bare span, with no event line."""
+    marks: Listed[Mark] = Field(default_factory=list)
+    """Marks that every event of this type has."""
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
@@ -85,6 +89,10 @@ class EventGuideline(BaseGuideline):
     examples: list[str] = Field(default_factory=list)
     mappings: dict[str, list[MappingRule]] = Field(default_factory=dict)
     """By the name of the guideline that they map from."""
+    category: str | None = None
+    """The FHIR category of its Observations, such as social-history."""
+    codes: dict[str, list[CodeRule]] = Field(default_factory=dict)
+    """By event type."""
 
     @model_validator(mode="after")
     def _check_examples(self) -> Self:
@@ -98,6 +106,33 @@ class EventGuideline(BaseGuideline):
                 for problem in self._unknown_targets(rule):
                     raise Mistake(problem, "mappings", source, index)
         return self
+
+    @model_validator(mode="after")
+    def _check_codes(self) -> Self:
+        for type_name, rules in self.codes.items():
+            if type_name not in self.events:
+                raise Mistake(choices("event type", type_name, self.events), "codes", type_name)
+            for index, rule in enumerate(rules):
+                for problem in self._code_problems(type_name, rule):
+                    raise Mistake(problem, "codes", type_name, index)
+        return self
+
+    def _code_problems(self, type_name: str, rule: CodeRule) -> Iterator[str]:
+        arguments = self.events[type_name].arguments
+        marks = set(self.events[type_name].marks)
+        for name, labels in rule.when.items():
+            if name not in arguments:
+                yield choices(f"{type_name} argument", name, arguments)
+            known = arguments[name].labels
+            yield from (choices(f"{name} label", it, known) for it in labels if it not in known)
+            marks.update(mark for label in labels for mark in known[label].marks)
+        if "other_person" in marks:
+            yield "these events are about another person, so they can have no code. Remove this rule."
+        if marks and not rule.value:
+            yield (
+                f"a code alone says that the patient has this now, and these events are marked {min(marks)}."
+                " Give the question as `code` and the answer as `value`, or remove this rule."
+            )
 
     def _unknown_targets(self, rule: MappingRule) -> Iterator[str]:
         for type_name in [rule.to] if rule.to else rule.source:
@@ -174,12 +209,53 @@ class EventGuideline(BaseGuideline):
             **fields,
         )
 
-    def marks(self, event: Event) -> set[Mark]:
-        """The marks of all the event's labels."""
+    def defines(self, event: Event) -> bool:
+        """Whether the event's type, arguments and labels are all this guideline's."""
+        if event.type not in self.events:
+            return False
         arguments = self.events[event.type].arguments
-        return {
-            mark for name, got in event.labels.items() for mark in arguments[name].labels[got.label].marks
-        }
+        return event.spans.keys() <= arguments.keys() and all(
+            name in arguments and got.label in arguments[name].labels for name, got in event.labels.items()
+        )
+
+    @cached_property
+    def has_marks(self) -> bool:
+        types = self.events.values()
+        labels = (
+            label for it in types for argument in it.arguments.values() for label in argument.labels.values()
+        )
+        return any(it.marks for it in types) or any(label.marks for label in labels)
+
+    def marks(self, event: Event) -> set[Mark] | None:
+        """The marks of the event's type and labels. With none, it is a present finding about the patient.
+
+        None if that cannot be told, because a required label is missing or the guideline marks nothing.
+        """
+        marks = set(self.events[event.type].marks)
+        labels = event.labels
+        known = self.has_marks
+        for name, argument in self.events[event.type].arguments.items():
+            if label := labels[name].label if name in labels else argument.default:
+                marks.update(argument.labels[label].marks)
+            elif argument.required and any(it.marks for it in argument.labels.values()):
+                known = False
+        if "never" in marks:
+            marks.add("negated")
+        return marks if known or marks - {"past"} else None
+
+    def code_rules(self, event: Event) -> list[CodeRule]:
+        """The rules that its labels fit. A marked label fits only a rule that names it."""
+        if event.type not in self.codes or (self.has_marks and self.marks(event) is None):
+            return []
+        arguments = self.events[event.type].arguments
+        labels = {name: it.default for name, it in arguments.items() if it.default}
+        labels |= {name: got.label for name, got in event.labels.items()}
+        marked = {name for name, label in labels.items() if arguments[name].labels[label].marks}
+        return [
+            rule
+            for rule in self.codes[event.type]
+            if marked <= rule.when.keys() and all(labels.get(name) in rule.when[name] for name in rule.when)
+        ]
 
     def check_types(self, type_names: Collection[str]) -> None:
         for name in type_names:

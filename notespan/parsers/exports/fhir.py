@@ -1,0 +1,148 @@
+"""FHIR R4 Observations, one to a line, shaped after Gravity's SDOH assessment and US Core."""
+
+import json
+import re
+import uuid
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from notespan.errors import NotespanWarning, UsageError
+from notespan.files import writing
+from notespan.guidelines import EventGuideline, Guideline
+from notespan.guidelines.codes import OMOP, SYSTEMS, Code, CodeRule
+from notespan.model import BaseResult, Result
+from notespan.parsers.exports.meaning import Meaning, meanings, with_guideline
+from notespan.parsers.format import Output
+from notespan.parsers.notes.reading import DATE, PATIENT, REFERENCE, SOURCE_ID
+from notespan.parsers.tables import parse_date
+
+NAME = "FHIR output"
+Json = dict[str, Any]
+
+_CATEGORIES = "http://terminology.hl7.org/CodeSystem/observation-category"
+_US_CORE_CATEGORIES = "http://hl7.org/fhir/us/core/CodeSystem/us-core-category"
+_DOMAINS = "http://hl7.org/fhir/us/sdoh-clinicalcare/CodeSystem/SDOHCC-CodeSystemTemporaryCodes"
+_ID = re.compile(r"(?!\.+$)[A-Za-z0-9.-]{1,64}")
+_DOCUMENT = re.compile(r"DocumentReference/[A-Za-z0-9.-]{1,64}")
+_SPACES = re.compile(r"[\s\x00-\x1f]+")
+_LONGEST_QUOTE = 500
+
+_OTHERS = "events about someone other than the patient are left out ({})."
+_UNKNOWN = "events that have no code, and may or may not be denied, are left out ({})."
+_NO_PATIENT = "some Observations have no subject ({}). Read the notes from a table, with --patient-column."
+_NO_DATE = "some Observations have no date ({}). Read the notes from a table, with --date-column."
+
+
+def check_guideline(guideline: Guideline) -> None:
+    if isinstance(guideline, EventGuideline) and not guideline.has_marks and not guideline.codes:
+        raise UsageError(
+            f"{NAME} would show a denial as a finding, since the guideline {guideline.name!r} does not say"
+            " which labels deny one. Give its labels `marks:` in a YAML guideline, or write csv."
+        )
+
+
+def write(results: Iterable[BaseResult], output: Output) -> None:
+    doubts: Counter[str] = Counter()
+    with writing(output.path) as file:
+        for given in results:
+            result, guideline = with_guideline(given, output.guideline, NAME)
+            check_guideline(guideline)
+            context = _context(result)
+            for index, meaning in enumerate(meanings(result, guideline)):
+                rule = meaning.code_rule()
+                if "other_person" in (meaning.marks or ()):
+                    doubts[_OTHERS] += 1
+                elif meaning.marks is None and not rule:
+                    doubts[_UNKNOWN] += 1
+                else:
+                    doubts[_NO_PATIENT] += "subject" not in context
+                    doubts[_NO_DATE] += "effectiveDateTime" not in context
+                    observation = _observation(meaning, rule, _identity(result, index, meaning), output.text)
+                    file.write(json.dumps(observation | context, separators=(",", ":")) + "\n")
+    for message, number in (+doubts).items():
+        warnings.warn(f"{output.path}: {message.format(number)}", NotespanWarning, stacklevel=2)
+
+
+def _identity(result: Result, index: int, meaning: Meaning) -> str:
+    """The same each time, so that loading an export twice doubles nothing."""
+    trigger = meaning.event.trigger
+    parts = [meaning.guideline.name, result.meta.get(PATIENT), result.meta.get(DATE), result.id, index]
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, json.dumps([*parts, meaning.event.type, trigger.start])))
+
+
+def _context(result: Result) -> Json:
+    meta = result.meta
+    context: Json = {}
+    if patient := meta.get(PATIENT, "").strip():
+        context["subject"] = _patient(patient)
+    with suppress(ValueError):
+        if moment := parse_date(meta.get(DATE, "")):
+            context["effectiveDateTime"] = moment.date().isoformat()  # A time would need its zone.
+    if _DOCUMENT.fullmatch(meta.get(REFERENCE, "")):
+        context["derivedFrom"] = [{"reference": meta[REFERENCE]}]
+    elif note_id := _string(meta.get(SOURCE_ID, result.id)):
+        context["derivedFrom"] = [{"type": "DocumentReference", "identifier": {"value": note_id}}]
+    return context
+
+
+def _patient(patient: str) -> Json:
+    if _ID.fullmatch(patient.removeprefix("Patient/")):
+        return {"reference": f"Patient/{patient.removeprefix('Patient/')}"}
+    if patient.startswith("urn:uuid:"):
+        return {"reference": patient}
+    return {"type": "Patient", "identifier": {"value": patient}}
+
+
+def _observation(meaning: Meaning, rule: CodeRule | None, identity: str, with_text: bool) -> Json:
+    event = meaning.event
+    # No profile is claimed: US Core's smoking status may not be preliminary, and nobody has checked this.
+    observation: Json = {"resourceType": "Observation", "id": identity, "status": "preliminary"}
+    categories = {_CATEGORIES: meaning.guideline.category} if meaning.guideline.category else {}
+    if rule and rule.domain:
+        categories |= {_US_CORE_CATEGORIES: "sdoh", _DOMAINS: rule.domain}
+    if categories:
+        observation["category"] = [{"coding": [{"system": it, "code": categories[it]}]} for it in categories]
+    observation["code"] = _concept(rule.code if rule else [], event.type)
+    if rule and not rule.value:
+        observation["valueBoolean"] = True
+    else:
+        observation["valueCodeableConcept"] = _concept(rule.value if rule else [], _in_words(meaning))
+    details: Mapping[str, str] = meaning.labels | {
+        name: " | ".join(span.text for span in spans) for name, spans in event.spans.items()
+    }
+    if components := [
+        {"code": {"text": name}, "valueString": _string(it)} for name, it in details.items() if _string(it)
+    ]:
+        observation["component"] = components
+    quote = meaning.quotes.sentence(event, _LONGEST_QUOTE) if with_text else event.trigger.text
+    place = f"Characters {event.trigger.start}-{event.trigger.end}"
+    return observation | {"note": [{"text": f"{place}: {_code_span(_string(quote))}"}]}
+
+
+def _in_words(meaning: Meaning) -> str:
+    """As in "negated: status=none"."""
+    labels = ", ".join(f"{name}={label}" for name, label in meaning.labels.items())
+    return ": ".join(filter(None, [" ".join(sorted(meaning.marks or ())), labels])) or "present"
+
+
+def _concept(codes: list[Code], spare_text: str) -> Json:
+    """A name goes in `text`, since a `display` must be the terminology's own words exactly."""
+    codings = [
+        {"system": SYSTEMS.get(it.system, it.system), "code": it.code} for it in codes if it.system != OMOP
+    ]
+    text = next((it.name for it in codes if it.name), spare_text)
+    return {"coding": codings, "text": text} if codings else {"text": text}
+
+
+def _string(text: str) -> str:
+    """FHIR's strings may hold no control characters."""
+    return _SPACES.sub(" ", text).strip()
+
+
+def _code_span(text: str) -> str:
+    """An Annotation is Markdown, in which a note's words could be links or HTML."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}"

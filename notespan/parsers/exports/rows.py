@@ -1,0 +1,59 @@
+"""Rows as CSV, Parquet or an Arrow table."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from notespan.files import replacing
+from notespan.parsers.spreadsheet import writing_csv
+
+Columns = Mapping[str, type]
+"""Each column's name, and the type of its values. Any value may be None."""
+Rows = Iterable[Sequence[object]]
+
+_ROWS_IN_A_GROUP = 20_000
+
+
+def write_rows(path: Path, columns: Columns, rows: Rows, *, bom: bool = False) -> None:
+    """As Parquet if the name ends so, and otherwise as CSV."""
+    if path.suffix.lower() == ".parquet":
+        write_parquet_rows(path, columns, rows)
+    else:
+        write_csv_rows(path, columns, rows, bom=bom)
+
+
+def write_csv_rows(path: Path, columns: Columns, rows: Rows, *, bom: bool = False) -> None:
+    with writing_csv(path, columns, bom=bom) as add:
+        for row in rows:
+            add(row)
+
+
+def write_parquet_rows(path: Path, columns: Columns, rows: Rows) -> None:
+    import pyarrow.parquet as pq
+
+    with replacing(path) as temporary, pq.ParquetWriter(temporary, _schema(columns)) as writer:
+        for batch in _batches(columns, rows):
+            writer.write_batch(batch)
+
+
+def arrow_table(columns: Columns, rows: Rows) -> Any:
+    import pyarrow as pa
+
+    return pa.Table.from_batches(_batches(columns, rows), _schema(columns))
+
+
+def _schema(columns: Columns) -> Any:
+    import pyarrow as pa
+
+    types = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_(), date: pa.date32()}
+    return pa.schema([(name, types[kind]) for name, kind in columns.items()])
+
+
+def _batches(columns: Columns, rows: Rows) -> Iterator[Any]:
+    import pyarrow as pa
+
+    rows, schema = iter(rows), _schema(columns)
+    while group := list(islice(rows, _ROWS_IN_A_GROUP)):
+        yield pa.record_batch([list(values) for values in zip(*group, strict=True)], schema=schema)

@@ -1,0 +1,201 @@
+"""One row for each event, or for each value of a record: CSV, Parquet and pandas."""
+
+from __future__ import annotations
+
+import marshal
+import tempfile
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from os import PathLike
+from typing import TYPE_CHECKING, Any, get_args
+
+from notespan.errors import NotespanWarning, UsageError
+from notespan.files import make_folder
+from notespan.guidelines import EventGuideline, Guideline, Schema, load_guideline
+from notespan.guidelines.events import Mark
+from notespan.model import BaseResult, Leaf, Outcome, RecordResult, Result, leaves
+from notespan.parsers.exports.meaning import known_guideline
+from notespan.parsers.exports.rows import Columns, Rows, arrow_table, write_csv_rows, write_parquet_rows
+from notespan.parsers.format import Output
+from notespan.parsers.notes import DATE, PATIENT
+from notespan.parsers.results import read_results
+
+if TYPE_CHECKING:
+    import pandas
+
+# A column's key is its group and its name. The groups are in this order.
+_NOTE, _META, _FACT, _ARGUMENT, _QUALITY = range(5)
+Key = tuple[int, str]
+Cells = dict[Key, object]
+
+_PREFIXES = {_META: "meta_", _ARGUMENT: "argument_"}
+"""For a user's name that is also one of ours."""
+_EVENT = {"type": str, "trigger": str, "start": int, "end": int, "present": bool, "marks": str}
+_LEAF: dict[str, type] = {
+    "field": str,
+    "value": str,
+    "support": str,
+    "doubt": str,
+    "conflicts": str,
+    "quote": str,
+}
+_LEAF |= {"source": str, "start": int, "end": int}
+_TYPES: dict[Key, type] = {(_FACT, name): kind for name, kind in (_EVENT | _LEAF).items()}
+_TYPES[_QUALITY, "confidence"] = float
+_JOINER = " | "
+
+
+def write_csv(results: Iterable[BaseResult], output: Output) -> None:
+    with _spooled(results, output) as (layout, rows):
+        # Excel reads UTF-8 only behind a BOM, and some programs trip on one. Plain ASCII suits them all.
+        write_csv_rows(output.path, layout.columns(), rows, bom=not layout.ascii)
+
+
+def write_parquet(results: Iterable[BaseResult], output: Output) -> None:
+    with _spooled(results, output) as (layout, rows):
+        write_parquet_rows(output.path, layout.columns(), rows)
+
+
+def to_frame(
+    results: str | PathLike[str] | BaseResult | Iterable[BaseResult], schema: Schema | None = None
+) -> pandas.DataFrame:
+    """A row for each event of some results, or of a results file. The columns are those of the CSV export.
+
+    `frame.attrs["not_ok"]` has the outcome of each note that was not fully processed, by its id.
+    """
+    if not find_spec("pandas"):
+        raise UsageError("to_frame needs pandas. Install it with: pip install 'notespan[pandas]'")
+    layout = _Layout(load_guideline(schema) if schema else None)
+    not_ok: dict[str, Outcome] = {}
+    cells: list[Cells] = []
+    for result in each_result(results):
+        cells += layout.cells(result)
+        if result.outcome != "ok":
+            not_ok[result.id] = result.outcome
+    if not_ok:
+        message = f"notes that are not ok may lack rows ({len(not_ok)}). See frame.attrs['not_ok']."
+        warnings.warn(message, NotespanWarning, stacklevel=2)
+    frame: pandas.DataFrame = arrow_table(layout.columns(), layout.rows(cells)).to_pandas()
+    frame.attrs["not_ok"] = not_ok
+    return frame
+
+
+def each_result(results: str | PathLike[str] | BaseResult | Iterable[BaseResult]) -> Iterable[BaseResult]:
+    if isinstance(results, str | PathLike):
+        return read_results(results)
+    return [results] if isinstance(results, BaseResult) else results
+
+
+@contextmanager
+def _spooled(results: Iterable[BaseResult], output: Output) -> Iterator[tuple[_Layout, Rows]]:
+    """The last result may add a column, so the rows wait in a private file beside the output."""
+    layout = _Layout(output.guideline)
+    make_folder(output.path.parent)
+    with tempfile.TemporaryFile(dir=output.path.parent) as spool:
+        count = 0
+        for result in results:
+            if cells := layout.cells(result):
+                data = marshal.dumps(cells)
+                spool.write(len(data).to_bytes(8) + data)
+                count += 1
+        spool.seek(0)
+        notes = (marshal.loads(spool.read(int.from_bytes(spool.read(8)))) for _ in range(count))
+        yield layout, layout.rows(row for note in notes for row in note)
+
+
+class _Layout:
+    """Makes each result's cells, and keeps track of the columns that they need."""
+
+    def __init__(self, guideline: Guideline | None) -> None:
+        self.ascii = True
+        self._given = guideline
+        self._declared: set[str] = set()
+        self._keys: dict[Key, None] = dict.fromkeys(
+            [(_NOTE, "note_id"), (_QUALITY, "confidence"), (_QUALITY, "outcome")]
+        )
+        if isinstance(guideline, EventGuideline):
+            self._declare(guideline)
+
+    def cells(self, result: BaseResult) -> list[Cells]:
+        shared: Cells = {(_NOTE, "note_id"): result.id, (_QUALITY, "outcome"): result.outcome}
+        shared |= {(_META, name): value for name, value in result.meta.items()}
+        self._keys |= dict.fromkeys(shared)
+        if isinstance(result, Result):
+            rows = [shared | cells for cells in self._event_cells(result)]
+        else:
+            assert isinstance(result, RecordResult)
+            self._keys |= {(_FACT, name): None for name in _LEAF}
+            record: Any = result.record
+            rows = [shared | _leaf_cells(path, leaf) for path, leaf in leaves(dict(record))]
+        self.ascii = self.ascii and all(
+            it.isascii() for row in rows for it in row.values() if isinstance(it, str)
+        )
+        return rows
+
+    def columns(self) -> Columns:
+        columns: dict[str, type] = {}
+        ours = {name for group, name in self._keys if group not in _PREFIXES}
+        for group, name in self._ordered():
+            kind = _TYPES.get((group, name), str)
+            # Databases do not tell Status from status.
+            while group in _PREFIXES and name.casefold() in {*ours, *map(str.casefold, columns)}:
+                name = _PREFIXES[group] + name
+            columns[name] = kind
+            self.ascii = self.ascii and name.isascii()
+        return columns
+
+    def rows(self, cells: Iterable[Cells]) -> Rows:
+        keys = self._ordered()
+        return (list(map(row.get, keys)) for row in cells)
+
+    def _ordered(self) -> list[Key]:
+        return sorted(self._keys, key=lambda key: (key[0], key != (_META, PATIENT), key != (_META, DATE)))
+
+    def _declare(self, guideline: EventGuideline) -> None:
+        """All its columns, so that they do not depend on what was found."""
+        if guideline.name not in self._declared:
+            self._declared.add(guideline.name)
+            arguments = [pair for it in guideline.events.values() for pair in it.arguments.items()]
+            self._keys |= {(_FACT, name): None for name in _EVENT}
+            self._keys |= {
+                (_ARGUMENT, name): None for name, _ in sorted(arguments, key=lambda it: not it[1].labels)
+            }
+
+    def _event_cells(self, result: Result) -> Iterator[Cells]:
+        if guideline := known_guideline(result, self._given):
+            self._declare(guideline)
+        else:
+            self._keys |= {(_FACT, name): None for name in _EVENT}
+        for event in result.events:
+            marks = guideline.marks(event) if guideline else None
+            arguments: Cells = {(_ARGUMENT, name): found.label for name, found in event.labels.items()}
+            for name, spans in event.spans.items():
+                arguments[_ARGUMENT, name] = _JOINER.join(span.text for span in spans)
+            if not guideline:
+                self._keys |= dict.fromkeys(arguments)
+            yield arguments | {
+                (_FACT, "type"): event.type,
+                (_FACT, "trigger"): event.trigger.text,
+                (_FACT, "start"): event.trigger.start,
+                (_FACT, "end"): event.trigger.end,
+                (_FACT, "present"): None if marks is None else not marks,
+                (_FACT, "marks"): " ".join(it for it in get_args(Mark) if it in marks) if marks else None,
+                (_QUALITY, "confidence"): event.confidence,
+            }
+
+
+def _leaf_cells(path: Iterable[object], leaf: Leaf) -> Cells:
+    cells: dict[str, object] = {
+        "field": ".".join(map(str, path)),
+        "value": leaf.text,
+        "support": leaf.support,
+        "doubt": leaf.doubt,
+        "conflicts": _JOINER.join(other.text for other in leaf.conflicts) or None,
+    }
+    if leaf.evidence:
+        first = leaf.evidence[0]
+        cells |= {"source": first.note, "start": first.start, "end": first.end}
+        cells["quote"] = _JOINER.join(span.text for span in leaf.evidence)
+    return {(_FACT, name): it for name, it in cells.items()} | {(_QUALITY, "confidence"): leaf.confidence}
