@@ -18,10 +18,12 @@ if TYPE_CHECKING:
     from notespan.model import RecordResult as RecordResult
     from notespan.model import Result as Result
     from notespan.model import Span as Span
+    from notespan.parsers.exports.table import to_frame as to_frame
     from notespan.parsers.gold import read_gold as read_gold
     from notespan.parsers.notes import read_notes as read_notes
     from notespan.parsers.outputs import write_results as write_results
     from notespan.parsers.results import read_results as read_results
+    from notespan.patients import rollup as rollup
     from notespan.scoring import score as score
 else:
     # Each name is imported when first used, so that `import notespan` and `--help` cost nothing.
@@ -40,10 +42,12 @@ else:
         "RecordResult": "model",
         "Result": "model",
         "Span": "model",
+        "to_frame": "parsers.exports.table",
         "read_gold": "parsers.gold",
         "read_notes": "parsers.notes",
         "write_results": "parsers.outputs",
         "read_results": "parsers.results",
+        "rollup": "patients",
         "score": "scoring",
     }
     __all__ = sorted(_HOMES)

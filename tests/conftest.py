@@ -37,7 +37,8 @@ def cli(capsys):
 
 
 @pytest.fixture
-def server():
+def server(monkeypatch):
+    monkeypatch.setattr("notespan.extractors.llm.client.FIRST_BACKOFF", 0.001)
     scripted = ScriptedServer()
     yield scripted
     scripted.shutdown()
@@ -48,5 +49,5 @@ def server():
 def _no_real_endpoint(monkeypatch):
     """Whatever the developer's shell holds, no test is pointed at a real provider by it."""
     for name in list(os.environ):
-        if name.startswith(("OPENAI_", "AZURE_OPENAI_")):
+        if name.startswith(("OPENAI_", "AZURE_OPENAI_", "NOTESPAN_")):
             monkeypatch.delenv(name)

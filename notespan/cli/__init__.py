@@ -6,12 +6,14 @@ from collections.abc import Sequence
 
 import typer
 
+from notespan.cli.batch import batch
 from notespan.cli.convert import convert
 from notespan.cli.extract import extract
 from notespan.cli.review import review
 from notespan.cli.rollup import rollup
 from notespan.cli.schema import schema
 from notespan.cli.score import ScoreCommand, score
+from notespan.cli.shared_options import Grouped
 from notespan.cli.train import train
 from notespan.errors import NotespanError, NotespanWarning
 
@@ -24,13 +26,14 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-app.command()(extract)
+app.command(cls=Grouped)(extract)
 app.command()(schema)
 app.command()(convert)
 app.command()(review)
 app.command()(rollup)
 app.command(cls=ScoreCommand)(score)
 app.command()(train)
+app.add_typer(batch, name="batch")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

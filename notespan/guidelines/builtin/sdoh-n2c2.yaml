@@ -159,3 +159,32 @@ mappings:
             - household=with_other_relatives
             - household=with_foster
           with_others: [household=with_others, residence=institution]
+
+category: social-history
+codes:
+  Tobacco:  # Only smoking has a smoking status, and a mere denial has none.
+    - when: {status: current}
+      says: &smoking [smok*, exsmok*, cig, cigs, cigar*, pipe, pack*, ppd]
+      unless: &not_smoking
+              [smokeless, chew*, dip*, snuff, snus, vap*, e-cig*, ecig*, electronic, juul*, patch*, gum,
+               pouch*, second*, passive*, expos*]
+      code: &smoking_status loinc 72166-2 Tobacco smoking status
+      value: snomed 77176002 Smoker
+    - when: {status: past}
+      says: *smoking
+      unless: *not_smoking
+      code: *smoking_status
+      value: snomed 8517006 Former smoker
+    - when: {status: current}
+      says: [tobacco, snuff, snus]
+      unless: [vap*, e-cig*, ecig*, electronic, second*, passive*, expos*]
+      code: icd10cm Z72.0 Tobacco use
+  Employment:
+    - when: {status: unemployed}
+      code: loinc 67875-5 Current employment
+      value: [snomed 73438004 Unemployed, loinc LA17956-6]
+      domain: employment-status
+  LivingStatus:
+    - when: {household: homeless}
+      code: [snomed 32911000 Homeless, icd10cm Z59.00]
+      domain: homelessness

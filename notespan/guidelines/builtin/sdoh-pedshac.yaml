@@ -58,6 +58,7 @@ events:
           homeless: The street, a car or a shelter.
 
   Employment:
+    marks: other_person
     definition: >-
       A caregiver's work or lack of it, never the patient's. The trigger is the heading (Occupation) if there
       is one, else the word about work (works, retired, unemployed), else the profession.
@@ -202,3 +203,32 @@ mappings:
       labels:
         status: {none: status=never}
         experiencer: {parent_caregiver: experiencer=caregiver}
+
+category: social-history
+codes:
+  Tobacco:  # Only smoking has a smoking status, and a mere denial has none.
+    - when: {status: current}
+      says: &smoking [smok*, exsmok*, cig, cigs, cigar*, pipe, pack*, ppd]
+      unless: &not_smoking
+              [smokeless, chew*, dip*, snuff, snus, vap*, e-cig*, ecig*, electronic, juul*, patch*, gum,
+               pouch*, second*, passive*, expos*]
+      code: &smoking_status loinc 72166-2 Tobacco smoking status
+      value: snomed 77176002 Smoker
+    - when: {status: past}
+      says: *smoking
+      unless: *not_smoking
+      code: *smoking_status
+      value: snomed 8517006 Former smoker
+    - when: {status: current}
+      says: [tobacco, snuff, snus]
+      unless: [vap*, e-cig*, ecig*, electronic, second*, passive*, expos*]
+      code: icd10cm Z72.0 Tobacco use
+  Living_arrangement:
+    - when: {residence: homeless}
+      code: [snomed 32911000 Homeless, icd10cm Z59.00]
+      domain: homelessness
+  Food_insecurity:  # Having food aid is not, by itself, the finding.
+    - when: {status: current}
+      unless: [snap, wic, ebt, stamps]
+      code: [snomed 733423003 Food insecurity, icd10cm Z59.41]
+      domain: food-insecurity

@@ -31,7 +31,7 @@ events:
           current: Uses it now, however seldom, or is still trying to stop.
           past: {definition: Used it and has stopped., marks: past}
           none: {definition: "Denies use, without saying never.", marks: negated}
-          never: {definition: Is said never to have used it., marks: negated}
+          never: {definition: Is said never to have used it., marks: never}
       experiencer: &experiencer
         definition: Who the event is about.
         default: patient
@@ -201,3 +201,46 @@ examples:
     {Staying|Living_arrangement#1 status=current} {on a friend's couch|residence=unstable#1}.
     {No|status=none#2} {EtOH|Alcohol#2}. {Used to|status=past#3} {inject|method#3}
     {heroin|Drug#3 substance#3}, last {6 years ago|history#3}.
+
+category: social-history
+codes:
+  Tobacco:  # Only smoking has a smoking status, and a mere denial has none.
+    - when: {status: current}
+      says: &smoking [smok*, exsmok*, cig, cigs, cigar*, pipe, pack*, ppd]
+      unless: &not_smoking
+              [smokeless, chew*, dip*, snuff, snus, vap*, e-cig*, ecig*, electronic, juul*, patch*, gum,
+               pouch*, second*, passive*, expos*]
+      code: &smoking_status loinc 72166-2 Tobacco smoking status
+      value: snomed 77176002 Smoker
+    - when: {status: past}
+      says: *smoking
+      unless: *not_smoking
+      code: *smoking_status
+      value: snomed 8517006 Former smoker
+    - when: {status: never}
+      says: [smok*, tobacco, cigarette*]
+      unless: [smokeless, chew*, dip*, snuff, snus, vap*, e-cig*, ecig*, electronic, juul*, patch*, gum,
+               pouch*, second*, passive*, expos*, cigar, cigars, pipe, hookah]
+      code: *smoking_status
+      value: snomed 266919005 Never smoked
+    - when: {status: current}
+      says: [tobacco, snuff, snus]
+      unless: [vap*, e-cig*, ecig*, electronic, second*, passive*, expos*]
+      code: icd10cm Z72.0 Tobacco use
+  Employment:
+    - when: {status: unemployed}
+      code: loinc 67875-5 Current employment
+      value: [snomed 73438004 Unemployed, loinc LA17956-6]
+      domain: employment-status
+  Living_arrangement:
+    - when: {residence: homeless}
+      code: [snomed 32911000 Homeless, icd10cm Z59.00]
+      domain: homelessness
+    - when: {residence: unstable}
+      code: icd10cm Z59.819 Housing instability
+      domain: housing-instability
+  Food_insecurity:  # Having food aid is not, by itself, the finding.
+    - when: {status: current}
+      unless: [snap, wic, ebt, stamps]
+      code: [snomed 733423003 Food insecurity, icd10cm Z59.41]
+      domain: food-insecurity
