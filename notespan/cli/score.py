@@ -12,6 +12,7 @@ from notespan.errors import UsageError
 from notespan.files import refuse_existing
 
 if TYPE_CHECKING:
+    from notespan.guidelines import RecordGuideline
     from notespan.scoring.events import Options
 
 _LIST_OPTION = "--labeled_args"
@@ -34,8 +35,15 @@ class ScoreCommand(TyperCommand):
 
 
 def score(
-    gold: Annotated[Path, typer.Argument(help="A BRAT folder or a results file (JSONL).")],
-    predicted: Annotated[Path, typer.Argument(help="A BRAT folder or a results file (JSONL).")],
+    context: typer.Context,
+    gold: Annotated[
+        Path,
+        typer.Argument(
+            help="A BRAT folder or a results file (JSONL). For records, also a CSV or a folder of JSON."
+            " By itself, a filled rating sheet or a folder of them."
+        ),
+    ],
+    predicted: Annotated[Path | None, typer.Argument(help="In any of the forms that GOLD takes.")] = None,
     output: Annotated[
         Path | None, typer.Argument(metavar="[OUT.csv]", help="Write the official n2c2 scorer's CSV here.")
     ] = None,
@@ -76,10 +84,35 @@ def score(
         Path | None,
         typer.Option(metavar="FILE.csv", help="List each error here. It holds words of the notes."),
     ] = None,
+    bertscore: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MODEL", help="Add BERTScore by this model, such as roberta-large (downloaded once)."
+        ),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of the tables.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace existing outputs.")] = False,
 ) -> None:
     """Score predictions against gold. Takes the arguments of the official n2c2 scorer."""
+    if predicted is None or gold.suffix.lower() == ".xlsx":
+        from notespan.cli.score_records import as_text
+        from notespan.scoring.ratings import score_ratings
+
+        _only(context, {"schema"}, "rating sheets")
+        found = score_ratings(*filter(None, (gold, predicted)))
+        print(json.dumps(found, indent=2) if as_json else as_text(found))
+        return
+    if guideline := _record_guideline(schema, predicted):
+        from notespan.cli.score_records import as_text, record_findings
+
+        _only(context, {"schema", "compare", "intervals", "bertscore"}, "records")
+        found = record_findings(
+            gold, predicted, guideline, other=compare, intervals=intervals, bertscore=bertscore
+        )
+        print(json.dumps(found, indent=2) if as_json else as_text(found))
+        return
+    if bertscore:
+        raise UsageError("--bertscore is for text. Name note-section or visit-note with --schema.")
     if include_detailed and not output:
         raise UsageError("--include_detailed writes beside OUT.csv. Name that file after GOLD and PREDICTED.")
     if agreement and compare:
@@ -119,6 +152,39 @@ def score(
     if errors:
         write_differences(findings.report.errors, errors)
     print(json.dumps(findings.as_dict(), indent=2) if as_json else findings.as_text())
+
+
+def _record_guideline(schema: str | None, predicted: Path) -> "RecordGuideline | None":
+    """The one that --schema names, or else the built-in one that the predictions do."""
+    from notespan.guidelines import BUILT_IN, RecordGuideline, load_guideline
+    from notespan.model import RecordResult
+    from notespan.parsers.record_gold import is_results_file
+    from notespan.parsers.results import read_results
+
+    if (
+        not schema
+        and is_results_file(predicted)
+        and isinstance(first := next(read_results(predicted), None), RecordResult)
+    ):
+        if first.guideline not in BUILT_IN:
+            raise UsageError(f"{predicted} holds records. Name their guideline with --schema.")
+        schema = first.guideline
+    if not schema and predicted.suffix.lower() == ".csv":
+        raise UsageError(f"{predicted} is a table. Name its guideline with --schema, such as note-section.")
+    guideline = load_guideline(schema) if schema else None
+    return guideline if isinstance(guideline, RecordGuideline) else None
+
+
+def _only(context: typer.Context, options: set[str], what: str) -> None:
+    for parameter in context.command.params:
+        source = context.get_parameter_source(parameter.name or "")
+        if (
+            parameter.name not in {"gold", "predicted", "as_json", *options}
+            and source
+            and source.name != "DEFAULT"
+        ):
+            given = "OUT.csv" if parameter.name == "output" else parameter.opts[0]
+            raise UsageError(f"{given} is not for {what}. Leave it out.")
 
 
 def _check_outputs(outputs: list[Path], inputs: list[Path | None], overwrite: bool) -> None:

@@ -45,9 +45,9 @@ class Findings:
         return found
 
     def as_text(self) -> str:
-        blocks = [_table(("Event", "Argument", *_COLUMNS), self._argument_rows(), names=2), self._summary()]
+        blocks = [table(("Event", "Argument", *_COLUMNS), self._argument_rows(), names=2), self._summary()]
         if self.kappa:
-            blocks.append(_table(("Label", "kappa"), [(name, f"{k:.3f}") for name, k in self.kappa.items()]))
+            blocks.append(table(("Label", "kappa"), [(name, f"{k:.3f}") for name, k in self.kappa.items()]))
         if self.comparison:
             rows = [
                 (
@@ -60,7 +60,7 @@ class Findings:
                 )
                 for name, t in self.comparison.tests.items()
             ]
-            blocks.append(_table(("", "F1", "other", "difference", "95% interval", "p"), rows))
+            blocks.append(table(("", "F1", "other", "difference", "95% interval", "p"), rows))
         return "\n\n".join([*blocks, "\n".join(self._remarks())])
 
     def _argument_rows(self) -> Iterator[Sequence[str]]:
@@ -78,7 +78,7 @@ class Findings:
             (_TITLES[name], *_cells(counts), _range(self.intervals[name]) if self.intervals else "")
             for name, counts in self.report.summary.items()
         ]
-        return _table(("", *_COLUMNS, "95% interval" if self.intervals else ""), rows)
+        return table(("", *_COLUMNS, "95% interval" if self.intervals else ""), rows)
 
     def _remarks(self) -> Iterator[str]:
         criteria = self.report.tally.criteria
@@ -111,7 +111,7 @@ def _range(interval: "Interval") -> str:
     return f"{interval.low:.3f} to {interval.high:.3f}"
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1) -> str:
     """Plain columns that are never cut or wrapped. The first `names` align left."""
     lines = [header, *rows]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]

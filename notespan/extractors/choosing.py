@@ -1,19 +1,23 @@
 """Which extractor serves a guideline. A run knows extractors only by the two protocols here."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from notespan.errors import UsageError
 from notespan.extractors.llm.chat import Chat
 from notespan.extractors.options import Options
-from notespan.guidelines import Guideline
+from notespan.guidelines import Guideline, RecordGuideline
 from notespan.model import AnyResult, Note
 
 if TYPE_CHECKING:
     from notespan.extractors.local import LocalExtractor
 
 _LOCAL_OPTIONS = {"events", "weights"}
+_CLASSIFIER_OPTIONS = {"examples", "embedding", "labels_by"}
+_ONLY_FOR_EVENTS = {"events", "weights", "strategy", "chunk_size", "focus"}
+_ONLY_FOR_RECORDS = {"verify", "second_pass", "context", "labels_by"}
+_NEED_EXAMPLES = {"embedding", "labels_by"}
 
 
 class LlmExtractor(Protocol):
@@ -29,6 +33,12 @@ class OfflineExtractor(Protocol):
 
 
 def llm_extractor(guideline: Guideline, options: Options) -> LlmExtractor:
+    _check_kind(guideline, options)
+    if isinstance(guideline, RecordGuideline):
+        from notespan.extractors.records.extractor import LlmRecordExtractor
+
+        return LlmRecordExtractor(guideline, options)
+
     from notespan.extractors.llm.events import LlmEventExtractor
 
     guideline.check_types(options.get("events", ()))
@@ -36,14 +46,34 @@ def llm_extractor(guideline: Guideline, options: Options) -> LlmExtractor:
 
 
 def offline_extractor(guideline: Guideline, options: Options) -> OfflineExtractor:
+    _check_kind(guideline, options)
+    if isinstance(guideline, RecordGuideline):
+        from notespan.extractors.records.classifying import ClassifierExtractor
+
+        _refuse(options.keys() - _CLASSIFIER_OPTIONS, "is for an LLM. Name one with --model.")
+        return ClassifierExtractor(guideline, options)
+
     from notespan.extractors.local import LocalExtractor
 
-    if unused := sorted(options.keys() - _LOCAL_OPTIONS):
-        raise UsageError(f"--{unused[0].replace('_', '-')} is for an LLM. Name one with --model.")
+    _refuse(options.keys() - _LOCAL_OPTIONS, "is for an LLM. Name one with --model.")
     guideline.check_types(options.get("events", ()))
     weights = options.get("weights")
     extractor = LocalExtractor.for_guideline(guideline, Path(weights) if weights else None)
     return _OnlyTypes(extractor, set(options.get("events") or guideline.events))
+
+
+def _check_kind(guideline: Guideline, options: Options) -> None:
+    if isinstance(guideline, RecordGuideline):
+        _refuse(options.keys() & _ONLY_FOR_EVENTS, f"is for events, and {guideline.name} gives records.")
+    else:
+        _refuse(options.keys() & _ONLY_FOR_RECORDS, f"is for records, and {guideline.name} gives events.")
+    if "examples" not in options and options.get("labels_by") != "llm":
+        _refuse(options.keys() & _NEED_EXAMPLES, "needs labelled notes. Name them with --examples.")
+
+
+def _refuse(names: Collection[str], why: str) -> None:
+    if names:
+        raise UsageError(f"--{min(names).replace('_', '-')} {why}")
 
 
 class _OnlyTypes:

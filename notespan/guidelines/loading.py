@@ -1,12 +1,16 @@
 """From what the user gave as `--schema` to a guideline."""
 
+import json
 from functools import cache
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
+import yaml
 from pydantic import BaseModel
 
-from notespan.errors import GuidelineError, UsageError
+from notespan.errors import GuidelineError, UsageError, where
+from notespan.files import read_text
 from notespan.guidelines.base import Mistake, choices
 from notespan.guidelines.brat_conf import read_conf_guideline
 from notespan.guidelines.events import EventGuideline
@@ -25,7 +29,7 @@ def load_guideline(schema: Schema) -> Guideline:
     if isinstance(schema, Guideline):
         return schema
     if isinstance(schema, type):
-        raise NotImplementedError
+        return _load_class(schema)
     path = BUILT_IN.get(schema, Path(schema)) if isinstance(schema, str) else Path(schema)
     if not path.is_file():
         if path.suffix or len(path.parts) > 1:
@@ -50,7 +54,11 @@ def _load_file(path: Path, *_identity: object) -> Guideline:
     """Cached by content, so that a loop does not parse a file again and an edit is not missed."""
     if path.suffix.lower() == ".conf":
         return read_conf_guideline(path)
+    if path.suffix.lower() == ".json":
+        return _load_json(path)
     file = YamlFile(path)
+    if "properties" in file.content:
+        return _from_schema(yaml.safe_load(read_text(path)), path.stem, str(path))
     if "fields" in file.content:
         return file.validate(RecordGuideline)
     guideline = file.validate(EventGuideline)
@@ -60,3 +68,24 @@ def _load_file(path: Path, *_identity: object) -> Guideline:
         except Mistake as mistake:
             raise GuidelineError(file.describe(mistake.path, str(mistake))) from None
     return guideline
+
+
+def _load_json(path: Path) -> RecordGuideline:
+    try:
+        schema = json.loads(read_text(path).removeprefix("\ufeff"))
+    except json.JSONDecodeError as error:
+        raise GuidelineError(f"{where(path, error.lineno)}: not valid JSON ({error.msg}).") from None
+    return _from_schema(schema, path.stem, str(path))
+
+
+@cache
+def _load_class(model: type[BaseModel]) -> RecordGuideline:
+    if not issubclass(model, BaseModel):
+        raise GuidelineError(f"{model.__name__} is not a Pydantic model. Derive it from pydantic.BaseModel.")
+    return _from_schema(model.model_json_schema(), model.__name__, model.__name__)
+
+
+def _from_schema(schema: Any, name: str, origin: str) -> RecordGuideline:
+    from notespan.guidelines.json_schema import schema_guideline  # jsonschema is slow to import
+
+    return schema_guideline(schema, name, origin)

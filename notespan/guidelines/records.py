@@ -1,26 +1,187 @@
 """The record guideline: nested fields with their definitions, rules and worked examples."""
 
-from typing import Any, Literal
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from notespan.guidelines.base import BaseGuideline, Defined
-from notespan.model import Note, Record, RecordResult, Source
+from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Part, choices
+from notespan.model import Evidence, FieldPath, Leaf, Node, Note, Record, RecordResult, Scalar, Source
+from notespan.text import sentences
+
+Names = tuple[str, ...]
+_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+class RecordLabel(Defined):
+    classifier: bool = False
+    """In an ensemble, the classifier prevails when it chooses this label."""
 
 
 class RecordField(Defined):
-    """A group if it has fields, a label if it has labels, and otherwise a value of its type."""
+    """A group if it has fields, and otherwise a value of its type."""
 
     title: str = ""
     type: Literal["text", "narrative", "number", "integer", "boolean"] = "text"
     many: bool = Field(False, alias="list")
-    labels: dict[str, Defined] = Field(default_factory=dict)
+    labels: dict[str, RecordLabel] = Field(default_factory=dict)
+    topic: bool = False
+    """The label says what the text is about, so a denial is evidence for it too."""
     fields: "dict[str, RecordField]" = Field(default_factory=dict)
+    key: str | None = None
+    """In a list of groups, the field that tells which items are about the same thing."""
+    column: Listed[str] = Field(default_factory=list)
+    """The input column that fills this field, by each of its names. The model is never asked for it."""
+    at: Literal["start", "end"] | None = None
+    """The moment that the field speaks of, in notes that change their mind."""
+    denials: Listed[str] = Field(default_factory=list)
+    """Stock phrases which say that there is nothing to list. They never displace a value."""
+    cues: Listed[str] = Field(default_factory=list)
+    """Beginnings of words that show a sentence to be about this field, whatever a denial says."""
     caution: str = ""
+    """Shown to the reader beside the field."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        given = {name for name in self.model_fields_set if getattr(self, name)}
+        for name, excluded in (
+            ("fields", ("type", "labels", "column")),
+            ("column", ("type", "labels", "many")),
+        ):
+            for other in excluded:
+                if {name, other} <= given:
+                    written = "list" if other == "many" else other
+                    raise Mistake(f"a field with `{name}` has no `{written}`. Remove one.", written)
+        if self.labels and self.type in ("narrative", "boolean"):
+            raise Mistake(f"a {self.type} has no labels. Remove one.", "labels")
+        if self.key is not None and not (self.many and self.fields):
+            raise Mistake("only a list of groups has a key. Add `list: true` and `fields:`.", "key")
+        if self.key is not None and (self.key not in self.fields or not self.fields[self.key].is_single):
+            single = [name for name, field in self.fields.items() if field.is_single]
+            raise Mistake(choices("single-valued field", self.key, single), "key")
+        if self.denials and self.fields and not self.key:
+            raise Mistake("a group needs `key:` to say which field a denial stands in.", "denials")
+        if self.many and any(field.column for field in slots(self.fields).values()):
+            raise Mistake("a column cannot fill a field inside a list. Move that field out.", "fields")
+        self.choices  # noqa: B018
+        return self
+
+    @property
+    def is_list(self) -> bool:
+        return self.many or self.type == "narrative"
+
+    @property
+    def is_single(self) -> bool:
+        return not (self.is_list or self.fields)
+
+    @cached_property
+    def choices(self) -> list[Scalar]:
+        """The labels, as values of the field's type."""
+        return [self._typed(label, "labels") for label in self.labels]
+
+    def value(self, written: Scalar, *path: str | int) -> Scalar:
+        """What a file's cell stands for. A label may be in any letter case."""
+        value = self._typed(written, *path)
+        if not self.labels or value in self.choices:
+            return value
+        for choice in self.choices:
+            if str(choice).casefold() == str(value).casefold():
+                return choice
+        raise Mistake(f"this is none of the labels: {', '.join(self.labels)}.", *path)
+
+    def _typed(self, written: Scalar, *path: str | int) -> Scalar:
+        text = str(written).strip()
+        try:
+            if self.type == "boolean":
+                return _BOOLEANS[text.casefold()]
+            if self.type in ("number", "integer"):
+                number = float(text)
+                if not math.isfinite(number) or (self.type == "integer" and not number.is_integer()):
+                    raise ValueError
+                return int(number) if number.is_integer() else number
+        except (KeyError, ValueError):
+            raise Mistake(f"expected a value of the type {self.type}.", *path) from None
+        return text
+
+
+Fields = Mapping[str, RecordField]
+
+
+def slots(fields: Fields, within: Names = ()) -> dict[Names, RecordField]:
+    """The fields that hold values or lists, by their path. Plain groups only give them their place."""
+    found: dict[Names, RecordField] = {}
+    for name, field in fields.items():
+        is_plain_group = field.fields and not field.many
+        found |= slots(field.fields, (*within, name)) if is_plain_group else {(*within, name): field}
+    return found
+
+
+def title(name: str, field: RecordField | None = None) -> str:
+    words = name.replace("_", " ").strip()
+    return (field and field.title) or words[:1].upper() + words[1:]
+
+
+def entries(record: Node, path: Names) -> list[Node]:
+    """What the record holds at a slot, as a list whether or not the field is one."""
+    for name in path:
+        record = record.get(name) if isinstance(record, dict) else None
+    return record if isinstance(record, list) else [record] if record else []
+
+
+def nested(fields: Fields, held: Mapping[Names, Sequence[Node]], within: Names = ()) -> Record:
+    """The record with these entries at its slots, and every other field empty."""
+    record: Record = {}
+    for name, field in fields.items():
+        path = (*within, name)
+        if field.fields and not field.many:
+            record[name] = nested(field.fields, held, path)
+        else:
+            found = list(held.get(path, ()))
+            record[name] = found if field.is_list else next(iter(found), None)
+    return record
+
+
+class RecordExample(Part):
+    text: str
+    record: dict[str, Any]
 
 
 class RecordGuideline(BaseGuideline):
+    title: str = ""
+    input: Literal["note", "stay", "dialogue"] = "note"
+    """What one record is made from."""
+    leave_out: Listed[str] = Field(default_factory=list)
+    """The notes of a stay whose type holds one of these are not read."""
+    verify: bool = False
+    shots: int = Field(3, ge=0)
     fields: dict[str, RecordField] = Field(min_length=1)
+    examples: list[RecordExample] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _check_examples(self) -> Self:
+        self.worked_examples  # noqa: B018
+        return self
+
+    @cached_property
+    def slots(self) -> dict[Names, RecordField]:
+        return slots(self.fields)
+
+    @cached_property
+    def worked_examples(self) -> list[RecordResult]:
+        results = []
+        for index, example in enumerate(self.examples):
+            note = Note(f"example-{index + 1}", example.text.strip())
+            results.append(self.read_values(note, example.record, ("examples", index, "record")))
+        return results
+
+    def read_values(self, note: Note, values: Any, path: FieldPath = ()) -> RecordResult:
+        """The result that plain values stand for. Raises `Mistake` if they break this guideline.
+
+        A value may be written as `{value: ..., quotes: ...}`, and a group may have `quotes` for all of its.
+        """
+        return self.result(note, _read_group(self.fields, values, note, [], path))
 
     def result(self, note: Note, record: Record | None = None, **fields: Any) -> RecordResult:
         """A note's result, or a stay's."""
@@ -33,3 +194,66 @@ class RecordGuideline(BaseGuideline):
             record=record or {},
             **fields,
         )
+
+    def fields_along(self, path: FieldPath) -> list[tuple[str, RecordField]]:
+        """Each field on the way to a leaf, with its name."""
+        along: list[tuple[str, RecordField]] = []
+        for name in path:
+            if isinstance(name, str):
+                along.append((name, (along[-1][1].fields if along else self.fields)[name]))
+        return along
+
+
+def _read_group(fields: Fields, values: Any, note: Note, cited: list[Evidence], path: FieldPath) -> Record:
+    values = values or {}
+    if not isinstance(values, dict):
+        raise Mistake(f"expected the fields {', '.join(fields)}.", *path)
+    for name in values.keys() - fields.keys() - {"quotes"}:
+        raise Mistake(choices("field", str(name), fields), *path, name)
+    if "quotes" not in fields:
+        cited = _evidence(values.get("quotes"), note, path) or cited
+    record: Record = {}
+    for name, field in fields.items():
+        written, place = values.get(name), (*path, name)
+        if field.fields and not field.many:
+            record[name] = _read_group(field.fields, written, note, cited, place)
+            continue
+        items = (
+            {(*place, n): it for n, it in enumerate(written)}
+            if isinstance(written, list)
+            else {place: written}
+        )
+        found = [node for at, item in items.items() for node in _read_entries(field, item, note, cited, at)]
+        if len(found) > 1 and not field.is_list:
+            raise Mistake("this field holds one value, not a list.", *place)
+        record[name] = found if field.is_list else next(iter(found), None)
+    return record
+
+
+def _read_entries(
+    field: RecordField, written: Any, note: Note, cited: list[Evidence], path: FieldPath
+) -> Iterator[Node]:
+    if field.fields:
+        yield from [_read_group(field.fields, written, note, cited, path)] if written else []
+        return
+    if isinstance(written, dict) and "value" in written:
+        written, cited = written["value"], _evidence(written.get("quotes"), note, path)
+    if written is None or not str(written).strip():
+        return
+    if not isinstance(written, Scalar):
+        raise Mistake("expected a value, or `value:` with `quotes:`.", *path)
+    value = field.value(written, *path)
+    text = str(value)
+    for part in [text[a:b] for a, b in sentences(text)] if field.type == "narrative" else [value]:
+        yield Leaf(
+            value=part, evidence=cited, support="input" if field.column else "quoted" if cited else "none"
+        )
+
+
+def _evidence(quotes: Any, note: Note, path: FieldPath) -> list[Evidence]:
+    found = []
+    for quote in map(str, quotes if isinstance(quotes, list) else [quotes] if quotes else []):
+        if (start := note.text.find(quote)) < 0:
+            raise Mistake("a quote is not in the text. Copy it exactly.", *path, "quotes")
+        found.append(Evidence(note=note.id, start=start, end=start + len(quote), text=quote))
+    return found

@@ -41,7 +41,9 @@ class YamlFile:
                 f" ({getattr(error, 'problem', 'a control character')}). Indent with spaces. {_QUOTE_IT}"
             ) from None
         if not isinstance(self._root, yaml.MappingNode):
-            raise GuidelineError(f"{where(path, 1)}: not a guideline. Start with `version: 1` and `events:`.")
+            raise GuidelineError(
+                f"{where(path, 1)}: not a guideline. Start with `version: 1`, and `events:` or `fields:`."
+            )
         self.content: dict[str, Any] = self._value(self._root, ())
 
     def validate(self, kind: type[GuidelineT]) -> GuidelineT:

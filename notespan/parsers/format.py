@@ -2,23 +2,35 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from notespan.guidelines import EventGuideline
-from notespan.model import Result
+from notespan.guidelines import BUILT_IN, Guideline, RecordGuideline, load_guideline
 
 
 class Output(NamedTuple):
     path: Path
-    guideline: EventGuideline | None
+    guideline: Guideline | None
     text: bool
     """Whether each note's whole text may be written."""
 
+    def record_guideline(self, name: str | None) -> RecordGuideline | None:
+        """The guideline that was given, or else the built-in one that a result names."""
+        known = self.guideline or (load_guideline(name) if name and name in BUILT_IN else None)
+        return known if isinstance(known, RecordGuideline) else None
+
 
 class Format(NamedTuple):
-    write: Callable[[Iterable[Result], Output], object]
+    write: Callable[[Iterable[Any], Output], object]
     suffixes: tuple[str, ...] = ()
     """A format without any is a folder."""
     holds_outcomes: bool = False
     """If not, an outcomes file is written for it."""
     needs_text: bool = False
+    only_for: Literal["events", "records"] | None = None
+    check: Callable[[Guideline], object] | None = None
+    """Raises if results of this guideline cannot be written."""
+    or_folder: bool = False
+    """A path without one of the suffixes is a folder, with a file for each result."""
+
+    def is_folder(self, path: Path) -> bool:
+        return not self.suffixes or (self.or_folder and path.suffix.lower() not in self.suffixes)

@@ -8,37 +8,49 @@ from pathlib import Path
 
 from notespan.errors import UsageError
 from notespan.files import writing
-from notespan.guidelines import EventGuideline
+from notespan.guidelines import EventGuideline, Guideline, RecordGuideline
 from notespan.guidelines.base import choices
-from notespan.model import Outcome, Result
-from notespan.parsers import exports
+from notespan.model import AnyResult, Outcome, RecordResult, Result
+from notespan.parsers import exports, letter, mediqa, rating_sheet
 from notespan.parsers.brat import to_document, write_brat
 from notespan.parsers.format import Format, Output
 from notespan.parsers.outcomes import OUTCOMES_FILE, NoteOutcome, writing_outcomes
 from notespan.parsers.results import result_line
 
 
-def _write_jsonl(results: Iterable[Result], output: Output) -> None:
+def _write_jsonl(results: Iterable[AnyResult], output: Output) -> None:
     with writing(output.path) as file:
         file.writelines(result_line(result, output.text) for result in results)
 
 
 def _write_brat(results: Iterable[Result], output: Output) -> None:
-    write_brat(map(to_document, results), output.path, output.guideline)
+    guideline = output.guideline if isinstance(output.guideline, EventGuideline) else None
+    write_brat(map(to_document, results), output.path, guideline)
 
 
 FORMATS = {
     "jsonl": Format(_write_jsonl, (".jsonl", ".ndjson"), holds_outcomes=True),
-    "brat": Format(_write_brat, holds_outcomes=True, needs_text=True),
-    **exports.FORMATS,
+    "brat": Format(_write_brat, holds_outcomes=True, needs_text=True, only_for="events"),
+    "markdown": Format(letter.write_markdown, (".md", ".markdown"), only_for="records", or_folder=True),
+    "html": Format(letter.write_html, (".html", ".htm"), only_for="records", or_folder=True),
+    "rating-sheet": Format(rating_sheet.write_sheet, (".xlsx",), only_for="records"),
+    "mediqa": Format(mediqa.write_submission, (".csv",), only_for="records", check=mediqa.task_of),
+    **exports.FORMATS,  # Last, so that a .csv is a plain table unless mediqa is asked for.
 }
 
 
-def output_format(path: str | PathLike[str], format: str | None = None, *, text: bool = True) -> str:
+def output_format(
+    path: str | PathLike[str],
+    format: str | None = None,
+    *,
+    text: bool = True,
+    guideline: Guideline | None = None,
+) -> str:
     """The format that was asked for, or else the one of the path's suffix. Call it before any costly work."""
     path = Path(path)
     by_suffix = {suffix: name for name, known in FORMATS.items() for suffix in known.suffixes}
-    name = format.lower() if format else by_suffix.get(path.suffix.lower())
+    longest = max(filter(path.name.lower().endswith, by_suffix), key=len, default="")
+    name = format.lower() if format else by_suffix.get(longest)
     if name is None:
         raise UsageError(
             f"cannot tell the format of {path}. End its name in one of {', '.join(by_suffix)},"
@@ -46,7 +58,11 @@ def output_format(path: str | PathLike[str], format: str | None = None, *, text:
         )
     if name not in FORMATS:
         raise UsageError(f"--format: {choices('format', name, FORMATS)}")
-    kind = "file" if FORMATS[name].suffixes else "folder"
+    if guideline:
+        _check_kind(name, isinstance(guideline, RecordGuideline))
+        if check := FORMATS[name].check:
+            check(guideline)
+    kind = "folder" if FORMATS[name].is_folder(path) else "file"
     if path.exists() and path.is_dir() != (kind == "folder"):
         raise UsageError(f"{name} output is a {kind}, and {path} is not one. Choose another output.")
     if FORMATS[name].needs_text and not text:
@@ -56,31 +72,38 @@ def output_format(path: str | PathLike[str], format: str | None = None, *, text:
     return name
 
 
+def _check_kind(name: str, are_records: bool) -> None:
+    kind = "records" if are_records else "events"
+    if FORMATS[name].only_for not in (None, kind):
+        others = ", ".join(other for other, known in FORMATS.items() if known.only_for in (None, kind))
+        raise UsageError(f"{name} output cannot hold {kind}. Choose one of {others}.")
+
+
 def outcomes_path(path: Path, format: str) -> Path:
     """Where an export's outcomes file goes: inside a folder, or beside a file."""
-    return (
-        path.with_name(f"{path.name}.{OUTCOMES_FILE}") if FORMATS[format].suffixes else path / OUTCOMES_FILE
-    )
+    inside = FORMATS[format].is_folder(path)
+    return path / OUTCOMES_FILE if inside else path.with_name(f"{path.name}.{OUTCOMES_FILE}")
 
 
 def write_results(
-    results: Iterable[Result],
+    results: Iterable[AnyResult],
     path: str | PathLike[str],
     format: str | None = None,
     *,
-    guideline: EventGuideline | None = None,
+    guideline: Guideline | None = None,
     text: bool = True,
 ) -> Counter[Outcome]:
     """Write results as they come, and count their outcomes. Call `files.refuse_existing` first."""
-    name = output_format(path, format, text=text)
+    name = output_format(path, format, text=text, guideline=guideline)
     outcomes: Counter[Outcome] = Counter()
     with ExitStack() as stack:
         record = None
         if not FORMATS[name].holds_outcomes:
             record = stack.enter_context(writing_outcomes(outcomes_path(Path(path), name)))
 
-        def counted() -> Iterator[Result]:
+        def counted() -> Iterator[AnyResult]:
             for result in results:
+                _check_kind(name, isinstance(result, RecordResult))
                 outcomes[result.outcome] += 1
                 if record:
                     record(NoteOutcome.of(result))

@@ -4,7 +4,8 @@ import json
 import keyword
 import textwrap
 
-from notespan.guidelines import Argument, EventGuideline, EventType
+from notespan.guidelines import Argument, EventGuideline, EventType, Guideline, RecordField, RecordGuideline
+from notespan.guidelines.records import Fields
 from notespan.guidelines.spelling import camel_case
 
 _WIDTH = 110
@@ -17,6 +18,10 @@ import pydantic
 
 from notespan import model
 '''
+_RECORD_HEADER = _HEADER.replace(
+    "Annotated, Literal\n\nimport pydantic", "Literal\n\nfrom typing_extensions import TypedDict"
+)
+_SCALARS = {"text": "str", "narrative": "str", "number": "float", "integer": "int", "boolean": "bool"}
 
 
 def class_names(guideline: EventGuideline) -> dict[str, str]:
@@ -32,8 +37,12 @@ def class_names(guideline: EventGuideline) -> dict[str, str]:
     return names
 
 
-def python_source(guideline: EventGuideline) -> str:
-    """A module with a class for each event type, their union `Event`, and `Result`."""
+def python_source(guideline: Guideline) -> str:
+    """A module with `Result`, and a class for each event type and their union `Event`, or for each group."""
+    if isinstance(guideline, RecordGuideline):
+        groups: dict[str, str] = {}
+        _group_class("Record", guideline.fields, groups)
+        return "\n\n".join([_RECORD_HEADER, *groups.values(), "Result = model.RecordResult[Record]\n"])
     names = class_names(guideline)
     classes = [_event_class(names[name], name, kind) for name, kind in guideline.events.items()]
     union = "\n    | ".join(names.values())
@@ -62,6 +71,33 @@ def _annotation(argument: Argument) -> str:
         return "list[model.Span]"
     label = f"model.Label[Literal[{', '.join(map(_string, argument.labels))}]]"
     return label if argument.required or argument.default else f"{label} | None"
+
+
+def _group_class(name: str, fields: Fields, groups: dict[str, str]) -> None:
+    """Adds the group's `TypedDict` after those that it uses."""
+    annotations = {key: _field_annotation(key, field, groups) for key, field in fields.items()}
+    if all(key.isidentifier() and not keyword.iskeyword(key) for key in fields):
+        lines = [f"class {name}(TypedDict):", *(f"    {key}: {kind}" for key, kind in annotations.items())]
+    else:
+        members = (f"    {_string(key)}: {kind}," for key, kind in annotations.items())
+        lines = [f"{name} = TypedDict({_string(name)}, {{", *members, "})"]
+    groups.pop(name, None)
+    groups[name] = "\n".join(lines) + "\n"
+
+
+def _field_annotation(key: str, field: RecordField, groups: dict[str, str]) -> str:
+    if field.fields:
+        entry = camel_case(key) if camel_case(key).isidentifier() else f"Group{camel_case(key)}"
+        while keyword.iskeyword(entry) or entry in {"Literal", "TypedDict", "Record", "Result", *groups}:
+            entry += "_"
+        groups[entry] = ""
+        _group_class(entry, field.fields, groups)
+        return f"list[{entry}]" if field.many else entry
+    choices = ", ".join(json.dumps(choice, ensure_ascii=False) for choice in field.choices)
+    entry = (
+        f"model.Leaf[{f'Literal[{choices}]' if choices and field.type != 'number' else _SCALARS[field.type]}]"
+    )
+    return f"list[{entry}]" if field.is_list else f"{entry} | None"
 
 
 def _string(text: str) -> str:

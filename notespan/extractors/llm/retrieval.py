@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from notespan.extractors.options import Selection
+from notespan.extractors.options import Options, Selection
 from notespan.model import Note
 
 T = TypeVar("T")
@@ -89,6 +89,15 @@ class ExamplePool(Generic[T]):
             gain[chosen] = -np.inf
             chosen.append(int(gain.argmax()))
         return [candidates[position] for position in chosen]
+
+
+def chosen_embedder(options: Options) -> Embed | None:
+    """The model that the user named with --embedding, if any."""
+    if "embedding" not in options:
+        return None
+    from notespan.extractors.embedding import sentence_embedder
+
+    return sentence_embedder(options["embedding"])
 
 
 def _one_of_each(ranked: Iterable[tuple[int, int]], missing: list[int]) -> list[int]:

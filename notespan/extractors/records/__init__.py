@@ -1,0 +1,1 @@
+"""Records from notes, in steps that each stand alone: draft, ground, merge, cross-check, verify."""

@@ -1,0 +1,92 @@
+"""A record from a note or a stay by way of an LLM."""
+
+from notespan.errors import UsageError
+from notespan.extractors.llm.asking import together, verdict
+from notespan.extractors.llm.chat import Chat
+from notespan.extractors.llm.retrieval import ExamplePool, chosen_embedder
+from notespan.extractors.options import LabelsBy, Options
+from notespan.extractors.records.classifying import LabelClassifier, label_fields
+from notespan.extractors.records.crosschecking import crosscheck
+from notespan.extractors.records.drafting import CHARACTERS_PER_TOKEN, Drafter
+from notespan.extractors.records.examples import read_examples
+from notespan.extractors.records.grounding import Grounder, from_columns
+from notespan.extractors.records.merging import merge
+from notespan.extractors.records.passages import Chart
+from notespan.extractors.records.verifying import verify
+from notespan.guidelines.records import Names, RecordGuideline, entries, nested
+from notespan.model import Leaf, Note, Record, RecordResult, leaves
+from notespan.schemas.record_reply import reply_formats
+
+_CONTEXT = 32_000
+
+
+class LlmRecordExtractor:
+    def __init__(self, guideline: RecordGuideline, options: Options) -> None:
+        self._guideline = guideline
+        self._verify = options.get("verify", guideline.verify)
+        self._context = options.get("context", _CONTEXT)
+        self._labels_by = _labels_by(guideline, options)
+        self._classifier = pool = None
+        if "examples" in options:
+            examples, embed = read_examples(options["examples"], guideline), chosen_embedder(options)
+            if shots := options.get("shots", guideline.shots):
+                pool = ExamplePool(examples, options.get("select", "similar"), shots, embed)
+            if self._labels_by != "llm":
+                self._classifier = LabelClassifier(guideline, examples, embed)
+        second_pass = options.get("second_pass", False)
+        self._drafters = [
+            Drafter(guideline, form, pool, context=self._context, second_pass=second_pass)
+            for form in reply_formats(guideline)
+        ]
+
+    async def extract(self, note: Note, chat: Chat) -> RecordResult:
+        guideline, chart, grounder = self._guideline, Chart(note), Grounder()
+        by_drafter = await together(drafter.draft(note, chart.whole, chat) for drafter in self._drafters)
+        drafts = [drafted for own in by_drafter for drafted in own]
+        replies = [drafted.reply for drafted in drafts]
+        grounded = [grounder.ground(it.draft, guideline.slots, it.passage) for it in drafts]
+        record = crosscheck(merge(grounded, guideline.fields, chart), guideline, chart)
+        outcome, reason = verdict(replies, found_any=any(leaves(record)))
+        if outcome not in ("ok", "partial"):
+            return guideline.result(note, outcome=outcome, reason=reason)
+        held = {path: entries(record, path) for path in guideline.slots}
+        record = nested(
+            guideline.fields, {**held, **self._classified(record, chart), **from_columns(note, guideline)}
+        )
+        if self._verify:
+            record, checks = await verify(
+                record, guideline, chart, chat, self._context * CHARACTERS_PER_TOKEN // 2
+            )
+            outcome, reason = verdict([*replies, *checks], found_any=True)
+        return guideline.result(
+            note, record, outcome=outcome, reason=reason, rejected=list(grounder.rejected)
+        )
+
+    def _classified(self, record: Record, chart: Chart) -> dict[Names, list[Leaf]]:
+        """Where the classifier prevails: always, or in an ensemble on the labels that it is trusted with."""
+        if not self._classifier:
+            return {}
+        prevailing = {}
+        for path, leaf in self._classifier.decide(chart).items():
+            field = self._classifier.fields[path]
+            trusted = [
+                it for it, label in zip(field.choices, field.labels.values(), strict=True) if label.classifier
+            ]
+            if self._labels_by == "classifier" or (
+                leaf and (leaf.value in trusted or not entries(record, path))
+            ):
+                prevailing[path] = [leaf] if leaf else []
+        return prevailing
+
+
+def _labels_by(guideline: RecordGuideline, options: Options) -> LabelsBy:
+    fields = label_fields(guideline).values()
+    has_ensemble = any(label.classifier for field in fields for label in field.labels.values())
+    chosen = options.get("labels_by", "ensemble" if has_ensemble and "examples" in options else "llm")
+    if chosen == "classifier" and not fields:
+        raise UsageError(f"--labels-by: {guideline.name} has no field that takes one label. Leave it out.")
+    if chosen == "ensemble" and not has_ensemble:
+        raise UsageError(
+            "--labels-by ensemble: mark the labels on which the classifier prevails `classifier: true`."
+        )
+    return chosen

@@ -1,0 +1,132 @@
+"""The shape in which a model gives a record: each value behind the quotes that support it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, cast
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic_core import from_json
+
+from notespan.guidelines.records import Names, RecordField, RecordGuideline, entries, slots
+from notespan.model import Data, Leaf, Node, Scalar, leaves
+from notespan.schemas.strict import exceeded_limits, strict_schema
+
+Json = dict[str, Any]
+Slots = Mapping[Names, RecordField]
+Quote = Callable[[Sequence[Leaf]], list[str]]
+"""The quotes to show for some leaves of an example."""
+
+_TYPES: dict[str, Any] = {
+    "text": str,
+    "narrative": str,
+    "number": int | float,
+    "integer": int,
+    "boolean": bool,
+}
+
+
+class Claim(NamedTuple):
+    """A value as the model gave it."""
+
+    value: Scalar
+    quotes: Sequence[str]
+
+
+Draft = dict[Names, list["Claim | Draft"]]
+"""Each slot's entries. An item of a list of groups is a draft of that group's slots."""
+
+
+class _Reply(Data):
+    model_config = ConfigDict(serialize_by_alias=True)
+
+
+def reply_formats(guideline: RecordGuideline) -> list["RecordReplyFormat"]:
+    """One format, or several that share the fields out if one would be past a provider's limits."""
+    asked = [(path, field) for path, field in guideline.slots.items() if not field.column]
+
+    def within_limits(share: list[tuple[Names, RecordField]]) -> list[RecordReplyFormat]:
+        form = RecordReplyFormat(dict(share))
+        if len(share) == 1 or not exceeded_limits(strict_schema(form.reply_type)):
+            return [form]
+        return within_limits(share[: len(share) // 2]) + within_limits(share[len(share) // 2 :])
+
+    return within_limits(asked) if asked else []
+
+
+class RecordReplyFormat:
+    """Groups are flattened and a list's item is quoted once, which keeps replies short and shallow."""
+
+    def __init__(self, asked: Slots, depth: int = 0) -> None:
+        self._depth = depth
+        repeated = Counter(path[-1] for path in asked)
+        self.keys = {path[-1] if repeated[path[-1]] == 1 else ".".join(path): path for path in asked}
+        self.slots = asked
+        self.items = {
+            path: RecordReplyFormat(slots(field.fields), depth + 1)
+            for path, field in asked.items()
+            if field.fields
+        }
+        # A list of quotes two lists deep would be a level too many.
+        self._quotes_key = "quotes" if depth < 2 else "quote"
+        while self._quotes_key in self.keys:
+            self._quotes_key += "_"
+        members = {key: self._annotation(path) for key, path in self.keys.items()}
+        quotes = {self._quotes_key: list[str] if depth < 2 else str} if depth else {}
+        self.reply_type = _model(quotes | members)
+
+    def _annotation(self, path: Names) -> Any:
+        field = self.slots[path]
+        entry: Any
+        if path in self.items:
+            entry = self.items[path].reply_type
+        else:
+            entry = cast(Any, Literal)[tuple(field.choices)] if field.labels else _TYPES[field.type]
+            entry = entry if self._depth else _model({"quotes": list[str], "value": entry})
+        return list[entry] if field.is_list else entry | None
+
+    def read(self, content: Json) -> Draft:
+        shared = content.get(self._quotes_key, [])
+        shared = [shared] if isinstance(shared, str) else shared
+        draft: Draft = {}
+        for key, path in self.keys.items():
+            given = content.get(key)
+            given = given if isinstance(given, list) else [] if given is None else [given]
+            if path in self.items:
+                draft[path] = [self.items[path].read(item) for item in given]
+            else:
+                draft[path] = [Claim(it, shared) if self._depth else Claim(**it) for it in given]
+        return draft
+
+    def finished_part(self, cut_off: str) -> Json:
+        """What a reply had completed when it was cut off."""
+        blank: Json = {key: [] if self.slots[path].is_list else None for key, path in self.keys.items()}
+        try:
+            *whole, (key, last) = from_json(cut_off, allow_partial=True).items()
+            finished = dict(whole) | ({key: last[:-1]} if isinstance(last, list) else {})
+            return self.reply_type.model_validate(blank | finished).model_dump()
+        except (ValidationError, ValueError, AttributeError):
+            return {}
+
+    def write(self, record: Node, quote: Quote) -> Json:
+        """The reply that would give this record."""
+        content: Json = {}
+        if self._depth:
+            quotes = quote([leaf for _, leaf in leaves(record)])
+            content[self._quotes_key] = quotes if self._depth < 2 else next(iter(quotes), "")
+        for key, path in self.keys.items():
+            written = list(self._written(path, entries(record, path), quote))
+            content[key] = written if self.slots[path].is_list else next(iter(written), None)
+        return content
+
+    def _written(self, path: Names, held: list[Node], quote: Quote) -> Iterator[Any]:
+        for entry in held:
+            if not isinstance(entry, Leaf):
+                yield self.items[path].write(entry, quote)
+            else:
+                yield entry.value if self._depth else {"quotes": quote([entry]), "value": entry.value}
+
+
+def _model(members: Mapping[str, Any]) -> type[BaseModel]:
+    """By alias, since a user's name for a field need not be one that Python or Pydantic allows."""
+    fields: Json = {f"f{n}": (kind, Field(alias=key)) for n, (key, kind) in enumerate(members.items())}
+    return create_model("Reply", __base__=_Reply, **fields)

@@ -1,0 +1,98 @@
+"""Scoring notes that were written from dialogues, by the rules of MEDIQA-Chat 2023."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from notespan.guidelines import RecordGuideline
+from notespan.model import RecordResult
+from notespan.parsers import mediqa
+from notespan.parsers.record_gold import is_results_file, read_record_gold
+from notespan.scoring.pairing import paired
+from notespan.scoring.text import bertscores, extractiveness, rouge
+
+Records = str | PathLike[str] | Iterable[RecordResult]
+Scores = dict[str, float]
+
+_MISSING_DIVISION = "#####EMPTY#####"
+_LINE_BREAK = "__lf1__"
+
+
+@dataclass(frozen=True)
+class DialogueReport:
+    texts: dict[str, list[Scores]]
+    """Each dialogue's scores from 0 to 1, for `all` of the note and for each division."""
+    headers: list[bool]
+    """Whether each header is right. Empty for whole notes."""
+    extractiveness: dict[str, Scores]
+    """The means for the `gold` and the `predicted` texts, if the dialogues are at hand."""
+
+    def as_dict(self) -> dict[str, Any]:
+        """ROUGE and BERTScore are times 100, as the task reports them."""
+        found: dict[str, Any] = {"accuracy": round(fmean(self.headers), 4)} if self.headers else {}
+        for part, scores in self.texts.items():
+            found[part] = {name: round(100 * mean, 2) for name, mean in _means(scores).items()}
+        return found | {"extractiveness": self.extractiveness, "dialogues": len(self.texts["all"])}
+
+    @property
+    def per_item(self) -> dict[str, list[tuple[float, float, float]]]:
+        """For the bootstrap. Laid out as `Counts` of one item each, so that their F1 is the mean."""
+        columns = {name: [scores[name] for scores in self.texts["all"]] for name in self.texts["all"][0]}
+        scaled = {name: [100 * score for score in column] for name, column in columns.items()}
+        headers = {"accuracy": list(map(float, self.headers))} if self.headers else {}
+        return {name: [(1, 1, score) for score in column] for name, column in (headers | scaled).items()}
+
+
+def score_dialogues(
+    gold: Records, predicted: Records, guideline: RecordGuideline, bertscore: str | None = None
+) -> DialogueReport:
+    task = mediqa.task_of(guideline)
+    found = paired(_entries(gold, guideline, task), _entries(predicted, guideline, task))
+    pairs = [(ours, theirs or mediqa.Entry(ours.id, "", "")) for ours, theirs in found]
+    texts = {"all": [(ours.text, theirs.text) for ours, theirs in pairs]}
+    if task == "B":
+        cut = [(mediqa.divisions(ours), mediqa.divisions(theirs)) for ours, theirs in texts["all"]]
+        for name in mediqa.DIVISIONS:
+            texts[name] = [(_division(ours, name), _division(theirs, name)) for ours, theirs in cut]
+    headers = [ours.header.casefold() == theirs.header.casefold() for ours, theirs in pairs if task == "A"]
+    return DialogueReport(
+        {part: _text_scores(both, bertscore) for part, both in texts.items()}, headers, _extractiveness(pairs)
+    )
+
+
+def _entries(source: Records, guideline: RecordGuideline, task: mediqa.Task) -> Iterable[mediqa.Entry]:
+    if isinstance(source, str | PathLike):
+        if not is_results_file(Path(source)):
+            return mediqa.read_entries(Path(source), task)
+        source = read_record_gold(source, guideline)
+    return (mediqa.entry_of(result, task) for result in source)
+
+
+def _division(divisions: dict[str, str], name: str) -> str:
+    return divisions.get(name, _MISSING_DIVISION).replace("\n", _LINE_BREAK)
+
+
+def _text_scores(pairs: list[tuple[str, str]], bertscore: str | None) -> list[Scores]:
+    scores = [rouge(*pair) for pair in pairs]
+    if not bertscore:
+        return scores
+    more = bertscores([ours for ours, _ in pairs], [theirs for _, theirs in pairs], bertscore)
+    return [first | second for first, second in zip(scores, more, strict=True)]
+
+
+def _extractiveness(pairs: list[tuple[mediqa.Entry, mediqa.Entry]]) -> dict[str, Scores]:
+    found = {}
+    for side, name in enumerate(("gold", "predicted")):
+        sourced = [
+            (source, pair[side].text) for pair in pairs if (source := pair[0].dialogue or pair[1].dialogue)
+        ]
+        if measured := [it._asdict() for both in sourced if (it := extractiveness(*both))]:
+            found[name] = {measure: round(mean, 3) for measure, mean in _means(measured).items()}
+    return found
+
+
+def _means(scores: Sequence[Mapping[str, float]]) -> Scores:
+    return {name: fmean(each[name] for each in scores) for name in scores[0]}

@@ -1,0 +1,111 @@
+"""Scores of one text against another: ROUGE, how extractive a summary is, and BERTScore."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from rapidfuzz.distance import LCSseq
+
+from notespan.errors import UsageError
+from notespan.scoring.counts import Counts
+
+ROUGES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
+_TOKEN = re.compile(r"[a-z0-9]+")
+
+
+def rouge(reference: str, predicted: str) -> dict[str, float]:
+    """F-measures from 0 to 1, equal to those of the `rouge-score` package without stemming."""
+    lines = [[_TOKEN.findall(line) for line in text.lower().split("\n")] for text in (reference, predicted)]
+    ours, theirs = ([token for line in side for token in line] for side in lines)
+    pairs = Counter(pairwise(ours)), Counter(pairwise(theirs))
+    in_common = Counter(token for line in lines[0] for token in _union_lcs(line, lines[1]))
+    counts = (
+        Counts(len(ours), len(theirs), (Counter(ours) & Counter(theirs)).total()),
+        Counts(pairs[0].total(), pairs[1].total(), (pairs[0] & pairs[1]).total()),
+        Counts(len(ours), len(theirs), LCSseq.similarity(ours, theirs)),
+        Counts(len(ours), len(theirs), (in_common & Counter(theirs)).total()),
+    )
+    return {name: count.f1 for name, count in zip(ROUGES, counts, strict=True)}
+
+
+def _union_lcs(line: list[str], others: list[list[str]]) -> list[str]:
+    """The line's tokens that are in its longest common subsequence with any of the others."""
+    places: dict[str, int] = defaultdict(int)
+    for position, token in enumerate(line):
+        places[token] |= 1 << position
+    return [line[position] for position in {at for other in others for at in _lcs(line, places, other)}]
+
+
+def _lcs(line: list[str], places: dict[str, int], other: list[str]) -> Iterator[int]:
+    """Bit-parallel: in each row, a clear bit marks where the length of the subsequence steps up."""
+    everything = (1 << len(line)) - 1
+    rows = [everything]
+    for token in other:
+        matched = rows[-1] & places.get(token, 0)
+        rows.append(((rows[-1] + matched) | (rows[-1] - matched)) & everything)
+    here, there = len(line), len(other)
+    while here and there and rows[there] != everything:
+        if line[here - 1] == other[there - 1]:
+            here, there = here - 1, there - 1
+            yield here
+        elif rows[there] >> (here - 1) & 1:
+            here -= 1
+        else:
+            there -= 1
+
+
+class Extractiveness(NamedTuple):
+    """After Grusky et al. (2018). A fragment is a longest run of words that is also in the source."""
+
+    coverage: float
+    """The share of the summary's words that are in a fragment."""
+    density: float
+    """The mean length of the fragment that a word is in."""
+    compression: float
+    """The source's words for each of the summary's."""
+
+
+def extractiveness(source: str, summary: str) -> Extractiveness | None:
+    """None for a summary without words."""
+    article, words = (re.findall(r"\w+", text.casefold()) for text in (source, summary))
+    places = defaultdict(list)
+    for position, word in enumerate(article):
+        places[word].append(position)
+    lengths, start = [], 0
+    while start < len(words):
+        length, ends = 0, places[words[start]]
+        while ends:
+            length += 1
+            following = words[start + length : start + length + 1]
+            ends = [end + 1 for end in ends if following and article[end + 1 : end + 2] == following]
+        lengths.append(length)
+        start += length or 1
+    totals = sum(lengths), sum(length**2 for length in lengths), len(article)
+    return Extractiveness(*(total / len(words) for total in totals)) if words else None
+
+
+def bertscores(references: Sequence[str], predicted: Sequence[str], model: str) -> list[dict[str, float]]:
+    """By a model that the `bert-score` package knows, such as roberta-large. An empty text scores 0."""
+    try:
+        import bert_score
+    except ImportError:
+        raise UsageError("BERTScore needs an extra. Run: pip install 'notespan[bertscore]'") from None
+    if model not in bert_score.utils.model2layers:
+        raise UsageError(f"--bertscore: bert-score does not know {model!r}. Try roberta-large.")
+    scored = [
+        n for n, pair in enumerate(zip(references, predicted, strict=True)) if all(map(str.strip, pair))
+    ]
+    rows = [[0.0] * 3 for _ in references]
+    if scored:
+        try:
+            columns = bert_score.score([predicted[n] for n in scored], [references[n] for n in scored], model)
+        except OSError:
+            raise UsageError(f"--bertscore: {model} could not be downloaded. Check the network.") from None
+        for number, *row in zip(scored, *(column.tolist() for column in columns), strict=True):
+            rows[number] = row
+    return [
+        dict(zip(("bertscore_precision", "bertscore_recall", "bertscore_f1"), row, strict=True))
+        for row in rows
+    ]

@@ -1,0 +1,146 @@
+"""Stays that are rows with one admission id, as in MIMIC."""
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from pathlib import Path
+
+from notespan.errors import InputError, NotespanWarning, UsageError
+from notespan.guidelines import RecordGuideline
+from notespan.model import Note
+from notespan.parsers.notes import PATIENT, Reading
+from notespan.parsers.notes.from_table import DATE_NAMES, ID_NAMES, TEXT_NAMES, TIME_NAMES, patient_column
+from notespan.parsers.tables import DateOrder, Row, Table, parse_date, read_rows
+from notespan.parsers.tables.dates import NULLS, order_shown
+from notespan.tasks.stays.assembling import completed, stay_note, timed_note
+
+_STAY_NAMES = ("hadm_id", "admission_id", "stay_id", "encounter_id", "visit_occurrence_id", "visit_id")
+_TYPE_NAMES = ("title", "note_title", "note_type", "type", "category", "description")
+_ZERO_FRACTION = re.compile(r"(?<=\d)\.0+$")  # pandas, in a column of whole numbers that has blanks
+
+
+class _Columns:
+    def __init__(self, table: Table, guideline: RecordGuideline, reading: Reading) -> None:
+        def present(names: Iterable[str]) -> list[str]:
+            return [column for name in names if (column := table.find(name))]
+
+        given_id, given_text, given_time = map(reading.get, ("id_column", "text_column", "date_column"))
+        stay_names = [str(given_id)] if given_id else present(_STAY_NAMES)[:1] or _STAY_NAMES
+        self.stay = table.column(*stay_names, option="--id-column")
+        self.text = table.column(*([str(given_text)] if given_text else TEXT_NAMES), option="--text-column")
+        self.note = next((it for it in present(ID_NAMES) if it != self.stay), None)
+        self.patient = patient_column(table, reading.get("patient_column"), "--patient-column")
+        usual_times = present(("timestamp", *TIME_NAMES, *DATE_NAMES, "time"))
+        self.times = [table.column(str(given_time), option="--date-column")] if given_time else usual_times
+        self.types = present(_TYPE_NAMES)
+        self.error = table.find("iserror")
+        self.kept = [
+            *present(name for field in guideline.slots.values() for name in field.column),
+            *(table.column(name, option="--keep-columns") for name in reading.get("keep_columns", ())),
+        ]
+
+    def time(self, row: Row) -> str | None:
+        """The first of the time columns that the row fills."""
+        return next((column for column in self.times if _cell(row, column)), None)
+
+
+def _cell(row: Row, column: str | None) -> str:
+    cell = row[column].strip()
+    return "" if cell.lower() in NULLS else cell
+
+
+def _name(row: Row, column: str | None) -> str:
+    return _ZERO_FRACTION.sub("", _cell(row, column))
+
+
+def table_stays(paths: list[Path], guideline: RecordGuideline, reading: Reading) -> Iterator[Note]:
+    def rows() -> Iterator[tuple[Row, _Columns]]:
+        expect = [text] if (text := reading.get("text_column")) else TEXT_NAMES
+        for path in paths:
+            table = read_rows(path, expect=expect, encoding=reading.get("encoding") or "utf-8")
+            columns = _Columns(table, guideline, reading)
+            yield from (
+                (row, columns)
+                for row in table
+                if _name(row.checked(), columns.error) in ("", "0", "False", "false")
+            )
+
+    if reading.get("line_column"):
+        raise UsageError("--line-column is not for stays, whose rows are joined by their admission id.")
+    once = None if all(path.is_file() for path in paths) else list(rows())  # A pipe cannot be read twice.
+    sizes, order = _survey(once or rows(), paths[0], reading.get("date_order"))
+    named = ((name, (row, columns)) for row, columns in once or rows() if (name := _name(row, columns.stay)))
+    return (_row_stay(name, own, order, guideline) for name, own in completed(named, sizes))
+
+
+def _survey(
+    rows: Iterable[tuple[Row, _Columns]], path: Path, order: DateOrder | None
+) -> tuple[Counter[str], DateOrder | None]:
+    """How many rows each stay has, and which way round the dates are written."""
+    sizes: Counter[str] = Counter()
+    firsts: dict[str, tuple[str, bool]] = {}
+    patients: dict[str, tuple[str, str]] = {}
+    unclear: dict[str, str] = {}
+    for row, columns in rows:
+        sizes[stay := _name(row, columns.stay)] += 1
+        if not stay:
+            continue
+        if patient := _name(row, columns.patient):
+            known, place = patients.setdefault(stay, (patient, row.place))
+            if known != patient:
+                raise InputError(
+                    f"{row.place}: this stay has two patient ids: {columns.patient} differs from that at {place}."
+                    " Correct the rows, so that no summary mixes two patients."
+                )
+        written = _cell(row, columns.time(row))
+        place, has_time = firsts.setdefault(stay, (row.place, bool(written)))
+        if has_time != bool(written):
+            raise InputError(
+                f"{row.place if has_time else place}: this note has no time, so it cannot be put in order among"
+                " the others of its stay. Give it one."
+            )
+        if written and not _is_iso(written):
+            unclear.setdefault(written, row.place)
+    order = order or order_shown(unclear)
+    for written, place in unclear.items():
+        try:
+            parse_date(written, order)
+        except ValueError as error:
+            raise InputError(f"{place}: {error}") from None
+    if skipped := sizes.pop("", 0):
+        warnings.warn(f"{path}: rows without an admission id are left out ({skipped}).", NotespanWarning, 2)
+    if not sizes:
+        raise InputError(f"{path}: there are no notes with an admission id here.")
+    if not all(has_time for _, has_time in firsts.values()):
+        message = f"{path}: notes without a time are read in the file's order. Name one with --date-column."
+        warnings.warn(message, NotespanWarning, 2)
+    return sizes, order
+
+
+def _is_iso(written: str) -> bool:
+    try:
+        datetime.fromisoformat(written)
+    except ValueError:
+        return False
+    return True
+
+
+def _row_stay(
+    stay_id: str, rows: list[tuple[Row, _Columns]], order: DateOrder | None, guideline: RecordGuideline
+) -> Note:
+    ids = [_name(row, columns.note) for row, columns in rows]
+    if not all(ids) or len(set(ids)) < len(ids):
+        ids = [f"{stay_id}/{number}" for number in range(1, len(rows) + 1)]
+    notes, meta = [], dict[str, str]()
+    for note_id, (row, columns) in zip(ids, rows, strict=True):
+        kind = ": ".join(dict.fromkeys(filter(None, (_cell(row, column) for column in columns.types))))
+        notes.append(timed_note(Note(note_id, row[columns.text]), kind, row.date(columns.time(row), order)))
+        given = {PATIENT: _name(row, columns.patient)} | {name: _cell(row, name) for name in columns.kept}
+        for name, cell in given.items():
+            if cell and meta.setdefault(name, cell) != cell:
+                return Note(
+                    stay_id, "", problem=f"{row.place}: {name} differs between the rows of this stay."
+                )
+    return stay_note(stay_id, notes, meta, guideline)

@@ -1,0 +1,33 @@
+"""Scripted replies for record guidelines."""
+
+from pathlib import Path
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def said(value, *quotes):
+    return {"quotes": list(quotes or [value]), "value": value}
+
+
+def filled(schema, given):
+    """The given keys, with every other one of the schema empty."""
+    reply = {}
+    for key, node in schema["properties"].items():
+        is_list = node.get("type") == "array"
+        reply[key] = given.get(key, [] if is_list else None)
+        if is_list and "properties" in node["items"]:
+            reply[key] = [filled(node["items"], item) for item in reply[key]]
+    return reply
+
+
+def answering(draft, confirm=lambda statement: True):
+    """A script. `draft` is the fields of every draft, or a function from a request's last message to them."""
+
+    def script(request):
+        schema = request["response_format"]["json_schema"]["schema"]
+        message = request["messages"][-1]["content"]
+        if "1" in schema["properties"]:
+            return {str(n): confirm(question) for n, question in enumerate(message.split("\n\n"), 1)}
+        return filled(schema, draft(message) if callable(draft) else draft)
+
+    return script
