@@ -18,7 +18,10 @@ def convert(
     output: Annotated[Path, typer.Option("--output", "-o", help="The file or folder to write.")],
     format: Annotated[
         str | None,
-        typer.Option(help="The format to write, such as jsonl or brat. By default, the suffix says."),
+        typer.Option(
+            help="jsonl, brat, csv, parquet, omop or fhir; for records also markdown, html, rating-sheet or"
+            " mediqa. By default, the suffix says."
+        ),
     ] = None,
     schema: Annotated[
         str | None, typer.Option(help="Write in this guideline's terms, mapping results of another into it.")

@@ -1,6 +1,7 @@
 """The corrections that the review page saves, read as gold."""
 
 import json
+import re
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +17,7 @@ from notespan.parsers.results import parse_result, result_line
 FORMAT = "notespan-corrections"
 VERSION = 1
 
+_SIGNATURE = re.compile(rf'"format"\s*:\s*"{FORMAT}"'.encode())
 _EXPECTED = "Give the file as the review page saved it."
 
 
@@ -40,11 +42,11 @@ class Corrections(Data):
 
 
 def is_corrections(path: Path) -> bool:
-    """By its first key, since browsers and people rename downloads."""
+    """By its content, since downloads get renamed. `format` comes first unless an editor sorted the keys."""
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return f'{{"format":"{FORMAT}"'.encode() in b"".join(file.read(100).split())
+        return bool(_SIGNATURE.search(file.read(-1 if path.suffix.lower() == ".json" else 100)))
 
 
 def read_corrections(path: Path) -> Iterator[Result]:

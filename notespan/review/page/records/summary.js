@@ -67,7 +67,7 @@ function statement({ value, leaf, item }, key, rating) {
 function evidenceLinks({ evidence, conflicts = [] }) {
   const spans = [...evidence, ...conflicts.flatMap((other) => other.evidence)];
   return spans.length > 1 && h("ul.evidence", null, spans.map((span) =>
-    h("li", null, h("button", { onclick: () => revealEvidence(span) }, h("q", null, span.text)))));
+    h("li", { onclick: () => revealEvidence(span) }, h("button", null, h("q", null, span.text)))));
 }
 
 function revealEvidence({ note, start }) {
