@@ -37,6 +37,8 @@ def read_notes(source: str | PathLike[str], **reading: Unpack[Reading]) -> Itera
         raise UsageError(
             f"read_notes has no option {min(unknown)}. It has {', '.join(Reading.__annotations__)}."
         )
+    if isinstance(reading.get("keep_columns"), str):
+        raise UsageError("keep_columns is a list of names, such as ['ward'].")
     if path.is_dir():
         if table_options:
             option = table_options[0].replace("_", "-")

@@ -83,7 +83,6 @@ class _Layout:
 
     def _kept_columns(self, table: Table, names: Sequence[str]) -> dict[str, str]:
         """By their key in a note's `meta`. One that has the name of a fixed key must not pass for it."""
-        names = names.split(",") if isinstance(names, str) else names
         columns = [table.column(name.strip(), option="--keep-columns") for name in names]
         fixed = {PATIENT: self.patient, DATE: self.dates[-1], SOURCE_ID: None}
         return {f"kept_{it}" if it in fixed else it: it for it in columns if fixed.get(it) != it}
@@ -105,6 +104,8 @@ class _Layout:
                 self._date(row)
             except AmbiguousDate as error:
                 raise InputError(f"{row.place}: {error}") from None
+        if sound and not any(row[self.text].strip() for row in sound):
+            self._warn(table.name, f"{self.text} is empty in the first rows. Check --text-column.")
         if not self.id and len(table.columns) > 1:
             advice = f"Name a column with --id-column. {table.listing}"
             self._warn(table.name, f"no id column was found, so each note's id is its row's number. {advice}")

@@ -21,29 +21,38 @@ def delimited_table(name: str, lines: Iterator[str], expect: Collection[str]) ->
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))  # The module has no limit per reader.
     head = list(islice(lines, _LINES_BEFORE_HEADER))
     index, delimiter, columns = _header(name, head, {column_key(column) for column in expect})
-    records = _records(chain(head[index + 1 :], lines), delimiter, index + 2)
+    spaced = head[index].count(f"{delimiter} ") == head[index].count(delimiter) > 0
+    records = _records(chain(head[index + 1 :], lines), delimiter, spaced, index + 2)
     return Table(name, columns, _rows(name, records, columns))
 
 
 def _header(name: str, lines: list[str], expected: set[str]) -> tuple[int, str, list[str]]:
     """The first line with an expected name; or else the first with several cells, which a title is not."""
     candidates = []
+    widest = 0
     for index, line in enumerate(lines):
-        splits = {it: [cell.strip() for cell in next(csv.reader([line], delimiter=it))] for it in _DELIMITERS}
+        splits = {
+            it: [cell.strip() for cell in next(csv.reader([line], delimiter=it, skipinitialspace=True))]
+            for it in _DELIMITERS
+        }
         delimiter = max(splits, key=lambda it: len(splits[it]))
         cells = splits[delimiter]
         while cells and not cells[-1]:
             cells.pop()
         if cells and not cells[0].lower().startswith(("sep=", "# ")):
-            if not expected.isdisjoint(map(column_key, cells)):
+            # A header is wider than its titles. Below a line as wide, the name is only a value.
+            if sum(map(bool, cells)) > widest and not expected.isdisjoint(map(column_key, cells)):
                 return index, delimiter, cells
+            widest = max(widest, sum(map(bool, cells)) if len(cells) > 1 else 0)
             candidates.append((index, delimiter, cells))
     if not candidates:
         raise InputError(f"{name}: this table is empty. It needs a header row and a row for each item.")
     return next((it for it in candidates if sum(map(bool, it[2])) > 1), candidates[0])
 
 
-def _records(lines: Iterator[str], delimiter: str, number: int) -> Iterator[tuple[int, list[str], bool]]:
+def _records(
+    lines: Iterator[str], delimiter: str, spaced: bool, number: int
+) -> Iterator[tuple[int, list[str], bool]]:
     """Each record's first line, its cells, and whether its quotes were sound."""
     taken: list[str] = []
     again: deque[str] = deque()
@@ -55,7 +64,7 @@ def _records(lines: Iterator[str], delimiter: str, number: int) -> Iterator[tupl
 
     while True:
         try:
-            for cells in csv.reader(feed(), delimiter=delimiter, strict=True):
+            for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=spaced, strict=True):
                 yield number, cells, True
                 number += len(taken)
                 taken.clear()
@@ -76,8 +85,10 @@ def _records(lines: Iterator[str], delimiter: str, number: int) -> Iterator[tupl
 def _rows(name: str, records: Iterable[tuple[int, list[str], bool]], columns: list[str]) -> Iterator[Row]:
     width = len(columns)
     for line, cells, sound in records:
-        if not any(map(str.strip, cells)) or cells == columns:  # Files that were joined repeat the header.
+        if not any(map(str.strip, cells)):
             continue
+        if cells[1:] == columns[1:] and cells[0].lstrip("\ufeff").strip('"') == columns[0]:
+            continue  # Files that were joined repeat their header.
         problem = None if sound else _BAD_QUOTE
         if sound and (len(cells) < width or any(map(str.strip, cells[width:]))):
             problem = (
