@@ -27,7 +27,8 @@ _IMPLIED = re.compile(
 )
 _CLAUSE_END = re.compile(
     r"[;!?。；()]|\.(?!\d)|[ ]-+[ ]|\b(?:but|however|except|although|though|apart|other[ ]than|because|so"
-    r"|whereas|which|who|until|unless|due[ ]to|with|and(?=[ ](?:is|was|has|had|he|she|i|will)\b))\b"
+    r"|whereas|which|who|until|unless|due[ ]to|with|since"
+    r"|and(?=[ ](?:is|are|was|were|has|have|had|do|does|did|will|can|he|she|i|deni\w+|no|not|never)\b))\b"
 )
 _ITEM_END = re.compile(r",(?!\d)|，|\n")
 _LEADS_ON = {"of", "or", "and", "for", "any"}

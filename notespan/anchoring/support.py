@@ -2,43 +2,25 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
 
 from notespan.anchoring.dates import Date, dates, weekdays
 from notespan.anchoring.folding import fold
-from notespan.anchoring.meaning import TENS, Kind, Word, words
+from notespan.anchoring.meaning import Word, words
 from notespan.anchoring.polarity import Stated, denies, implies_denial, is_short_answer, polarities
+from notespan.anchoring.quantities import numbers_given, other_number, other_side
 from notespan.anchoring.statements import FILLERS, Bounds, covering, statements, stem
 
 DATE, NUMBER, SIDE, NEGATION = (
     f"it differs from its evidence in a {what}" for what in ("date", "number", "side", "negation")
 )
 
-_LATER_ORDINALS = (
-    "eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth"
-)
-_IMPLIED_NUMBERS = {
-    **{name: number for number, name in enumerate(f"{_LATER_ORDINALS} twentieth".split(), 11)},
-    **dict.fromkeys(("a", "an", "od", "daily", "nightly", "single", "once", "i"), 1),
-    **dict.fromkeys(("bd", "bid", "both", "couple", "ii"), 2),
-    **dict.fromkeys(("tds", "tid", "iii"), 3),
-    **dict.fromkeys(("qds", "qid", "iv"), 4),
-    "thirtieth": 30,
-}
-_UNITS = {
-    **dict.fromkeys(("mg", "milligram"), "mg"),
-    **dict.fromkeys(("mcg", "ug", "μg", "microgram"), "mcg"),
-    **dict.fromkeys(("g", "gram"), "g"),
-    **dict.fromkeys(("kg", "kilo", "kilogram"), "kg"),
-    **dict.fromkeys(("lb", "pound"), "lb"),
-    **{name: name for name in ("ml", "mm", "cm", "unit", "minute", "hour", "day", "week", "month", "year")},
-    **{"min": "minute", "hr": "hour", "wk": "week", "yr": "year"},
-}
-_SIGNED = re.compile(r"([<>]|(?<![^\s(=:])(?<!\d )[-+](?! ))=? ?(\d+(?:\.\d+)?)")
 _SIDE_LETTER = re.compile(r"(?<![\w/.])(?<!\d )([LR])(?=\)? [a-z])")
 _STOPS = re.compile(r"\b(?:declin|refus|avoid|stop|quit|resolved)")
+_LIST_GOES_ON = re.compile(r"(?:[,;.]|\band|\bor)\s+\Z")
 _OPPOSITE_PREFIXES = ("a", "ab", "un", "in", "ir", "dis")
 _SHORTEST_OPPOSITE = 6
 
@@ -68,7 +50,7 @@ class Reader:
         stated: list[Stated] = []
         context = []
         for number in touched:
-            first, last = self.bounds[number]
+            first = self.bounds[number][0]
             sentence, following = self._sentence(number), self._sentence(number + 1)
             quoted = range(len(fold(self.text[first : max(first, start)])), len(fold(self.text[first:end])))
             stated += [word for word in polarities(sentence, following) if word.start in quoted]
@@ -88,16 +70,59 @@ def difference(value: str, evidence: Sequence[Cited]) -> str | None:
     ours, theirs = fold(_SIDE_LETTER.sub(lambda it: f"{it[1]}t", value)), fold(quoted)
     our_dates, their_dates = dates(ours), dates(theirs)
     their_words = words(theirs)
-    given = _numbers(their_words, their_dates)
+    given = numbers_given(their_words, their_dates)
     known = their_dates or [date for piece in evidence for date in dates(piece.written)]
     if weekdays(ours) - weekdays(theirs) or not all(_is_given(it, known, given, theirs) for it in our_dates):
         return DATE
     our_words = [it for it in words(ours) if not any(date.start <= it.start < date.end for date in our_dates)]
-    if _other_number(ours, our_words, theirs, their_words, given):
+    if other_number(ours, our_words, theirs, their_words, given):
         return NUMBER
-    if _other_side(ours, our_words, theirs, their_words):
+    if other_side(ours, our_words, theirs, their_words):
         return SIDE
-    return NEGATION if other_polarity(value, evidence) else None
+    if other_polarity(value, evidence):
+        return NEGATION
+    return _changed_in_place(ours, theirs, evidence)
+
+
+def _changed_in_place(ours: str, theirs: str, evidence: Sequence[Cited]) -> str | None:
+    """In a near copy, a number, side or negation that is changed while the words around it are not.
+
+    The other checks miss this where the evidence has both sides, say, or several negations.
+    """
+    mine, others = words(ours), words(theirs)
+    edits = Levenshtein.opcodes([word.key for word in mine], [word.key for word in others])
+    if (
+        sum(it.src_end - it.src_start for it in edits if it.tag == "equal") * 3
+        < max(len(mine), len(others)) * 2
+    ):
+        return None
+    for edit in edits:
+        new, old = (
+            [word for word in side if word.key not in FILLERS]
+            for side in (mine[edit.src_start : edit.src_end], others[edit.dest_start : edit.dest_end])
+        )
+        kinds = [word.kind for word in (*new, *old)]
+        if edit.tag == "replace" and new and old and kinds in (["number"] * 2, ["side"] * 2):
+            if old[0].key != "both":
+                return NUMBER if kinds[0] == "number" else SIDE
+        elif kinds == ["negation"]:
+            text, negation = (ours, new[0]) if new else (theirs, old[0])
+            other, rest = (theirs, others[edit.dest_end :]) if new else (ours, mine[edit.src_end :])
+            # "no cough" and "cough" are the same after "no fever,", and "No," alone denies nothing here.
+            is_answer = not text.startswith((" ", "-", "\n"), negation.end) and negation.key != "non"
+            in_list = _LIST_GOES_ON.search(text, max(0, negation.start - 6), negation.start)
+            if not is_answer and not (in_list and _is_denied(rest, other, evidence if new else ())):
+                return NEGATION
+    return None
+
+
+def _is_denied(rest: list[Word], text: str, evidence: Sequence[Cited]) -> bool:
+    """Whether the first word of substance among the rest is denied where it stands."""
+    word = next((it for it in rest if it.kind == "plain" and it.key not in FILLERS), None)
+    if word is None:
+        return False
+    stated = [it for piece in evidence for it in piece.stated] or polarities(text)
+    return all(it.denied is not False for it in stated if it.stem == stem(word.key))
 
 
 def _is_given(date: Date, known: list[Date], numbers: set[str], theirs: str) -> bool:
@@ -122,93 +147,6 @@ def _has_full_date(known: list[Date]) -> bool:
     return any(None not in reading for date in known for reading in date.readings)
 
 
-def _numbers(found: list[Word], their_dates: list[Date]) -> set[str]:
-    """Each number that the words can be taken to give."""
-    given = {word.key for word in found if word.kind == "number"}
-    given |= {str(_IMPLIED_NUMBERS[word.key]) for word in found if word.key in _IMPLIED_NUMBERS}
-    given |= {part for word in found if "/" in word.text for part in word.text.split("/")}
-    given |= {str(month) for date in their_dates for _, month, day in date.readings if day}
-    for first, second in pairwise(found):
-        if first.kind == second.kind == "number" and not (first.text + second.text)[-1].isdigit():
-            given.add(first.key + second.key)  # "one twenty", "nineteen ninety"
-            if re.fullmatch(TENS, first.text):
-                given.add(f"{float(first.key) + float(second.key):g}")  # "thirty first"
-    for first, point, second in zip(found, found[1:], found[2:], strict=False):
-        if point.key == "point" and first.kind == second.kind == "number":
-            given.add(f"{first.key}.{second.key}")
-    return given
-
-
-def _other_number(ours: str, mine: list[Word], theirs: str, others: list[Word], given: set[str]) -> bool:
-    for previous, word in pairwise([None, *mine]):
-        if word.kind == "number" and word.key not in given:
-            if "/" in word.text and set(word.text.split("/")) <= given:
-                continue
-            # The 2 of "SpO2" is no quantity, but "L4" is not "L5".
-            in_name = previous and previous.end == word.start and previous.key not in ("x", "q")
-            if not in_name or (previous and re.search(rf"\b{re.escape(previous.text)}\d", theirs)):
-                return True
-    for pairs in (_units, _signs):
-        known = pairs(theirs, others)
-        if any(known[number] and not marks <= known[number] for number, marks in pairs(ours, mine).items()):
-            return True
-    return _swapped(list(_owners(ours, mine, "number")), list(_owners(theirs, others, "number")))
-
-
-def _units(_: str, found: list[Word]) -> defaultdict[str, set[str]]:
-    units = defaultdict(set)
-    for number, word in pairwise(found):
-        if number.kind == "number" and (unit := _UNITS.get(word.key.removesuffix("s"))):
-            units[number.key].add(unit)
-    return units
-
-
-def _signs(text: str, _: list[Word]) -> defaultdict[str, set[str]]:
-    signs = defaultdict(set)
-    for sign, number in _SIGNED.findall(text):
-        signs[number].add(sign)
-    return signs
-
-
-def _other_side(ours: str, mine: list[Word], theirs: str, others: list[Word]) -> bool:
-    given = {word.key for word in others if word.kind == "side" or word.key == "both"}
-    given |= {"left", "right"} if "both" in given else {"both"} if len(given) == 2 else set()
-    if any(word.kind == "side" and word.key not in given for word in mine):
-        return True
-    known = defaultdict(set)
-    for owner, side in _owners(theirs, others, "side"):
-        known[owner] |= {side, "left", "right"} if side == "both" else {side}
-    return any(
-        side != "both" and known[owner] and side not in known[owner]
-        for owner, side in _owners(ours, mine, "side")
-    )
-
-
-def _owners(text: str, found: list[Word], kind: Kind) -> Iterator[tuple[str | None, str]]:
-    """Each number with the word that it follows, or each side with the word that it precedes."""
-    ordered = found if kind == "number" else found[::-1]
-    ordered = [word for word in ordered if word.key not in ("sided", "is", "was", "of")]
-    for neighbour, word in pairwise([None, *ordered]):
-        if word.kind == kind:
-            owner = None
-            if neighbour and neighbour.kind == "plain" and neighbour.key not in FILLERS:
-                between = text[min(word.end, neighbour.end) : max(word.start, neighbour.start)]
-                is_unit = neighbour.key.removesuffix("s") in _UNITS
-                owner = None if is_unit or re.search(r"[,.;\n]", between) else stem(neighbour.key)
-            if owner or kind == "number":
-                yield owner, word.key
-
-
-def _swapped(mine: list[tuple[str | None, str]], others: list[tuple[str | None, str]]) -> bool:
-    """Whether a word has another's number: "sodium 4.1" from "sodium 131, potassium 4.1"."""
-    owners = {owner for owner, _ in others}
-    for owner, number in mine:
-        holders = {holder for holder, given in others if given == number}
-        if owner and owner in owners and holders and not holders & {owner, None}:
-            return True
-    return False
-
-
 def other_polarity(value: str, evidence: Sequence[Cited]) -> bool:
     """Whether the value denies what its evidence affirms, or affirms what it denies."""
     whole = Reader(value).cite(0, len(value))
@@ -220,26 +158,34 @@ def other_polarity(value: str, evidence: Sequence[Cited]) -> bool:
     context = " ".join(piece.context for piece in evidence)
     quoted = fold(" ".join(piece.text for piece in evidence))
     negative = denies(whole.context)
+    # Only a word that the other side lacks can stand for a negation, as "afebrile" does for "no fever".
+    only_ours, only_theirs = _own_words(whole.context, context), _own_words(quoted, whole.context)
     if negative and not denies(context):
-        # "no fever" can stand for "afebrile", but not for "afebrile on Monday, fever today".
-        return not implies_denial(quoted) or (any(it.denied for it in shared) and not _STOPS.search(quoted))
-    if any(theirs[word.stem] == {not word.denied} for word in shared):
-        # "ramipril stopped" can stand for "no more ramipril".
-        return negative or not _STOPS.search(whole.context)
+        reversed_word = any(it.denied for it in shared) and not _STOPS.search(only_theirs)
+        return reversed_word or not implies_denial(only_theirs)
+    if opposed := [word for word in shared if theirs[word.stem] == {not word.denied}]:
+        # "quit smoking" and "ramipril stopped" can stand for a denial.
+        quits = all(_STOPS.search(whole.context, max(0, it.start - 10), it.start) for it in opposed)
+        return negative or not (quits or _STOPS.search(only_ours))
     if negative:
         return False
     if theirs and all(found == {True} for found in theirs.values()) and not implies_denial(whole.context):
         return True
-    return _has_opposite(whole.context, quoted) and not denies(context)
+    return _has_opposite(only_ours, only_theirs) and not denies(context)
+
+
+def _own_words(text: str, other: str) -> str:
+    shared = set(re.findall(r"[a-z]+", other))
+    return " ".join(word for word in re.findall(r"[a-z]+", text) if word not in shared)
 
 
 def _has_opposite(ours: str, theirs: str) -> bool:
     """Whether one has a word that the other reverses, as "afebrile" does "febrile"."""
-    mine, others = set(re.findall(r"[a-z]+", ours)), set(re.findall(r"[a-z]+", theirs))
+    mine, others = set(ours.split()), set(theirs.split())
     return any(
-        prefix + word in those - these
+        prefix + word in those
         for these, those in ((mine, others), (others, mine))
-        for word in these - those
+        for word in these
         if len(word) >= _SHORTEST_OPPOSITE
         for prefix in _OPPOSITE_PREFIXES
     )

@@ -59,7 +59,7 @@ def offline_extractor(guideline: Guideline, options: Options) -> OfflineExtracto
     guideline.check_types(options.get("events", ()))
     weights = options.get("weights")
     extractor = LocalExtractor.for_guideline(guideline, Path(weights) if weights else None)
-    return _OnlyTypes(extractor, set(options.get("events") or guideline.events))
+    return _OnlyTypes(extractor, options.get("events"))
 
 
 def _check_kind(guideline: Guideline, options: Options) -> None:
@@ -77,13 +77,15 @@ def _refuse(names: Collection[str], why: str) -> None:
 
 
 class _OnlyTypes:
-    def __init__(self, extractor: "LocalExtractor", type_names: set[str]) -> None:
+    def __init__(self, extractor: "LocalExtractor", type_names: Sequence[str] | None) -> None:
         self.fingerprint = extractor.fingerprint
         self._extractor = extractor
         self._type_names = type_names
 
     def extract(self, notes: Sequence[Note]) -> Sequence[AnyResult]:
         results = self._extractor.extract(notes)
-        for result in results:
-            result.events = [event for event in result.events if event.type in self._type_names]
+        if self._type_names:
+            for result in results:
+                result.events = [event for event in result.events if event.type in self._type_names]
+                result.types = list(self._type_names)
         return results

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +32,8 @@ class SentenceEmbedder:
             self._session = onnxruntime.InferenceSession(str(network), options, ["CPUExecutionProvider"])
         except Exception:  # Neither library has a root class of its own.
             raise InputError(f"{tokenizer.parent}: this model cannot be loaded. Download it again.") from None
+        # The same examples are embedded for retrieval and for the classifier.
+        self._embed = lru_cache(maxsize=20_000)(self._compute)
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_TOKENS)
 
@@ -39,7 +41,7 @@ class SentenceEmbedder:
         """A row of unit length for each text. Each runs alone, so its row does not depend on the others."""
         return np.array([self._embed(text) for text in texts])
 
-    def _embed(self, text: str) -> NDArray[np.float32]:
+    def _compute(self, text: str) -> NDArray[np.float32]:
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         states = self._session.run(None, {it.name: inputs[it.name] for it in self._session.get_inputs()})[0]

@@ -54,7 +54,7 @@ def schema_guideline(schema: Any, name: str, origin: str) -> RecordGuideline:
 def _field(node: Json | bool, root: Json, path: tuple[str, ...], followed: tuple[str, ...]) -> Json:
     node, followed = _resolved(node, root, path, followed)
     told = [f"{key}: {node[key]}" for key in _TOLD if key in node]
-    definition = " ".join(filter(None, [node.get("description"), told and f"({'; '.join(told)})"]))
+    definition = " ".join(filter(None, [node.get("description"), f"({'; '.join(told)})" if told else ""]))
     field: Json = {
         key: text for key, text in (("definition", definition), ("title", node.get("title"))) if text
     }

@@ -25,7 +25,7 @@ Schema = str | PathLike[str] | Guideline | type[BaseModel]
 
 
 def load_guideline(schema: Schema) -> Guideline:
-    """A built-in guideline by name, or the one in a file (YAML, JSON Schema, `annotation.conf`) or a class."""
+    """A built-in guideline by name, a file (YAML, JSON Schema, `annotation.conf`) or a Pydantic class."""
     if isinstance(schema, Guideline):
         return schema
     if isinstance(schema, type):
@@ -55,7 +55,9 @@ def _load_file(path: Path, *_identity: object) -> Guideline:
     if path.suffix.lower() == ".conf":
         return read_conf_guideline(path)
     if path.suffix.lower() == ".json":
-        return _load_json(path)
+        content = _read_json(path)
+        if not (isinstance(content, dict) and content.keys() & {"events", "fields"}):
+            return _from_schema(content, path.stem, str(path))
     file = YamlFile(path)
     if "properties" in file.content:
         return _from_schema(yaml.safe_load(read_text(path)), path.stem, str(path))
@@ -70,12 +72,11 @@ def _load_file(path: Path, *_identity: object) -> Guideline:
     return guideline
 
 
-def _load_json(path: Path) -> RecordGuideline:
+def _read_json(path: Path) -> Any:
     try:
-        schema = json.loads(read_text(path).removeprefix("\ufeff"))
+        return json.loads(read_text(path).removeprefix("\ufeff"))
     except json.JSONDecodeError as error:
         raise GuidelineError(f"{where(path, error.lineno)}: not valid JSON ({error.msg}).") from None
-    return _from_schema(schema, path.stem, str(path))
 
 
 @cache

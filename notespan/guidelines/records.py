@@ -25,7 +25,7 @@ class RecordField(Defined):
 
     title: str = ""
     type: Literal["text", "narrative", "number", "integer", "boolean"] = "text"
-    many: bool = Field(False, alias="list")
+    many: bool = Field(default=False, alias="list")
     labels: dict[str, RecordLabel] = Field(default_factory=dict)
     topic: bool = False
     """The label says what the text is about, so a denial is evidence for it too."""
@@ -155,7 +155,7 @@ class RecordGuideline(BaseGuideline):
     leave_out: Listed[str] = Field(default_factory=list)
     """The notes of a stay whose type holds one of these are not read."""
     verify: bool = False
-    shots: int = Field(3, ge=0)
+    shots: int = Field(default=3, ge=0)
     fields: dict[str, RecordField] = Field(min_length=1)
     examples: list[RecordExample] = Field(default_factory=list)
 
@@ -167,6 +167,11 @@ class RecordGuideline(BaseGuideline):
     @cached_property
     def slots(self) -> dict[Names, RecordField]:
         return slots(self.fields)
+
+    @cached_property
+    def label_slots(self) -> dict[Names, RecordField]:
+        """Those that take one label, which a classifier can decide."""
+        return {path: field for path, field in self.slots.items() if field.labels and field.is_single}
 
     @cached_property
     def worked_examples(self) -> list[RecordResult]:

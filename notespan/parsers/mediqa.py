@@ -116,7 +116,7 @@ def _not_a_heading(sentence: str) -> str:
 def write_submission(results: Iterable[RecordResult], output: Output) -> None:
     results = iter(results)
     first = next(results, None)
-    task = task_of(output.record_guideline(first and first.guideline))
+    task = task_of(output.record_guideline(first.guideline if first else None))
     with writing_csv(output.path, _SUBMISSIONS[task]) as write:
         for result in chain([first] if first else [], results):
             entry = entry_of(result, task)

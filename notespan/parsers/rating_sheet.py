@@ -53,7 +53,9 @@ def sheet_rows(result: RecordResult, guideline: RecordGuideline | None = None) -
         field = guideline.fields.get(name) if guideline else None
         for path, values in _by_field([node], field, (name,), False):
             section, own = (_heading(it) for it in (name, " ".join(path[1:]) or name))
-            yield from (SheetRow(section, own, *value) for value in values or [("", None)])
+            yield from [SheetRow(section, own, *value) for value in values] or [
+                SheetRow(section, own, "", None)
+            ]
 
 
 def _by_field(

@@ -60,7 +60,8 @@ def _from_results(path: Path, guideline: RecordGuideline) -> Iterator[RecordResu
     for result in read_results(path):
         if not isinstance(result, RecordResult) or not _fits(result.record, guideline.fields):
             raise InputError(
-                f"{path}: {result.id!r} is not a record of {guideline.name}. Name its own guideline with --schema."
+                f"{path}: {result.id!r} is not a record of {guideline.name}."
+                " Name its own guideline with --schema."
             )
         yield result
 

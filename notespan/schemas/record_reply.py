@@ -1,5 +1,6 @@
 """The shape in which a model gives a record: each value behind the quotes that support it."""
 
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, cast
@@ -7,6 +8,7 @@ from typing import Any, Literal, NamedTuple, cast
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic_core import from_json
 
+from notespan.errors import NotespanWarning
 from notespan.guidelines.records import Names, RecordField, RecordGuideline, entries, slots
 from notespan.model import Data, Leaf, Node, Scalar, leaves
 from notespan.schemas.strict import exceeded_limits, strict_schema
@@ -46,7 +48,11 @@ def reply_formats(guideline: RecordGuideline) -> list["RecordReplyFormat"]:
 
     def within_limits(share: list[tuple[Names, RecordField]]) -> list[RecordReplyFormat]:
         form = RecordReplyFormat(dict(share))
-        if len(share) == 1 or not exceeded_limits(strict_schema(form.reply_type)):
+        exceeded = exceeded_limits(strict_schema(form.reply_type))
+        if exceeded and len(share) == 1:
+            message = f"Azure may refuse the field {'.'.join(share[0][0])}, whose reply has {exceeded[0]}."
+            warnings.warn(f"{message} Flatten it, or split it.", NotespanWarning, stacklevel=2)
+        if len(share) == 1 or not exceeded:
             return [form]
         return within_limits(share[: len(share) // 2]) + within_limits(share[len(share) // 2 :])
 

@@ -80,7 +80,7 @@ def test_silence_is_empty_whatever_the_model_writes_for_it(server):
 def test_copied_text_is_sent_once_and_headings_and_short_answers_stay(server):
     copied = "She was admitted after a fall on the stairs."
     server.script = answering(
-        {"clinical_summary": [said("She fell and now walks.", "History:\nWalks well.")]}
+        {"clinical_summary": [said("She fell and now walks.", "History:\n[as before]\nWalks well.")]}
     )
     first = f"History:\n{copied}\n\nComplications:\nNone\n"
     second = f"\ufeffHistory:\n{copied}\nWalks well.\n\nComplications:\nNone\n\nHusband:\n{copied}".replace(

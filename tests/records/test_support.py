@@ -60,6 +60,10 @@ def difference(value, note):
         ("Stable angina", "Unstable angina.", NEGATION),
         ("He drives", "He doesn't drive.", NEGATION),
         ("No pneumonia", "Pneumonia with no effusion.", NEGATION),
+        ("She does smoke and does not drink.", "She does not smoke and does not drink.", NEGATION),
+        ("She quit work and went back.", "She quit work and never went back.", NEGATION),
+        ("Bilateral swelling, worse on the left", "Bilateral swelling, worse on the right.", SIDE),
+        ("Creatinine 90, later 150", "Creatinine 150, later 90.", NUMBER),
         ("发热", "无«发热»。", NEGATION),
     ],
 )
@@ -99,6 +103,9 @@ def test_a_value_that_misstates_its_evidence_is_caught(value, note, expected):
         ("She quit smoking.", "Doctor: Do you smoke?\nPatient: No, I quit."),
         ("No longer takes ramipril", "Ramipril stopped."),
         ("Pneumonia", "Pneumonia with no effusion."),
+        ("No fever, no cough, no rash", "No fever, cough, rash."),
+        ("No fever or cough today", "No fever, no cough today."),
+        ("I smoke a pipe", "No, I smoke a pipe."),
         ("Free fluid", "«Free fluid» in the pelvis."),
     ],
 )

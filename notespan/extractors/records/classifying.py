@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy import sparse
 
 from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.extractors.llm.retrieval import Embed, Example, chosen_embedder
@@ -16,26 +16,23 @@ from notespan.extractors.options import Options
 from notespan.extractors.records.examples import read_examples
 from notespan.extractors.records.grounding import from_columns, leaf_of
 from notespan.extractors.records.passages import Chart
-from notespan.guidelines.records import Names, RecordField, RecordGuideline, entries, nested
+from notespan.guidelines.records import Names, RecordGuideline, entries, nested
 from notespan.model import Leaf, Note, Record, RecordResult, Scalar, leaves
 
 # Chosen by five-fold cross-validation on dialogues.
 _RIDGE = 1.5
 _BALANCE = 0.2
 _RARE = 5
+_EMBEDDING_WEIGHT = 0.7
 _OPENING = 150
 _LENGTHS = np.arange(1, 12, 0.5)
 _QUESTION = re.compile(r"(?<![^.?!\n])[^.?!\n]*\?")
 
 
-def label_fields(guideline: RecordGuideline) -> dict[Names, RecordField]:
-    return {path: field for path, field in guideline.slots.items() if field.labels and field.is_single}
-
-
 class _Features:
     """The words and their parts, the opening and the questions by themselves, and the length."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[str], embed: Embed | None) -> None:
         from sklearn.feature_extraction.text import TfidfVectorizer
 
         parts = {"analyzer": "char_wb", "ngram_range": (3, 5)}
@@ -46,6 +43,7 @@ class _Features:
             (0.4, parts, lambda text: text[:_OPENING]),
             (0.5, words, lambda text: " ".join(_QUESTION.findall(text))),
         ]
+        self._embed = embed
         self._views = []
         for weight, settings, view in views:
             vectorizer = TfidfVectorizer(sublinear_tf=True, min_df=2, dtype=np.float32, **settings)
@@ -54,40 +52,36 @@ class _Features:
             except ValueError:  # No term occurs twice: there are no questions, say.
                 continue
 
-    def __call__(self, texts: Sequence[str], embedded: NDArray[np.float32] | None) -> Any:
-        from scipy import sparse
-
+    def __call__(self, texts: Sequence[str]) -> Any:
         lengths = np.exp(-2 * (np.log([[len(text) + 3] for text in texts]) - _LENGTHS) ** 2)
         blocks = [scale * vectorizer.transform(map(view, texts)) for scale, vectorizer, view in self._views]
-        dense = [lengths / np.linalg.norm(lengths, axis=1, keepdims=True).clip(1e-9), embedded]
-        return sparse.hstack([*blocks, *(sparse.csr_matrix(it) for it in dense if it is not None)], "csr")
+        dense = [lengths / np.linalg.norm(lengths, axis=1, keepdims=True).clip(1e-9)]
+        dense += [_EMBEDDING_WEIGHT**0.5 * self._embed(texts)] if self._embed else []
+        return sparse.hstack([*blocks, *map(sparse.csr_matrix, dense)], "csr")
 
 
 class LabelClassifier:
-    """A ridge regression for each label field. What an example's record says is a second text to learn from."""
+    """A ridge regression for each label field.
+
+    It learns from each example's text, from what its record says, and from the labels' own definitions.
+    """
 
     def __init__(
         self, guideline: RecordGuideline, examples: list[Example[Record]], embed: Embed | None
     ) -> None:
-        self.fields = label_fields(guideline)
-        self._embed = embed
+        self.fields = guideline.label_slots
         texts = [example.text for example in examples]
-        self._features = _Features(texts)
-        retold = [self._retold(example.answer) for example in examples]
-        embedded = embed(texts) if embed else None
-        rows = self._features(
-            [*texts, *retold], None if embedded is None else np.vstack([embedded, 0 * embedded])
-        )
-        has_text = np.array([bool(text) for text in (*texts, *retold)])
-        self._width = 0 if embedded is None else embedded.shape[1]
+        self._features = _Features(texts, embed)
+        retold = [(text, it) for it in examples if (text := self._retold(it.answer))]
+        rows = self._features([*texts, *(text for text, _ in retold)])
         self._models = {}
-        for path in self.fields:
-            labels = [
-                next((leaf.value for _, leaf in leaves(entries(it.answer, path))), None) for it in examples
-            ]
-            if not any(label is not None for label in labels):
+        for path, field in self.fields.items():
+            counts = Counter(_label(example, path) for example in examples)
+            if set(counts) == {None}:
                 raise InputError(f"--examples: no example gives {'.'.join(path)}, so it cannot be learnt.")
-            self._models[path] = _fit(rows, labels, has_text)
+            given = [_label(example, path) for example in (*examples, *(it for _, it in retold))]
+            defined = self._features([f"{name} {label.definition}" for name, label in field.labels.items()])
+            self._models[path] = _fit(sparse.vstack([rows, defined]), [*given, *field.choices], counts)
 
     def _retold(self, record: Record) -> str:
         return " ".join(leaf.text for path, leaf in leaves(record) if path not in self.fields)
@@ -96,10 +90,9 @@ class LabelClassifier:
         """Each label field's value. Its evidence is the sentence that speaks most for it."""
         if not (text := chart.whole.text):
             return dict.fromkeys(self.fields)
-        whole = self._features([text], self._embed([text]) if self._embed else None)
+        whole = self._features([text])
         places = [(page, *bounds) for page in chart.pages.values() for bounds in page.reader.bounds]
-        no_embedding = np.zeros((len(places), self._width), np.float32) if self._embed else None
-        sentences = self._features([page.text[start:end] for page, start, end in places], no_embedding)
+        sentences = self._features([page.text[start:end] for page, start, end in places])
         decided: dict[Names, Leaf | None] = {}
         for path, (labels, weights) in self._models.items():
             best = int((whole @ weights).argmax())
@@ -110,22 +103,28 @@ class LabelClassifier:
         return decided
 
 
-def _fit(rows: Any, given: list[Scalar | None], used: NDArray[np.bool_]) -> tuple[list[Scalar | None], Any]:
-    """The labels, with None for an empty field, and a column of weights for each."""
+def _label(example: Example[Record], path: Names) -> Scalar | None:
+    return next((leaf.value for _, leaf in leaves(entries(example.answer, path))), None)
+
+
+def _fit(
+    rows: Any, given: list[Scalar | None], counts: Counter[Scalar | None]
+) -> tuple[list[Scalar | None], Any]:
+    """The labels, with None for an empty field, and a column of weights for each. Rare ones get a lift."""
     from sklearn.linear_model import ridge_regression
 
-    counts = Counter(given)
-    boosts = [(count + _RARE) ** -_BALANCE for count in counts.values()]
-    targets = np.array([[label == other for other in counts] for label in given * 2]) * boosts
-    weights = ridge_regression(rows[used], targets[used], _RIDGE, solver="sparse_cg", tol=1e-3)
-    return list(counts), np.ascontiguousarray(weights.reshape(len(counts), -1).T)
+    labels = list(dict.fromkeys(given))
+    lifts = [(counts[label] + _RARE) ** -_BALANCE for label in labels]
+    targets = np.array([[label == other for other in labels] for label in given]) * lifts
+    weights = ridge_regression(rows, targets, _RIDGE, solver="sparse_cg", tol=1e-3)
+    return labels, np.ascontiguousarray(weights.reshape(len(labels), -1).T)
 
 
 class ClassifierExtractor:
     """Without an LLM, only the label fields can be filled."""
 
     def __init__(self, guideline: RecordGuideline, options: Options) -> None:
-        names = ", ".join(path[-1] for path in label_fields(guideline))
+        names = ", ".join(path[-1] for path in guideline.label_slots)
         if not names or "examples" not in options or options.get("labels_by", "classifier") != "classifier":
             alone = f" Without one, --examples GOLD gives {names} alone." if names else ""
             raise UsageError(f"{guideline.name} needs an LLM. Name one with --model.{alone}")
@@ -146,5 +145,5 @@ class ClassifierExtractor:
 
     def _extract(self, note: Note) -> RecordResult:
         decided = {path: [leaf] for path, leaf in self._classifier.decide(Chart(note)).items() if leaf}
-        record = nested(self._guideline.fields, decided | from_columns(note, self._guideline))
+        record = nested(self._guideline.fields, {**decided, **from_columns(note, self._guideline)})
         return self._guideline.result(note, record)

@@ -38,7 +38,7 @@ def read_examples(path: StrPath, guideline: RecordGuideline) -> list[Example[Rec
 
 
 def show(example: Example[Record], form: RecordReplyFormat) -> tuple[Message, Message]:
-    """Gold seldom has evidence, and a model shown values without quotes would give none. So they are found."""
+    """Quotes are found for gold that has no evidence, since a model shown none would give none."""
     text = example.text
     sentences = [text[start:end] for start, end in statements(text)]
     stems = [content(sentence) for sentence in sentences]
@@ -53,7 +53,7 @@ def show(example: Example[Record], form: RecordReplyFormat) -> tuple[Message, Me
 
 
 def _closest(wanted: set[str], sentences: list[str], stems: list[set[str]]) -> list[str]:
-    """The few sentences that hold most of the wanted words, or else the first. A question keeps its answer."""
+    """The few sentences that hold most of the wanted words. A question keeps its answer."""
     chosen: list[int] = []
     for _ in range(_MOST_QUOTES):
         best = max(range(len(stems)), key=lambda n: (len(wanted & stems[n]), -n))

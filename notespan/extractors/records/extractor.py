@@ -5,7 +5,6 @@ from notespan.extractors.llm.asking import together, verdict
 from notespan.extractors.llm.chat import Chat
 from notespan.extractors.llm.retrieval import ExamplePool, chosen_embedder
 from notespan.extractors.options import LabelsBy, Options
-from notespan.extractors.records.classifying import LabelClassifier, label_fields
 from notespan.extractors.records.crosschecking import crosscheck
 from notespan.extractors.records.drafting import CHARACTERS_PER_TOKEN, Drafter
 from notespan.extractors.records.examples import read_examples
@@ -32,6 +31,8 @@ class LlmRecordExtractor:
             if shots := options.get("shots", guideline.shots):
                 pool = ExamplePool(examples, options.get("select", "similar"), shots, embed)
             if self._labels_by != "llm":
+                from notespan.extractors.records.classifying import LabelClassifier  # scipy is slow to import
+
                 self._classifier = LabelClassifier(guideline, examples, embed)
         second_pass = options.get("second_pass", False)
         self._drafters = [
@@ -80,7 +81,7 @@ class LlmRecordExtractor:
 
 
 def _labels_by(guideline: RecordGuideline, options: Options) -> LabelsBy:
-    fields = label_fields(guideline).values()
+    fields = guideline.label_slots.values()
     has_ensemble = any(label.classifier for field in fields for label in field.labels.values())
     chosen = options.get("labels_by", "ensemble" if has_ensemble and "examples" in options else "llm")
     if chosen == "classifier" and not fields:

@@ -91,7 +91,7 @@ class Grounder:
 def leaf_of(
     value: Scalar, name: str, field: RecordField, denying: RecordField, placed: dict[Evidence, Cited]
 ) -> Leaf:
-    """`denying` is the field whose denials the value may be one of: its own, or the list that it is the key of."""
+    """`denying` holds the denials that apply: the field itself, or the list that it is the key of."""
     doubt = _doubt(value, name, field, denying, list(placed.values())) if placed else NO_EVIDENCE
     return Leaf(value=value, evidence=list(placed), support="none" if doubt else "quoted", doubt=doubt)
 
@@ -99,15 +99,11 @@ def leaf_of(
 def from_columns(note: Note, guideline: RecordGuideline) -> dict[Names, list[Leaf]]:
     """The fields that the input fills."""
     cells = {column_key(name): cell.strip() for name, cell in note.meta.items()}
-    return {
-        path: [
-            Leaf(value=cell, support="input")
-            for name in field.column
-            if (cell := cells.get(column_key(name)))
-        ][:1]
-        for path, field in guideline.slots.items()
-        if field.column
-    }
+    filled: dict[Names, list[Leaf]] = {}
+    for path, field in guideline.slots.items():
+        if cell := next(filter(None, (cells.get(column_key(name)) for name in field.column)), None):
+            filled[path] = [Leaf(value=cell, support="input")]
+    return filled
 
 
 def _values(value: Scalar, field: RecordField) -> list[Scalar]:

@@ -13,6 +13,7 @@ from notespan.model import Evidence, Match, Note
 from notespan.text import CleanText, split
 
 _INLINE_HEADING = re.compile(r"[^\W\d][^:.\n]{0,40}:(?=\s)")
+_AS_BEFORE = "[as before]"
 _FEWEST_COPIED_WORDS = 5
 _LONGEST_HEADING = 60
 
@@ -93,6 +94,14 @@ def _trimmed(page: Page, start: int, end: int) -> Iterator[Piece]:
         yield Piece(page, start, start + length)
 
 
+def _between(previous: Piece | None, piece: Piece) -> str:
+    """A cut is marked, lest a heading that has lost its text seem to head the next."""
+    if previous is None or previous.page is not piece.page:
+        return "\n\n" * bool(previous) + piece.page.heading
+    gap = piece.page.text[previous.end : piece.start]
+    return gap[: len(gap) - len(gap.lstrip())] + _AS_BEFORE + gap[len(gap.rstrip()) :] if gap.strip() else gap
+
+
 class Passage:
     """Pieces of notes that are read in one go, each note under its type and time."""
 
@@ -101,11 +110,7 @@ class Passage:
         self._starts = []
         parts, length = [], 0
         for previous, piece in zip([None, *pieces], pieces, strict=False):
-            lead = (
-                "\n"
-                if previous and previous.page is piece.page
-                else "\n\n" * bool(previous) + piece.page.heading
-            )
+            lead = _between(previous, piece)
             self._starts.append(length + len(lead))
             parts += [lead, piece.page.text[piece.start : piece.end]]
             length += len(lead) + piece.end - piece.start

@@ -47,8 +47,8 @@ def folder_stays(folder: Path, guideline: RecordGuideline, reading: Reading) -> 
             and not is_left_out(Note(name, "", {"type": name}), guideline)
         ):
             raise InputError(
-                f"{folder / name}: the other notes of this stay have a date in their names, so this one cannot"
-                " be put in order. Start its name with one, as in 2024-01-31_0930."
+                f"{folder / name}: the other notes of this stay have a date in their names, so this one"
+                " cannot be put in order. Start its name with one, as in 2024-01-31_0930."
             )
 
     def timed(note: Note) -> Timed:

@@ -91,15 +91,15 @@ def _survey(
             known, place = patients.setdefault(stay, (patient, row.place))
             if known != patient:
                 raise InputError(
-                    f"{row.place}: this stay has two patient ids: {columns.patient} differs from that at {place}."
-                    " Correct the rows, so that no summary mixes two patients."
+                    f"{row.place}: this stay has two patient ids: {columns.patient} differs from that at"
+                    f" {place}. Correct the rows, so that no summary mixes two patients."
                 )
         written = _cell(row, columns.time(row))
         place, has_time = firsts.setdefault(stay, (row.place, bool(written)))
         if has_time != bool(written):
             raise InputError(
-                f"{row.place if has_time else place}: this note has no time, so it cannot be put in order among"
-                " the others of its stay. Give it one."
+                f"{row.place if has_time else place}: this note has no time, so it cannot be put in order"
+                " among the others of its stay. Give it one."
             )
         if written and not _is_iso(written):
             unclear.setdefault(written, row.place)
