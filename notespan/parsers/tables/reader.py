@@ -2,11 +2,12 @@
 
 import io
 from collections.abc import Collection, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import IO, cast
+from typing import cast
 
 from notespan.errors import InputError
 from notespan.parsers.tables.delimited import delimited_table
@@ -35,22 +36,23 @@ def _header_then_rows(path: Path, expect: Collection[str], encoding: str) -> Ite
     """One generator, so that the file is closed however few of its rows are taken."""
     name = source_name(path)
     suffix = plain_name(path).suffix.lower()
-    with opened(path) as file:
+    with opened(path) as file, ExitStack() as stack:
         if suffix == ".parquet":
             table = parquet_table(name, file)
         else:
-            table = _text_table(name, suffix, file, expect, encoding)
+            text = io.TextIOWrapper(file, encoding, errors="surrogateescape", newline="")
+            stack.callback(text.detach)  # Or it would close standard input.
+            table = _text_table(name, suffix, text, expect)
         yield table
         for row in table:
             sound = row.problem or all(map(is_text, row.cells.values()))
             yield row if sound else replace(row, problem=not_text(encoding), aligned=True)
 
 
-def _text_table(name: str, suffix: str, file: IO[bytes], expect: Collection[str], encoding: str) -> Table:
-    text = io.TextIOWrapper(file, encoding, errors="surrogateescape", newline="")
+def _text_table(name: str, suffix: str, text: io.TextIOWrapper, expect: Collection[str]) -> Table:
     start = text.read(4096).removeprefix("\ufeff")
     if "\0" in start[:4] or start.startswith(("\udcff\udcfe", "\udcfe\udcff", "PK\3\4")):
-        raise InputError(f"{name}: {not_text(encoding)}")
+        raise InputError(f"{name}: {not_text(text.encoding)}")
     first = start.lstrip()[:1]
     if suffix == ".json" or (first == "[" and suffix not in (".csv", ".tsv")):
         return json_table(name, json_array(name, chain([start], iter(lambda: text.read(2**16), ""))))
@@ -59,5 +61,5 @@ def _text_table(name: str, suffix: str, file: IO[bytes], expect: Collection[str]
         return json_table(name, json_lines(name, lines))
     table = delimited_table(name, lines, expect)
     if not all(map(is_text, table.columns)):
-        raise InputError(f"{name}: {not_text(encoding)}")
+        raise InputError(f"{name}: {not_text(text.encoding)}")
     return table
