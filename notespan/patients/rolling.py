@@ -101,7 +101,8 @@ class _Gathering:
         if not (patient := result.meta.get(PATIENT)):
             self.doubts[_NO_PATIENT] += 1
             return
-        visit = Visit(self._time(result), result.id, result.outcome == "ok", result.types or guideline.events)
+        types = guideline.events if result.types is None else result.types
+        visit = Visit(self._time(result), result.id, result.outcome == "ok", types)
         self.doubts[_UNDATED] += visit.time is None
         self.doubts[_NO_TEXT] += bool(self._trace_copies and result.events and result.text is None)
         self.histories[patient].add(visit, result, guideline, self._trace_copies)
