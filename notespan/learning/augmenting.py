@@ -12,7 +12,7 @@ from notespan.learning.examples import Example, cut, move
 # Shares of examples, of phrases and of words.
 RECOMBINED, RELAID, RECASED = 0.5, 0.12, 0.1
 SWAPPED = 0.2
-MISTYPED, DROPPED = 0.015, 0.02
+MISTYPED, MADE_UP = 0.015, 0.03
 
 Part = tuple[int, str | None, str | None]
 """What a span is: its event's type, its argument (None for the trigger) and its label."""
@@ -49,7 +49,7 @@ class Augmenter:
                     example = _swap(example, phrase, self._rng.choice(others))
             if self._chance(RELAID):
                 example = self._lay_out(example)
-            words = [self._mistype(word) for word in example.words]
+            words = self._add_noise(example)
             if self._chance(RECASED):
                 words = list(map(self._rng.choice([str.upper, str.lower]), words))
             yield Example(words, example.events)
@@ -87,15 +87,20 @@ class Augmenter:
         events = [move(event, lambda _, span: (places[span[0]], places[span[1]])) for event in example.events]
         return Example(words, events)
 
-    def _mistype(self, word: str) -> str:
-        if len(word) > 5 and word[1:].isalpha():
+    def _add_noise(self, example: Example) -> list[str]:
+        """Typos anywhere, and made-up words outside triggers: a strange word is no event by itself."""
+        triggers = [range(event.trigger[0], event.trigger[1] + 1) for event in example.events]
+        words = list(example.words)
+        for index, word in enumerate(words):
+            if len(word) < 6 or not word[1:].isalpha():
+                continue
             if self._chance(MISTYPED):
                 at = self._rng.randrange(2, len(word) - 1)
                 slip = self._rng.choice([word[at + 1], word[at + 1] + word[at], word[at] + word[at : at + 2]])
-                return word[:at] + slip + word[at + 2 :]
-            if self._chance(DROPPED):
-                return " _"
-        return word
+                words[index] = word[:at] + slip + word[at + 2 :]
+            elif self._chance(MADE_UP) and not any(index in trigger for trigger in triggers):
+                words[index] = " " + "".join(self._rng.sample(word[1:], 5))
+        return words
 
 
 def _part(event: WordEvent, name: str | None) -> Part:

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from notespan.extractors.local.decoding import WordEvent
-from notespan.extractors.local.layout import Layout
+from notespan.extractors.local.layout import Layout, Slot
 from notespan.extractors.local.words import Bounds, Encoded, Vocabulary
 from notespan.learning.examples import Example, shift
 
@@ -71,7 +71,8 @@ class Batcher(NamedTuple):
         layout, size = self.layout, allowed.shape[1:]
         core = torch.zeros(allowed.shape[:2], dtype=torch.bool)
         true_spans = torch.zeros(len(readings), len(layout.types) + len(layout.roles), *size)
-        triggers, rows, slots, links, true_labels = [], [], [], [], []
+        triggers, rows, links, true_labels = [], [], [], []
+        slots: list[tuple[int, Slot]] = []
         for row, (window, own, events) in enumerate(readings):
             core[row, own.start : own.stop] = True
             for event in events:

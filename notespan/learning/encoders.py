@@ -22,9 +22,11 @@ def load_encoder(name: str) -> Encoder:
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        config.attention_probs_dropout_prob = 0.0  # dear on a CPU, and the other dropout is enough
         # Plain attention exports cleanly, and in bfloat16 on a CPU it is the faster kind.
         module = transformers.AutoModel.from_pretrained(
-            name, attn_implementation="eager", dtype="float32", trust_remote_code=False
+            name, config=config, attn_implementation="eager", dtype="float32", trust_remote_code=False
         )
         vocabulary = Vocabulary(tokenizer.backend_tokenizer)
     except (OSError, ValueError, AttributeError) as error:

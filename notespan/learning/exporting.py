@@ -50,7 +50,7 @@ def _export(module: nn.Module, path: Path, **inputs: Tensor) -> None:
             quantize_dynamic(
                 onnx.load(path),
                 path,
-                op_types_to_quantize=["MatMul", "Gather"],
+                op_types_to_quantize=["MatMul", "Gather", "LSTM"],
                 per_channel=True,
                 reduce_range=True,
                 weight_type=QuantType.QInt8,

@@ -101,7 +101,7 @@ def _trigger_model(
     return _regression().fit(
         spellings[[number[term] for term in (*telling, *plain)]],
         [True] * len(telling) + [False] * len(plain),
-        sample_weight=np.sqrt([*telling.values(), *plain.values()]),
+        sample_weight=np.array([*telling.values(), *plain.values()]) ** 0.75,
     )
 
 

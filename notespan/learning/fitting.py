@@ -152,5 +152,5 @@ def _binary_loss(scores: Tensor, truth: Tensor) -> Tensor:
 def _has_bfloat16(device: torch.device) -> bool:
     """Where it is only emulated, it is much slower than full precision."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -163,7 +163,7 @@ class OneWindowLinker(nn.Module):
 
 
 def coverage(spans: Tensor, longest: int) -> Tensor:
-    """From [row, first word, further words] to [row, word], each span's value spread evenly over its words."""
+    """From [row, first word, further words] to [row, word], with each span's value spread over its words."""
     shares = spans / torch.arange(1, longest + 1, device=spans.device)
     reaching = functional.pad(shares.sum(2, keepdim=True) - shares.cumsum(2) + shares, (0, 0, longest, 0))
     return torch.stack([reaching[:, longest - step : -step or None, step] for step in range(longest)]).sum(0)

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -20,20 +20,20 @@ from notespan.extractors.local.layout import Layout
 from notespan.files import make_folder, refuse_existing, replacing
 from notespan.guidelines import EventGuideline
 from notespan.learning.batches import Batcher
-from notespan.learning.calibration import calibrate
 from notespan.learning.encoders import Encoder, load_encoder
-from notespan.learning.examples import Example, all_spans, cut, read_example
+from notespan.learning.examples import cut, read_example
 from notespan.learning.exporting import export
 from notespan.learning.filter_fitting import fit_filter
 from notespan.learning.fitting import Progress, SpanNetwork, fit
+from notespan.learning.tuning import initial_tuning, merit, tune
 from notespan.model import Note, Result
 from notespan.parsers.gold import read_gold
-from notespan.scoring import Counts, Report, score
+from notespan.scoring import Report, score
 from notespan.text import CleanText
 
 _HELD_OUT, _MOST_HELD_OUT = 0.1, 150
-_TOKEN_BUDGET, _FEWEST_EPOCHS, _MOST_EPOCHS = 2_500_000, 3, 60
-_STEPS = 4000
+_TOKEN_BUDGET, _FEWEST_EPOCHS, _MOST_EPOCHS = 1_500_000, 3, 60
+_STEPS = 3000
 _PASSAGE_WORDS = 80
 
 
@@ -69,22 +69,27 @@ def train(
     encoder = load_encoder(settings.encoder)
     make_folder(output)
 
-    network, epochs = _fit_network(guideline, encoder, taught, held, settings.epochs, rng, report)
+    layout = Layout(guideline)
+    examples = [part for result in taught for part in cut(read_example(result, layout), _PASSAGE_WORDS)]
+    tuning = initial_tuning(examples, layout)
+    tokens = sum(len(encoder.vocabulary.tokens(word)) for example in examples for word in example.words)
+    epochs = settings.epochs or min(max(_TOKEN_BUDGET // tokens, _FEWEST_EPOCHS), _MOST_EPOCHS)
+    batch_tokens = min(max(tokens * epochs // _STEPS, 256), 4096)
+    network, epochs = fit(
+        SpanNetwork(encoder.module, encoder.size, layout, tuning.longest_span),
+        examples,
+        Batcher(layout, encoder.vocabulary, tuning.longest_span, batch_tokens),
+        epochs,
+        rng,
+        lambda network: merit(held, _predict(Decoder(guideline, encoder.vocabulary, network, tuning), held)),
+        report,
+    )
+
+    record = asdict(settings) | {"epochs": epochs, "notes": len(taught)}
     with tempfile.TemporaryDirectory(dir=output, suffix=".part") as name:
         draft = Path(name)
         _write_parts(draft, guideline, encoder, network, taught)
-        card = files.Card(
-            fingerprint=files.fingerprint(draft),
-            longest_span=network.reader.longest_span,
-            calibration=(1, 0),
-            training={
-                "encoder": settings.encoder,
-                "seed": settings.seed,
-                "epochs": epochs,
-                "notes": len(taught),
-                "validation_notes": len(held),
-            },
-        )
+        card = files.Card(fingerprint=files.fingerprint(draft), training=record, **dict(tuning))
         scores = _validate(draft, card, guideline, held)
         # Without its card a folder is no model, so a mixture of two is never taken for one.
         (output / files.CARD).unlink(missing_ok=True)
@@ -123,40 +128,13 @@ def _check_gold(guideline: EventGuideline, taught: Sequence[Result], held: Seque
         warnings.warn(message, NotespanWarning, stacklevel=3)
 
 
-def _fit_network(
-    guideline: EventGuideline,
-    encoder: Encoder,
-    taught: Sequence[Result],
-    held: Sequence[Result],
-    epochs: int | None,
-    rng: random.Random,
-    report: Callable[[Progress], None],
-) -> tuple[SpanNetwork, int]:
-    layout, vocabulary = Layout(guideline), encoder.vocabulary
-    examples = [part for result in taught for part in cut(read_example(result, layout), _PASSAGE_WORDS)]
-    longest = _longest_span(examples)
-    tokens = sum(len(vocabulary.tokens(word)) for example in examples for word in example.words)
-    epochs = epochs or min(max(_TOKEN_BUDGET // tokens, _FEWEST_EPOCHS), _MOST_EPOCHS)
-    batcher = Batcher(layout, vocabulary, longest, tokens=min(max(tokens * epochs // _STEPS, 256), 4096))
-
-    def validate(network: SpanNetwork) -> float:
-        decoder = Decoder(guideline, vocabulary, network, longest)
-        predicted = []
-        for note in _notes(held):
-            clean = CleanText(note.text)
-            predicted.append(guideline.result(note, decoder.events(clean, [(0, len(clean.text))])))
-        with warnings.catch_warnings(action="ignore", category=NotespanWarning):
-            scores = score(held, predicted)
-        return Counts.total([scores.overall, scores.total("attributes")]).f1
-
-    network = SpanNetwork(encoder.module, encoder.size, layout, longest)
-    return fit(network, examples, batcher, epochs, rng, validate, report)
-
-
-def _longest_span(examples: Sequence[Example]) -> int:
-    """In words. Every span up to this length is scored, so the rare very long one is given up."""
-    spans = [span for example in examples for event in example.events for span in all_spans(event)]
-    return int(np.quantile([last - first + 1 for first, last in spans], 0.998).clip(8, 32))
+def _predict(decoder: Decoder, gold: Sequence[Result]) -> list[Result]:
+    """Of whole notes, since there is no sentence filter yet."""
+    cleaned = [(note, CleanText(note.text)) for note in _notes(gold)]
+    return [
+        decoder.guideline.result(note, decoder.events(clean, [(0, len(clean.text))]))
+        for note, clean in cleaned
+    ]
 
 
 def _write_parts(
@@ -172,12 +150,13 @@ def _write_parts(
 
 
 def _validate(folder: Path, card: files.Card, guideline: EventGuideline, held: Sequence[Result]) -> Report:
-    """Runs the model as extraction will, then completes the folder with its scores and calibration."""
-    (folder / files.CARD).write_text(card.model_dump_json(), encoding="utf-8")
-    predicted = LocalExtractor(guideline, files.ModelFolder(folder)).extract(_notes(held))
-    card = card.model_copy(update={"calibration": calibrate(held, predicted)})
-    (folder / files.CARD).write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
-    scores = score(held, predicted)
+    """Runs the model as extraction will, and completes the folder with its tuning and scores."""
+
+    def predict(tuned: files.Card) -> list[Result]:
+        (folder / files.CARD).write_bytes(f"{tuned.model_dump_json(indent=2)}\n".encode())
+        return LocalExtractor(guideline, files.ModelFolder(folder)).extract(_notes(held))
+
+    scores = score(held, predict(tune(card, held, predict)))
     scores.write_csv(folder / files.SCORES)
     return scores
 

@@ -6,16 +6,28 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
+from pydantic import Field
 
 from notespan.extractors.local.layout import Layout, Slot
 from notespan.extractors.local.words import Bounds, Encoded, Floats, Integers, Vocabulary, split_words
 from notespan.guidelines import EventGuideline
-from notespan.model import Event, Label, Span
+from notespan.model import Event, Label, Span, Value
 from notespan.text import CleanText
 
 _NEGLIGIBLE = -4.0
-_LIKELY = 0.35
-"""Under a half, because the network is too sure that words it has not met are nothing."""
+_LIKELY_ARGUMENT = 0.4
+
+
+class Tuning(Value):
+    """What training found out about reading the network's scores."""
+
+    longest_span: int
+    threshold: float = 0.5
+    """The least probability of a trigger."""
+    once_a_sentence: list[str] = Field(default_factory=list)
+    """The types of which the gold hardly ever has two events with the same labels in a sentence."""
+    calibration: tuple[float, float] = (1.0, 0.0)
+    """The slope and intercept that turn the network's log odds into those of being right."""
 
 
 class Network(Protocol):
@@ -27,7 +39,7 @@ class Network(Protocol):
     def link(
         self, window: Encoded, states: Floats, spans: Floats, triggers: Integers, slots: Integers
     ) -> tuple[Floats, Floats]:
-        """Scores of each span and each label for `slots` (trigger, role) of `triggers` (first, last, type)."""
+        """Span and label scores for `slots` (trigger, role) of `triggers` (first word, last word, type)."""
 
 
 @dataclass
@@ -41,6 +53,10 @@ class WordEvent:
     """Span arguments, and the cues of labels."""
     probability: float = 1.0
 
+    def claim(self, sentences: Integers) -> tuple[int, int, frozenset[tuple[str, str]]]:
+        """The same for two events of a type that have the same labels and stand in one sentence."""
+        return self.type, sentences[self.trigger[0]], frozenset(self.labels.items())
+
 
 @dataclass
 class Decoder:
@@ -49,9 +65,7 @@ class Decoder:
     guideline: EventGuideline
     vocabulary: Vocabulary
     network: Network
-    longest_span: int
-    calibration: tuple[float, float] = (1.0, 0.0)
-    """The slope and intercept that turn the network's log odds into those of being right."""
+    tuning: Tuning
 
     def __post_init__(self) -> None:
         self._layout = Layout(self.guideline)
@@ -61,14 +75,16 @@ class Decoder:
         return [
             self._event(found, clean, bounds[start:end])
             for start, end, core in self.vocabulary.windows(words)
-            for found in self._read(self.vocabulary.encode(words[start:end], self.longest_span), core)
+            for found in self._read(words[start:end], core)
         ]
 
-    def _read(self, window: Encoded, core: range) -> list[WordEvent]:
+    def _read(self, words: Sequence[str], core: range) -> list[WordEvent]:
+        window = self.vocabulary.encode(words, self.tuning.longest_span)
         states, spans = self.network.read(window)
+        triggers = likely_spans(spans[: len(self._layout.types)], self.tuning.threshold)
         found = [
             WordEvent(index, trigger, probability=probability)
-            for index, trigger, probability in likely_spans(spans[: len(self._layout.types)])
+            for index, trigger, probability in triggers
             if trigger[0] in core
         ]
         slots = [
@@ -83,14 +99,25 @@ class Decoder:
             np.array([(*event.trigger, event.type) for event in found], np.int64),
             np.array([(index, slot.role) for index, slot in slots], np.int64),
         )
-        for row, span, _ in likely_spans(links):
+        for row, span, _ in likely_spans(links, _LIKELY_ARGUMENT):
             index, slot = slots[row]
             if not slot.labels:
                 found[index].spans.setdefault(slot.name, []).append(span)
         for row, (index, slot) in enumerate(slots):
             if slot.labels:
                 _choose_label(found[index], slot, labels[row], links[row])
-        return found
+        return self._merged(found, window.sentences)
+
+    def _merged(self, found: list[WordEvent], sentences: Integers) -> list[WordEvent]:
+        """Where a sentence says one thing twice, the likelier event stays and takes what the other adds."""
+        kept: dict[object, WordEvent] = {}
+        for event in sorted(found, key=lambda event: -event.probability):
+            once = self._layout.types[event.type] in self.tuning.once_a_sentence
+            first = kept.setdefault(event.claim(sentences) if once else id(event), event)
+            for name, spans in event.spans.items():
+                own = first.spans.setdefault(name, [])
+                own += [span for span in spans if not any(_overlap(span, other) for other in own)]
+        return list(kept.values())
 
     def _event(self, found: WordEvent, clean: CleanText, bounds: Sequence[Bounds]) -> Event:
         def span(words: Bounds) -> Span:
@@ -101,14 +128,14 @@ class Decoder:
             name: Label(label=label, span=spans[name][0] if name in spans else None)
             for name, label in found.labels.items()
         }
-        slope, intercept = self.calibration
+        slope, intercept = self.tuning.calibration
         confidence = round(_sigmoid(slope * log_odds(found.probability) + intercept), 3)
         return self.guideline.event(
             self._layout.types[found.type], span(found.trigger), labels, spans, confidence
         )
 
 
-def likely_spans(scores: Floats) -> Iterator[tuple[int, Bounds, float]]:
+def likely_spans(scores: Floats, threshold: float) -> Iterator[tuple[int, Bounds, float]]:
     """For each row of scores, the likely spans that do not overlap, and how likely each is.
 
     Doubt about where a span ends is no doubt that it is there, so the best span gathers the probability of
@@ -119,13 +146,17 @@ def likely_spans(scores: Floats) -> Iterator[tuple[int, Bounds, float]]:
     rows: dict[int, dict[Bounds, float]] = {}
     for score, row, first, further in sorted(candidates, reverse=True):
         chosen = rows.setdefault(row, {})
-        last = first + further
-        best = next((span for span in chosen if span[0] <= last and first <= span[1]), (first, last))
+        span = (first, first + further)
+        best = next((other for other in chosen if _overlap(span, other)), span)
         chosen[best] = chosen.get(best, 0.0) + _sigmoid(score)
     for row, chosen in rows.items():
         for span, probability in chosen.items():
-            if probability >= _LIKELY:
+            if probability >= threshold:
                 yield row, span, min(probability, 1.0)
+
+
+def _overlap(one: Bounds, other: Bounds) -> bool:
+    return one[0] <= other[1] and other[0] <= one[1]
 
 
 def _choose_label(event: WordEvent, slot: Slot, label_scores: Floats, cue_scores: Floats) -> None:

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from notespan.errors import UsageError
 from notespan.extractors.local.decoding import Decoder
 from notespan.extractors.local.filtering import SentenceFilter
-from notespan.extractors.local.folder import CARD, FILTER, ModelFolder
+from notespan.extractors.local.folder import CARD, FILTER, GUIDELINE, ModelFolder
 from notespan.extractors.local.runtime import OnnxNetwork
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.mapping import map_result
@@ -33,10 +33,10 @@ class LocalExtractor:
         if self._mapped and folder.guideline.name not in guideline.mappings:
             raise UsageError(
                 f"{folder.path} was trained for other types, arguments or labels than {guideline.name!r} has."
-                f" Use --schema {folder.path / 'guideline.yaml'}, add a mapping from"
+                f" Use --schema {folder.path / GUIDELINE}, add a mapping from"
                 f" {folder.guideline.name!r} to your guideline, or train a model for it."
             )
-        self.filter = folder.load(FILTER, lambda path: SentenceFilter.load(path, folder.vocabulary))
+        self.filter = folder.load(FILTER, partial(SentenceFilter.load, vocabulary=folder.vocabulary))
 
     @classmethod
     def for_guideline(cls, guideline: EventGuideline, weights: Path | None = None) -> "LocalExtractor":
@@ -57,9 +57,8 @@ class LocalExtractor:
 
     @cached_property
     def _decoder(self) -> Decoder:
-        folder, card = self._folder, self._folder.card
-        network = OnnxNetwork(folder)
-        return Decoder(folder.guideline, folder.vocabulary, network, card.longest_span, card.calibration)
+        folder = self._folder
+        return Decoder(folder.guideline, folder.vocabulary, OnnxNetwork(folder), folder.card)
 
     def _extract(self, note: Note, decoder: Decoder) -> Result:
         clean = CleanText(note.text)

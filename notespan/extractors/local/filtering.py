@@ -1,8 +1,8 @@
 """The sentence filter: which stretches of a note can hold an event.
 
 Two linear models score each word, from its letters and its embedding. One says how much it looks like a
-trigger, and the other what it says about the sentence around it. A sentence is kept for a clear trigger, or for
-a possible one in the right company. Features are hashed, so the file lists no word of the notes.
+trigger, and the other what it says about the sentence around it. A sentence is kept for a clear trigger,
+or for a possible one in the right company. Features are hashed, so the file lists no word of the notes.
 """
 
 import re

@@ -11,10 +11,10 @@ from pydantic import Field
 from tokenizers import Tokenizer
 
 from notespan.errors import InputError
+from notespan.extractors.local.decoding import Tuning
 from notespan.extractors.local.words import Vocabulary
 from notespan.files import read_text
 from notespan.guidelines import EventGuideline, load_guideline
-from notespan.model import Value
 
 FORMAT_VERSION = 1
 
@@ -30,13 +30,11 @@ PARTS = (GUIDELINE, TOKENIZER, READER, LINKER, FILTER)
 T = TypeVar("T")
 
 
-class Card(Value):
+class Card(Tuning):
     """The settings that extraction needs, and a record of the training."""
 
     version: int = FORMAT_VERSION
     fingerprint: str
-    longest_span: int
-    calibration: tuple[float, float]
     training: dict[str, str | int | float] = Field(default_factory=dict)
 
 

@@ -59,6 +59,10 @@ def sentence_starts(words: Sequence[str]) -> list[int]:
     ]
 
 
+def sentence_numbers(words: Sequence[str]) -> Integers:
+    return np.searchsorted(sentence_starts(words), np.arange(len(words)), side="right").astype(np.int64)
+
+
 class Window(NamedTuple):
     """Words that are read together. Each word is in the core of one window; the rest is context."""
 
@@ -119,9 +123,6 @@ class Vocabulary:
     def encode(self, words: Sequence[str], longest_span: int) -> Encoded:
         tokens = [self.tokens(word) for word in words]
         before = np.array([*accumulate(map(len, tokens), initial=len(self._opening))], np.int64)
-        opens_sentence = np.zeros(len(words), np.int64)
-        opens_sentence[sentence_starts(words)] = 1
-
         padded = [*words, *[GAP] * longest_span]
         visible = np.array([not word.isspace() for word in padded])
         gaps = np.cumsum([word == GAP for word in padded])
@@ -130,6 +131,6 @@ class Vocabulary:
         return Encoded(
             tokens=np.array([*self._opening, *chain.from_iterable(tokens), *self._closing], np.int64),
             edges=np.stack([before[:-1], before[1:] - 1], axis=1),
-            sentences=opens_sentence.cumsum(),
+            sentences=sentence_numbers(words),
             allowed=visible[first] & visible[last] & (gaps[first] == gaps[last]),
         )

@@ -1,0 +1,62 @@
+import random
+
+from notespan.extractors.local.layout import Layout
+from notespan.guidelines import load_guideline
+from notespan.learning import augmenting
+from notespan.learning.examples import cut, read_example
+from notespan.learning.tuning import calibrate
+
+SDOH = load_guideline("sdoh")
+LAYOUT = Layout(SDOH)
+
+
+def example(markup):
+    return read_example(SDOH.read_markup(markup, "note"), LAYOUT)
+
+
+def parts(example):
+    """What each span is, and its words."""
+    for event in example.events:
+        for name, spans in {"trigger": [event.trigger], **event.spans}.items():
+            for first, last in spans:
+                words = "".join(example.words[first : last + 1]).lower().split()
+                yield LAYOUT.types[event.type], name, event.labels.get(name), " ".join(words)
+
+
+def test_spans_grow_to_whole_words_and_shed_white_space():
+    assert set(parts(example("\ufeffA\r\n{non|status=none}{smoker|Tobacco}{ since 2001\r\n|duration}."))) == {
+        ("Tobacco", "trigger", None, "nonsmoker"),
+        ("Tobacco", "status", "none", "nonsmoker"),
+        ("Tobacco", "duration", None, "since 2001"),
+    }
+
+
+def test_no_cut_parts_an_event_from_its_arguments():
+    pieces = cut(example("Married. {Smoked|Tobacco} a lot. {Quit|status=past} then. Jogs."))
+    assert ["".join(piece.words) for piece in pieces] == [" Married.", " Smoked a lot. Quit then.", " Jogs."]
+    assert ("Tobacco", "status", "past", "quit") in parts(pieces[1])
+
+
+def test_augmented_spans_keep_words_that_fit_their_labels(monkeypatch):
+    for name, share in {"MISTYPED": 0, "MADE_UP": 0, "RELAID": 0.5}.items():
+        monkeypatch.setattr(augmenting, name, share)
+    examples = [
+        example("Habits:\n{No|status=none#1,2} {tobacco|Tobacco#1} or {{illicit|substance#2} drugs|Drug#2}."),
+        example(
+            "He told me at great length that he {gave up|status=past} {smoking|Tobacco} {years ago|history}."
+        ),
+        example("Walks.\n{Quit|status=past} {tobacco use|Tobacco} {in 1990|history}. Swims."),
+    ]
+    augmenter = augmenting.Augmenter(examples, random.Random(0))
+    altered = [each for _ in range(100) for each in augmenter.epoch()]
+    assert {part for each in altered for part in parts(each)} == {
+        part for each in examples for part in parts(each)
+    }
+    assert len({"".join(each.words) for each in altered}) > 100
+
+
+def test_calibration_lowers_a_confidence_that_is_too_high():
+    gold = [SDOH.read_markup(f"{{Smokes|Tobacco status={label}}}", "n") for label in ["current", "past"] * 50]
+    sure = gold[0].model_copy(update={"events": [gold[0].events[0].model_copy(update={"confidence": 0.99})]})
+    slope, intercept = calibrate(gold, [sure] * 100)
+    assert abs(slope * 4.6 + intercept) < 0.2  # log odds of 99% become even

@@ -1,0 +1,109 @@
+import csv
+import json
+import os
+import random
+
+import numpy as np
+import pytest
+
+from notespan.extractors.local import SentenceFilter
+from notespan.extractors.local.extractor import SHIPPED
+from notespan.extractors.local.folder import ModelFolder
+from notespan.guidelines import EventGuideline
+from notespan.learning.filter_fitting import fit_filter
+
+transformers = pytest.importorskip("transformers")
+
+GUIDELINE = """
+events:
+  Fall:
+    arguments:
+      status: {required: true, labels: {"yes": "", "no": ""}}
+      place: Where.
+  Aid: {entity: true}
+"""
+SENTENCES = [
+    "She {fell|Fall#N status=yes} {in the kitchen|place#N}.",
+    "He {slipped|Fall#N status=yes} {on ice|place#N}.",
+    "{Denies|status=no#N} {falls|Fall#N}.",
+    "Uses a {cane|Aid#N}.",
+    "Sleeps well.",
+]
+
+
+@pytest.fixture
+def train(cli, tmp_path, monkeypatch):
+    """Runs `notespan train` in a folder with a guideline, gold and a tiny untrained encoder."""
+    monkeypatch.chdir(tmp_path)
+    rng = random.Random(0)
+    sections = [
+        " ".join(sentence.replace("#N", f"#{n}") for n, sentence in enumerate(rng.sample(SENTENCES, 3)))
+        for _ in range(60)
+    ]
+    (tmp_path / "gold.markup").write_text("\n---\n".join(sections))
+    (tmp_path / "falls.yaml").write_text(GUIDELINE)
+    words = "[PAD] [UNK] [CLS] [SEP] [MASK] ? . she he fell slipped in the kitchen on ice denies falls cane"
+    tokenizer = transformers.BertTokenizer({word: index for index, word in enumerate(words.split())})
+    transformers.set_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    for part in (
+        tokenizer,
+        transformers.BertModel(transformers.BertConfig(vocab_size=len(tokenizer), **sizes)),
+    ):
+        part.save_pretrained("encoder")
+    return lambda *more: cli("train", "--schema", "falls.yaml", "--encoder", "encoder", "-o", "model", *more)
+
+
+def test_a_trained_model_serves_extract(train, cli, tmp_path):
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model/mine.txt").write_text("kept")
+    trained = train("gold.markup", "--epochs", 25, "--overwrite")
+    assert trained.status == 0
+    assert "validation F1" in trained.err
+    written = {path.name: path for path in (tmp_path / "model").iterdir()}
+    assert written.pop("mine.txt").read_text() == "kept"
+    assert written.keys() == {path.name for path in (SHIPPED / "sdoh").iterdir()}
+    assert os.name == "nt" or all(path.stat().st_mode & 0o077 == 0 for path in written.values())
+    assert float(next(csv.DictReader(written["scores.csv"].read_text().splitlines()))["F1"]) > 0.9
+
+    (tmp_path / "note.txt").write_text("Denies falls. Uses a cane. He slipped in the kitchen.")
+    extracted = cli("extract", "--schema", "falls.yaml", "note.txt", "--weights", "model")
+    denied, aid, fall = json.loads(extracted.out)["events"]
+    assert (denied["status"]["label"], denied["status"]["span"]["text"], denied["place"]) == (
+        "no",
+        "Denies",
+        [],
+    )
+    assert (aid["type"], aid["trigger"]["text"]) == ("Aid", "cane")
+    assert (fall["status"]["label"], fall["place"][0]["text"]) == ("yes", "in the kitchen")
+
+
+def test_an_existing_output_is_refused(train, tmp_path):
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model/model.json").write_text("{}")
+    refused = train("gold.markup")
+    assert (refused.status, "--overwrite" in refused.err) == (2, True)
+
+
+def test_gold_without_events_is_refused(train, tmp_path):
+    (tmp_path / "plain.markup").write_text("Sleeps well.\n---\nEats well.")
+    refused = train("plain.markup")
+    assert (refused.status, "too few notes with events" in refused.err) == (2, True)
+    assert not (tmp_path / "model").exists()
+
+
+def test_a_folder_that_holds_no_encoder_is_refused(train, tmp_path):
+    (tmp_path / "empty").mkdir()
+    refused = train("gold.markup", "--encoder", "empty")
+    assert (refused.status, "--encoder: cannot load" in refused.err) == (2, True)
+
+
+@pytest.mark.parametrize(("notes", "kept"), [(500, "He tripped."), (20, "The chest is clear. He tripped.")])
+def test_the_filter_drops_text_only_when_it_has_gold_enough_to_know(notes, kept):
+    guideline = EventGuideline(name="falls", events={"Fall": ""})
+    vocabulary = ModelFolder(SHIPPED / "sdoh").vocabulary
+    gold = [guideline.read_markup("The chest is clear. He {tripped|Fall}.", "note")] * notes
+    embeddings = np.random.default_rng(0).normal(size=(vocabulary.tokenizer.get_vocab_size(), 4))
+    text = "The chest is clear. He tripped."
+    [(start, end)] = SentenceFilter(fit_filter(gold, vocabulary, embeddings), vocabulary).keep(text)
+    assert text[start:end] == kept
