@@ -46,12 +46,16 @@ def numbers_given(found: list[Word], their_dates: list[Date]) -> set[str]:
     for first, point, second in zip(found, found[1:], found[2:], strict=False):
         if point.key == "point" and first.kind == second.kind == "number":
             given.add(f"{first.key}.{second.key}")
+        elif point.key == "and" and first.text.endswith("thousand") and second.kind == "number":
+            given.add(f"{float(first.key) + float(second.key):g}")
     return given
 
 
 def other_number(ours: str, mine: list[Word], theirs: str, others: list[Word], given: set[str]) -> bool:
     for previous, word in zip([None, *mine], mine, strict=False):
         if word.kind == "number" and word.key not in given:
+            if word.text == "one" and previous and previous.key == "no":
+                continue
             if "/" in word.text and set(word.text.split("/")) <= given:
                 continue
             # The 2 of "SpO2" is no quantity, but "L4" is not "L5".

@@ -17,6 +17,7 @@ _FILLERS = (
     " patient pt doctor what when how which who ever about up down into after before since per known history"
 )
 FILLERS = frozenset(_FILLERS.split())
+ITEM_NUMBER = re.compile(r"\d\d?[.)] +")
 _LONGEST = 600
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|ers?|ies|ic|es|e|s|y)$")
 _LEADS_ON = re.compile(r"(?:,|\b(?:of|no|not|or|and|for|any|denies|without))\Z", re.IGNORECASE)
@@ -26,14 +27,16 @@ def statements(text: str) -> list[Bounds]:
     """The bounds of each sentence. Unlike a line, one goes on where the text was merely wrapped."""
     joined: list[Bounds] = []
     for start, end in sentences(text):
-        if joined and end - joined[-1][0] <= _LONGEST and _is_wrapped(text, joined[-1][1], start):
+        if joined and end - joined[-1][0] <= _LONGEST and _is_wrapped(text, *joined[-1], start):
             joined[-1] = (joined[-1][0], end)
         else:
             joined.append((start, end))
     return joined
 
 
-def _is_wrapped(text: str, end: int, start: int) -> bool:
+def _is_wrapped(text: str, first: int, end: int, start: int) -> bool:
+    if ITEM_NUMBER.fullmatch(text, first, start) and "\n" not in text[end:start]:
+        return True
     if text[end - 1] in ".!?:。！？" or text.count("\n", end, start) != 1:
         return False
     return text[start].islower() or _LEADS_ON.search(text, max(0, end - 8), end) is not None

@@ -12,7 +12,7 @@ from notespan.anchoring.folding import fold
 from notespan.anchoring.meaning import Word, words
 from notespan.anchoring.polarity import Stated, denies, implies_denial, is_short_answer, polarities
 from notespan.anchoring.quantities import numbers_given, other_number, other_side
-from notespan.anchoring.statements import FILLERS, Bounds, covering, statements, stem
+from notespan.anchoring.statements import FILLERS, ITEM_NUMBER, Bounds, covering, statements, stem
 
 DATE, NUMBER, SIDE, NEGATION = (
     f"it differs from its evidence in a {what}" for what in ("date", "number", "side", "negation")
@@ -66,6 +66,7 @@ class Reader:
 
 def difference(value: str, evidence: Sequence[Cited]) -> str | None:
     """How the value says something other than its evidence, or None if none of the checks finds that."""
+    value = value[numbered.end() :] if (numbered := ITEM_NUMBER.match(value)) else value
     quoted = "\n".join(_SIDE_LETTER.sub(lambda it: f"{it[1]}t", piece.text) for piece in evidence)
     ours, theirs = fold(_SIDE_LETTER.sub(lambda it: f"{it[1]}t", value)), fold(quoted)
     our_dates, their_dates = dates(ours), dates(theirs)

@@ -7,9 +7,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from notespan.anchoring.statements import statements
 from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Part, choices
 from notespan.model import Evidence, FieldPath, Leaf, Node, Note, Record, RecordResult, Scalar, Source
-from notespan.text import sentences
 
 Names = tuple[str, ...]
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
@@ -249,7 +249,7 @@ def _read_entries(
         raise Mistake("expected a value, or `value:` with `quotes:`.", *path)
     value = field.value(written, *path)
     text = str(value)
-    for part in [text[a:b] for a, b in sentences(text)] if field.type == "narrative" else [value]:
+    for part in [text[a:b] for a, b in statements(text)] if field.type == "narrative" else [value]:
         yield Leaf(
             value=part, evidence=cited, support="input" if field.column else "quoted" if cited else "none"
         )

@@ -106,6 +106,8 @@ def test_a_value_that_misstates_its_evidence_is_caught(value, note, expected):
         ("No fever, no cough, no rash", "No fever, cough, rash."),
         ("No fever or cough today", "No fever, no cough today."),
         ("I smoke a pipe", "No, I smoke a pipe."),
+        ("2. Transplant in 2004", "A transplant in two thousand and four."),
+        ("No one is sick", "Nobody is sick."),
         ("Free fluid", "«Free fluid» in the pelvis."),
     ],
 )
