@@ -54,6 +54,21 @@ def sentences(text: str) -> list[tuple[int, int]]:
     return bounds
 
 
+def whole_words(text: str, start: int, end: int) -> tuple[int, int]:
+    """The bounds widened so that they cut no word. Scripts without case have no spaces to widen to."""
+
+    def inside_word(at: int) -> bool:
+        return 0 < at < len(text) and all(
+            letter.lower() != letter.upper() for letter in text[at - 1 : at + 1]
+        )
+
+    while inside_word(start):
+        start -= 1
+    while inside_word(end):
+        end += 1
+    return start, end
+
+
 def split(text: str, limit: int) -> list[tuple[int, int]]:
     """Bounds of pieces of at most `limit` characters that cover the text, cut at the best boundaries."""
     bounds = []

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from notespan.model import ArgumentSpelling, Event
 
-RESERVED = frozenset({*Event.model_fields, *dir(Event), *keyword.kwlist, "details"})
+RESERVED = frozenset({*Event.model_fields, *dir(Event), *keyword.kwlist, "details", "keyword"})
 """Names that an argument cannot have, because it becomes an attribute of `Event` and a key of a reply."""
 
 BINARY_LABEL = "true"

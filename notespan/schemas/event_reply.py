@@ -1,18 +1,19 @@
 """What a model writes for an events guideline.
 
-    {"events":[{"trigger":"smoking","type":"Tobacco","status_cue":"Quit","status":"past",
-                "details":[{"quote":"in 2015","is":"history"}]}]}
+    {"Tobacco": [{"keyword": "smoking", "status_quote": "Quit", "status": "past",
+                  "details": [{"quote": "in 2015", "is": "history"}]}], "Alcohol": []}
 
-Each quote comes before its label, so the label is chosen with its evidence in view. Whatever is optional
-is a detail: it costs no tokens when absent, and cannot be given without a quote.
+A list for each type makes the model consider each, and gives it a natural place to stop. Each quote comes
+before its label, so the label is chosen with its evidence in view. Whatever is optional is a detail: it costs
+no tokens when absent, and cannot be given without a quote. Models copy a "keyword" more faithfully than a
+"trigger", which they take for a cause.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Union
+from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel, create_model
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from notespan.guidelines import Argument, EventGuideline
 from notespan.model import Data, Event
@@ -41,54 +42,39 @@ class Claim:
 class Triggers(Data):
     """The first of the two steps."""
 
-    triggers: list[str]
+    keywords: list[str]
 
 
 class EventReplyFormat:
     def __init__(self, guideline: EventGuideline, type_names: Iterable[str] | None = None) -> None:
         wanted = set(type_names or guideline.events)
         self.types = {name: kind for name, kind in guideline.events.items() if name in wanted}
-        self._loose = False
-        self.reply_type = self._reply_type()
+        self._one_list = False
+        self.reply_type = _object(
+            {name: _list_of({"keyword": str, **self._argument_fields([name])}) for name in self.types}
+        )
         if exceeded_limits(strict_schema(self.reply_type)):
-            # Too many kinds of event to spell each out: one shape serves all, and is checked on placing.
-            self._loose = True
-            self.reply_type = self._reply_type()
-        self.arguments_types = {
-            name: create_model("Arguments", __base__=Data, **self._argument_fields([name]))
-            for name in self.types
-        }
+            # Too many types to spell each out: one shape serves all, and is checked on placing.
+            self._one_list = True
+            event = {"type": _one_of(self.types), "keyword": str, **self._argument_fields(list(self.types))}
+            self.reply_type = _object({"events": _list_of(event)})
+
+    def arguments_type(self, type_name: str) -> type[BaseModel]:
+        """The second of the two steps."""
+        return _object(self._argument_fields([type_name]))
 
     def has_own_key(self, argument: Argument) -> bool:
-        return argument.required and not self._loose
-
-    def _reply_type(self) -> type[BaseModel]:
-        by_shape = defaultdict(list)
-        for name in self.types:
-            shape = None if self._loose else (repr(self._label_fields(name)), *self._detail_tags(name))
-            by_shape[shape].append(name)
-        branches = tuple(
-            create_model(
-                "Event", __base__=Data, trigger=str, type=_one_of(names), **self._argument_fields(names)
-            )
-            for names in by_shape.values()
-        )
-        return create_model("Events", __base__=Data, events=list[Union[branches]])  # type: ignore[valid-type]  # noqa: UP007
+        return argument.required and not self._one_list
 
     def _argument_fields(self, type_names: Sequence[str]) -> Json:
-        fields = self._label_fields(type_names[0])
-        if tags := dict.fromkeys(tag for name in type_names for tag in self._detail_tags(name)):
-            detail = create_model("Detail", __base__=Data, quote=str, **{"is": _one_of(tags)})
-            fields["details"] = list[detail]  # type: ignore[valid-type]
-        return fields
-
-    def _label_fields(self, type_name: str) -> Json:
         fields: Json = {}
-        for name, argument in self.types[type_name].arguments.items():
+        for name, argument in self.types[type_names[0]].arguments.items():
             if self.has_own_key(argument):
                 if argument.cue:
-                    fields[f"{name}_cue"] = str
+                    fields[f"{name}_quote"] = str
                 fields[name] = _one_of(argument.labels)
+        if tags := dict.fromkeys(tag for name in type_names for tag in self._detail_tags(name)):
+            fields["details"] = _list_of({"quote": str, "is": _one_of(tags)})
         return fields
 
     def _detail_tags(self, type_name: str) -> list[str]:
@@ -97,51 +83,71 @@ class EventReplyFormat:
             if not argument.labels:
                 tags.append(name)
             elif not self.has_own_key(argument):
-                tags += [_tag(name, label) for label in argument.labels if label != argument.default]
+                tags += [f"{name}={label}" for label in argument.labels if label != argument.default]
         return tags
 
     def write(self, events: Iterable[Event]) -> Json:
         """The reply that a perfect model would give."""
-        return {
-            "events": [
-                {"trigger": event.trigger.text, "type": event.type, **self.write_arguments(event)}
-                for event in events
-                if event.type in self.types
-            ]
-        }
+        reply: Json = {"events": []} if self._one_list else {name: [] for name in self.types}
+        for event in events:
+            if event.type in self.types:
+                written = {"keyword": event.trigger.text.strip(), **self.write_arguments(event)}
+                if self._one_list:
+                    reply["events"].append(
+                        {"type": event.type, **written, "details": written.get("details", [])}
+                    )
+                else:
+                    reply[event.type].append(written)
+        return reply
 
     def write_arguments(self, event: Event) -> Json:
         written: Json = {}
         details = [(span, name) for name, spans in event.spans.items() for span in spans]
-        for name, argument in self.types[event.type].arguments.items():
-            if not (label := event.labels.get(name)):
-                continue
+        for name, label in event.labels.items():
+            argument, span = self.types[event.type].arguments[name], label.span or event.trigger
             if self.has_own_key(argument):
                 if argument.cue:
-                    written[f"{name}_cue"] = (label.span or event.trigger).text
+                    written[f"{name}_quote"] = span.text.strip()
                 written[name] = label.label
             elif label.label != argument.default:
-                details.append((label.span or event.trigger, _tag(name, label.label)))
-        if self._loose or self._detail_tags(event.type):
+                details.append((span, f"{name}={label.label}"))
+        if self._detail_tags(event.type):
             details.sort(key=lambda detail: detail[0].start)
-            written["details"] = [{"quote": span.text, "is": tag} for span, tag in details]
+            written["details"] = [{"quote": span.text.strip(), "is": tag} for span, tag in details]
         return written
 
-    def read(self, event: Json) -> Claim:
-        """One validated event of a reply."""
-        quoted = [
-            Quoted(name, event[name], event.get(f"{name}_cue"))
-            for name, argument in self.types[event["type"]].arguments.items()
-            if self.has_own_key(argument) and name in event
+    def read(self, reply: Json) -> list[Claim]:
+        """The claims of a validated reply."""
+        return [
+            self.read_arguments(event["type"] if self._one_list else key, event["keyword"], event)
+            for key, events in reply.items()
+            for event in events
         ]
-        for detail in event.get("details", ()):
+
+    def read_arguments(self, type_name: str, trigger: str, given: Json) -> Claim:
+        quoted = [
+            Quoted(name, given[name], given.get(f"{name}_quote"))
+            for name, argument in self.types[type_name].arguments.items()
+            if self.has_own_key(argument) and name in given
+        ]
+        for detail in given.get("details", ()):
             name, _, label = detail["is"].partition("=")
             quoted.append(Quoted(name, label or None, detail["quote"]))
-        return Claim(event["type"], event["trigger"], tuple(dict.fromkeys(quoted)))
+        return Claim(type_name, trigger, tuple(dict.fromkeys(quoted)))
 
 
-def _tag(argument: str, label: str) -> str:
-    return f"{argument}={label}"
+class _Aliased(Data):
+    model_config = ConfigDict(serialize_by_alias=True)
+
+
+def _object(fields: Json) -> type[BaseModel]:
+    """Keys are aliases, since a guideline's names need not be fit for Python."""
+    aliased: Json = {f"key_{n}": (kind, Field(alias=key)) for n, (key, kind) in enumerate(fields.items())}
+    return create_model("Reply", __base__=_Aliased, **aliased)
+
+
+def _list_of(fields: Json) -> Any:
+    return list[_object(fields)]  # type: ignore[misc]
 
 
 def _one_of(values: Iterable[str]) -> Any:

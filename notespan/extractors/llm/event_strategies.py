@@ -80,7 +80,9 @@ class OneStep(Strategy):
     @cached_property
     def question(self) -> Question:
         def show(example: Labelled) -> Iterable[Message]:
-            return exchange(example.text, self._form.write(example.answer))
+            return exchange(
+                prompts.events_question(example.text, self._form.types), self._form.write(example.answer)
+            )
 
         def kind_of(events: list[Event]) -> int:
             return min(sum(event.type in self._form.types for event in events), 2)
@@ -88,21 +90,19 @@ class OneStep(Strategy):
         return Question(self._fixed(show), self._form.reply_type, show, kind_of)
 
     async def read(self, note: Note, passage: Passage, chat: Chat) -> list[Reply]:
-        answer = await self._ask(self.question, passage.shown, note, passage, chat)
-        unplaced = [claim for claim in self._claims(answer) if not passage.add(claim)]
+        wording = prompts.events_question(passage.shown, self._form.types)
+        answer = await self._ask(self.question, wording, note, passage, chat)
+        unplaced = [claim for claim in self._form.read(answer.content) if not passage.add(claim)]
         if not unplaced or answer.reply.status != "ok":
             return [answer.reply]
         repaired = await _repair(
             answer, [(it.type, it.trigger) for it in unplaced], self._form.reply_type, chat
         )
         wanted = Counter(claim.type for claim in unplaced)
-        for claim in self._claims(repaired):
+        for claim in self._form.read(repaired.content):
             if wanted[claim.type] and not passage.has_trigger(claim.trigger):
                 wanted[claim.type] -= passage.add(claim)
         return _last_replies(answer, repaired)
-
-    def _claims(self, answer: Answer) -> list[Claim]:
-        return [self._form.read(event) for event in answer.content.get("events", ())]
 
 
 class TwoStep(Strategy):
@@ -129,9 +129,7 @@ class TwoStep(Strategy):
                 replies.append(answer.reply)
                 if not (arguments := answer.content):
                     continue
-            claims.append(
-                (self._form.read({"trigger": quote, "type": type_name, **arguments}), context or [])
-            )
+            claims.append((self._form.read_arguments(type_name, quote, arguments), context or []))
         return replies, claims
 
     async def _ask_triggers(
@@ -139,12 +137,12 @@ class TwoStep(Strategy):
     ) -> tuple[list[Reply], list[str]]:
         wording = prompts.triggers_question(passage.shown, type_name)
         answer = await self._ask(self._triggers_questions[type_name], wording, note, passage, chat)
-        quotes = answer.content.get("triggers", [])
+        quotes = answer.content.get("keywords", [])
         unplaced = [quote for quote, context in _locate(quotes, passage) if context is None]
         if not unplaced or answer.reply.status != "ok":
             return [answer.reply], quotes
         repaired = await _repair(answer, [(type_name, quote) for quote in unplaced], Triggers, chat)
-        new = [quote for quote in repaired.content.get("triggers", []) if quote not in quotes]
+        new = [quote for quote in repaired.content.get("keywords", []) if quote not in quotes]
         return _last_replies(answer, repaired), quotes + new[: len(unplaced)]
 
     @cached_property
@@ -161,7 +159,7 @@ class TwoStep(Strategy):
 
         def show(example: Labelled) -> Iterable[Message]:
             wording = prompts.triggers_question(example.text, type_name)
-            return exchange(wording, {"triggers": triggers(example.answer)})
+            return exchange(wording, {"keywords": triggers(example.answer)})
 
         return Question(self._fixed(show), Triggers, show, lambda events: min(len(triggers(events)), 2))
 
@@ -180,9 +178,7 @@ class TwoStep(Strategy):
             return None if event is None else int(bool(self._form.write_arguments(event).get("details")))
 
         # One example without optional arguments and two with, so that neither looks like the rule.
-        return Question(
-            self._fixed(show), self._form.arguments_types[type_name], show, has_details, (0, 1, 1)
-        )
+        return Question(self._fixed(show), self._form.arguments_type(type_name), show, has_details, (0, 1, 1))
 
 
 def _locate(quotes: Sequence[str], passage: Passage) -> Iterator[tuple[str, list[str] | None]]:

@@ -8,13 +8,13 @@ from notespan.extractors.llm.asking import together, verdict
 from notespan.extractors.llm.chat import Chat, Reply
 from notespan.extractors.llm.event_strategies import Labelled, OneStep, TwoStep
 from notespan.extractors.llm.placing import Passage
-from notespan.extractors.llm.retrieval import Example, ExamplePool
+from notespan.extractors.llm.retrieval import Example, ExamplePool, chosen_embedder
 from notespan.extractors.options import Options
 from notespan.guidelines import EventGuideline
-from notespan.model import Event, Note, Result
+from notespan.model import Event, Label, Note, Result, Span
 from notespan.parsers.gold import read_gold
 from notespan.schemas.event_reply import EventReplyFormat
-from notespan.text import CleanText, split
+from notespan.text import CleanText, split, whole_words
 
 _STRATEGIES = {"one-step": OneStep, "two-step": TwoStep}
 _CHUNK_SIZE = 12_000
@@ -26,6 +26,7 @@ _SHORTEST_SPLIT = 80
 class LlmEventExtractor:
     def __init__(self, guideline: EventGuideline, options: Options) -> None:
         self._guideline = guideline
+        self._types = list(options.get("events", ())) or None
         self._chunk_size = options.get("chunk_size", _CHUNK_SIZE)
         form = EventReplyFormat(guideline, options.get("events"))
         strategy = _STRATEGIES[options.get("strategy", "one-step")]
@@ -45,7 +46,9 @@ class LlmEventExtractor:
         events = [event for passage, _ in readings for event in passage.events]
         rejected = [quote for passage, _ in readings for quote in passage.rejected]
         outcome, reason = verdict([reply for _, replies in readings for reply in replies], bool(events))
-        return self._guideline.result(note, events, outcome=outcome, reason=reason, rejected=rejected)
+        return self._guideline.result(
+            note, events, outcome=outcome, reason=reason, rejected=rejected, types=self._types
+        )
 
     async def _read(
         self, note: Note, passages: list[Passage], chat: Chat, splits_left: int
@@ -67,18 +70,41 @@ class LlmEventExtractor:
 def _example_pool(guideline: EventGuideline, options: Options) -> ExamplePool[list[Event]] | None:
     if "examples" not in options:
         return None
-    if not (examples := list(_short_examples(read_gold(options["examples"], guideline)))):
+    if not (examples := list(_short_examples(read_gold(options["examples"], guideline), guideline))):
         raise InputError(f"{options['examples']}: there are no labelled notes here to take examples from.")
-    return ExamplePool(examples, options.get("select", "similar"), options.get("shots", 3))
+    return ExamplePool(
+        examples, options.get("select", "similar"), options.get("shots", 3), chosen_embedder(options)
+    )
 
 
-def _short_examples(gold: Iterable[Result]) -> Iterator[Labelled]:
+def _short_examples(gold: Iterable[Result], guideline: EventGuideline) -> Iterator[Labelled]:
     """Gold notes in pieces short enough to show several of."""
     for result in gold:
         note = Note(result.id, result.text or "")
         for start, end in split(note.text, _LONGEST_EXAMPLE):
-            if text := CleanText(note.text[start:end]).text.strip():
-                yield Example(note, text, [it for it in result.events if start <= it.trigger.start < end])
+            events = [event for event in result.events if start <= event.trigger.start < end]
+            text = CleanText(note.text[start:end]).text.strip()
+            if text and all(_is_complete(event, guideline) for event in events):
+                yield Example(note, text, [_quotable(it, note.text, start, end, guideline) for it in events])
+
+
+def _is_complete(event: Event, guideline: EventGuideline) -> bool:
+    arguments = guideline.events[event.type].arguments
+    return all(name in event.labels for name, argument in arguments.items() if argument.required)
+
+
+def _quotable(event: Event, text: str, start: int, end: int, guideline: EventGuideline) -> Event:
+    """The event as a model should give it: in whole words, and only those of `text[start:end]`."""
+
+    def whole(span: Span | None) -> Span | None:
+        if span is None or span.start < start or span.end > end:
+            return None
+        first, last = whole_words(text, span.start, span.end)
+        return Span(start=first, end=last, text=CleanText(text[first:last]).text)
+
+    labels = {name: Label(label=it.label, span=whole(it.span)) for name, it in event.labels.items()}
+    spans = {name: list(filter(None, map(whole, found))) for name, found in event.spans.items()}
+    return guideline.event(event.type, whole(event.trigger) or event.trigger, labels, spans)
 
 
 def _blank_outside(text: str, kept: Iterable[tuple[int, int]]) -> str:

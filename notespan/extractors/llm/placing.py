@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from notespan.anchoring import Anchorer, Unplaced
+from notespan.anchoring.inflections import inflections
 from notespan.guidelines import EventGuideline
 from notespan.model import Event, Label, Rejected, Span
 from notespan.schemas.event_reply import Claim, Quoted
-from notespan.text import CleanText, split
+from notespan.text import CleanText, sentences, split
 
 
 class Passage:
@@ -36,8 +37,7 @@ class Passage:
 
     def add(self, claim: Claim, context: Sequence[str] = ()) -> bool:
         """Keep what of the claim the text bears out. False if its trigger is not there."""
-        quotes = [claim.trigger, *(given.quote for given in claim.arguments if given.quote), *context]
-        trigger, *others = self.anchorer.place(quotes, taken=self._triggers[claim.type])
+        trigger, *others = self._place(claim, context)
         if isinstance(trigger, Unplaced):
             self.reject(claim.trigger, f"{claim.type}.trigger", trigger.reason)
             return False
@@ -47,6 +47,23 @@ class Passage:
             self._triggers[claim.type].append((trigger.start, trigger.end))
             self._keep(event, claim)
         return True
+
+    def _place(self, claim: Claim, context: Sequence[str]) -> list[Span | Unplaced]:
+        companions = [*(given.quote for given in claim.arguments if given.quote), *context]
+        taken = self._triggers[claim.type]
+        placed = self.anchorer.place([claim.trigger, *companions], taken=taken)
+        if isinstance(placed[0], Unplaced):
+            # Models write "smoking" for "smokes". That will do where another quote vouches for the sentence.
+            for wording in inflections(claim.trigger, self.text):
+                trigger, *others = self.anchorer.place([wording, *companions], taken=taken)
+                if isinstance(trigger, Span) and any(self._in_one_sentence(trigger, it) for it in others):
+                    return [trigger.model_copy(update={"match": "fuzzy"}), *others]
+        return placed
+
+    def _in_one_sentence(self, one: Span, other: Span | Unplaced) -> bool:
+        if isinstance(other, Unplaced):
+            return False
+        return len(sentences(self.text[min(one.start, other.start) : max(one.end, other.end)])) == 1
 
     def has_trigger(self, quote: str) -> bool:
         return any(event.trigger.text.casefold() == quote.casefold() for event in self.events)

@@ -127,6 +127,18 @@ examples:
     SOCIAL HISTORY: {Unemployed|Employment#1 status=unemployed} {roofer|occupation#1}, divorced. He has a
     {remote|status=past#2} history of {alcohol abuse|Alcohol#2}.
   - >-
+    SOCIAL HISTORY: Born in Maine, he is engaged and coaches a hockey team. There is {no history|status=none#1}
+    of {smoking|Tobacco#1}. There is {no|status=none#2} {alcohol intake|Alcohol#2} either.
+  - >-
+    PERSONAL HISTORY: Her sister drives her to appointments. She {still|status=current#1} {chews|Tobacco#1
+    method#1} {a tin|amount#1} {a week|frequency#1}.
+  - >-
+    SOCIAL HISTORY: She has four grandchildren and attends church. Diet is regular. She {does not|status=none#1,2,3}
+    {smoke|Tobacco#1}, {drink|Alcohol#2} or take {illicit drugs|Drug#3}.
+  - >-
+    SOCIAL HISTORY: He finished college and is single. {Admits|status=current#1} to {cocaine|Drug#1
+    substance#1}. He is an {ex-smoker|Tobacco#2 status=past}.
+  - >-
     Social history: Nine years old, the youngest of three. Plays soccer. Two cats at home.
   - >-
     SOCIAL HISTORY: {Negative|status=none#1,2} for {cigarettes|Tobacco#1} and {drug abuse|Drug#2}.
