@@ -9,17 +9,16 @@ from collections.abc import AsyncIterable, AsyncIterator, Generator, Iterable, I
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import replace
-from functools import lru_cache
 from itertools import count
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Unpack, cast, overload
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
-from notespan.errors import EndpointError, UsageError
+from notespan.errors import UsageError
 from notespan.extractors.options import Options
 from notespan.guidelines import EventGuideline, Guideline, RecordGuideline, Schema, load_guideline
 from notespan.model import AnyResult, Note, RecordResult, Result
 from notespan.runs.engine import Engine, make_engine
-from notespan.runs.job import PATH_OPTIONS, checked_options
+from notespan.runs.job import checked_options
+from notespan.runs.kept import with_kept_engine
 from notespan.runs.stores import Replies
 from notespan.runs.stream import MOMENT, Arrivals, stream
 from notespan.schemas.typed import typed_result
@@ -27,7 +26,7 @@ from notespan.schemas.typed import typed_result
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-    from notespan.schemas import sdoh, sdoh_n2c2, sdoh_pedshac
+    from notespan.schemas import note_section, rcp_discharge, sdoh, sdoh_n2c2, sdoh_pedshac, visit_note
 
     Records = RecordGuideline | type[BaseModel]
 
@@ -45,6 +44,16 @@ def extract(
     text: Text, schema: Literal["sdoh-pedshac"], **options: Unpack[Options]
 ) -> sdoh_pedshac.Result: ...
 @overload
+def extract(
+    text: Text, schema: Literal["rcp-discharge"], **options: Unpack[Options]
+) -> rcp_discharge.Result: ...
+@overload
+def extract(text: Text, schema: Literal["visit-note"], **options: Unpack[Options]) -> visit_note.Result: ...
+@overload
+def extract(
+    text: Text, schema: Literal["note-section"], **options: Unpack[Options]
+) -> note_section.Result: ...
+@overload
 def extract(text: Text, schema: EventGuideline, **options: Unpack[Options]) -> Result[Any]: ...
 @overload
 def extract(text: Text, schema: Records, **options: Unpack[Options]) -> RecordResult: ...
@@ -60,25 +69,8 @@ def extract(text: Text, schema: Schema, **options: Unpack[Options]) -> Any:
     if "token_budget" in options:  # which is this call's alone
         (result,) = extract_many([note], guideline, **options)
         return result
-    settings = tuple(
-        (name, tuple(it) if isinstance(it, list) else it) for name, it in sorted(options.items())
-    )
-    paths = [Path(str(it)) for name, it in settings if name in PATH_OPTIONS]
-    versions = tuple(path.stat().st_mtime_ns for path in paths if path.exists())
-    try:
-        (result,) = _kept_engine(guideline, settings, versions, os.getpid()).submit([note]).result()
-    except EndpointError:
-        _kept_engine.cache_clear()  # the next call may have a better key, or a server that is up
-        raise
+    (result,) = with_kept_engine([note], guideline, options)
     return typed_result(result, guideline)
-
-
-@lru_cache(maxsize=8)
-def _kept_engine(guideline: Guideline, settings: tuple[tuple[str, Any], ...], *_identity: object) -> Engine:
-    """So that a loop loads its model and connects only once. No reply is kept from one call to the next."""
-    engine = make_engine(guideline, cast(Options, dict(settings)))
-    engine.start(None)
-    return engine
 
 
 @overload
@@ -93,6 +85,18 @@ def extract_many(
 def extract_many(
     notes: Notes, schema: Literal["sdoh-pedshac"], **options: Unpack[Options]
 ) -> Iterator[sdoh_pedshac.Result]: ...
+@overload
+def extract_many(
+    notes: Notes, schema: Literal["rcp-discharge"], **options: Unpack[Options]
+) -> Iterator[rcp_discharge.Result]: ...
+@overload
+def extract_many(
+    notes: Notes, schema: Literal["visit-note"], **options: Unpack[Options]
+) -> Iterator[visit_note.Result]: ...
+@overload
+def extract_many(
+    notes: Notes, schema: Literal["note-section"], **options: Unpack[Options]
+) -> Iterator[note_section.Result]: ...
 @overload
 def extract_many(
     notes: Notes, schema: EventGuideline, **options: Unpack[Options]
@@ -121,6 +125,18 @@ def extract_many_async(
 def extract_many_async(
     notes: AsyncNotes, schema: Literal["sdoh-pedshac"], **options: Unpack[Options]
 ) -> AsyncIterator[sdoh_pedshac.Result]: ...
+@overload
+def extract_many_async(
+    notes: AsyncNotes, schema: Literal["rcp-discharge"], **options: Unpack[Options]
+) -> AsyncIterator[rcp_discharge.Result]: ...
+@overload
+def extract_many_async(
+    notes: AsyncNotes, schema: Literal["visit-note"], **options: Unpack[Options]
+) -> AsyncIterator[visit_note.Result]: ...
+@overload
+def extract_many_async(
+    notes: AsyncNotes, schema: Literal["note-section"], **options: Unpack[Options]
+) -> AsyncIterator[note_section.Result]: ...
 @overload
 def extract_many_async(
     notes: AsyncNotes, schema: EventGuideline, **options: Unpack[Options]

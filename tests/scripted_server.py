@@ -32,6 +32,11 @@ def error(status, code=None, message="", **headers):
     return Http({"error": {"code": code, "message": message}}, status, headers)
 
 
+def events(request, **found):
+    """A reply with these events by type, and none of the other types that the request asks for."""
+    return {key: [] for key in request["response_format"]["json_schema"]["schema"]["properties"]} | found
+
+
 def question(request):
     return request["messages"][-1]["content"]
 
@@ -46,7 +51,7 @@ class ScriptedServer(ThreadingHTTPServer):
         self.arguments = ["--model", "scripted", "--base-url", self.url]
         self.requests = []
         self.calls = []  # each request's path and headers
-        self.script = lambda request: {"events": []}
+        self.script = events
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def handle_error(self, request, address):

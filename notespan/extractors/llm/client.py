@@ -37,7 +37,7 @@ class OpenAIChat:
         self._endpoint = Endpoint.of(options)
         self._client = self._endpoint.connect(options)
         self._credential = self._endpoint.credential(options)
-        self._path = self._endpoint.chat_path(options["model"])
+        self._url = self._endpoint.chat_url(options["model"])
         self._dialect = Dialect.guess(options, self._endpoint)
         self._concurrency = options.get("concurrency", CONCURRENCY)
         self._pace = Pace(self._concurrency, options.get("timeout", TIMEOUT))
@@ -85,7 +85,7 @@ class OpenAIChat:
         headers: Mapping[str, str] = {}
         try:
             async with self._pace.deadline():
-                status, content = 200, await self._client.post(self._path, content=body, cast_to=bytes)
+                status, content = 200, await self._client.post(self._url, content=body, cast_to=bytes)
         except openai.APIStatusError as error:
             status, content, headers = error.status_code, error.response.content, error.response.headers
         except TimeoutError:

@@ -82,9 +82,9 @@ class Endpoint:
             return "that you have the role Cognitive Services OpenAI User"
         return next(filter(os.environ.get, self.key_variables), " or ".join(self.key_variables))
 
-    def chat_path(self, model: str) -> str:
+    def chat_url(self, model: str) -> str:
         deployment = f"/deployments/{quote(model, safe='')}" if self.api_version else ""
-        return f"{deployment}/chat/completions"
+        return f"{self.url}{deployment}/chat/completions"
 
     def connect(self, options: Options) -> "AsyncOpenAI":
         """The SDK's client, with retries and the wait for a reply left to the caller."""
@@ -102,7 +102,7 @@ class Endpoint:
             "base_url": self.url,
             "max_retries": 0,
             "timeout": openai.Timeout(None, connect=_CONNECT_SECONDS),
-            "default_headers": {} if self._owns_openai_variables else _without_openai_headers(),
+            "default_headers": dict.fromkeys(self._unwanted_headers(), openai.omit),
             # A redirect would take the note to a host that nobody named, and so would a proxy for loopback.
             "http_client": openai.DefaultAioHttpClient(
                 follow_redirects=False,
@@ -114,6 +114,19 @@ class Endpoint:
             return openai.AsyncOpenAI(api_key=token or key or "none", **settings)
         settings |= {"azure_ad_token_provider": token} if token else {"api_key": key}
         return openai.AsyncAzureOpenAI(api_version=self.api_version, **settings)
+
+    def _unwanted_headers(self) -> list[str]:
+        """The SDK describes this machine in every request, and sends OpenAI's headers to any host."""
+        about = ("Lang", "Package-Version", "OS", "Arch", "Runtime", "Runtime-Version", "Async")
+        names = [f"X-Stainless-{name}" for name in about]
+        if not self._owns_openai_variables:
+            custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+            names += [
+                "OpenAI-Organization",
+                "OpenAI-Project",
+                *(it.partition(":")[0].strip() for it in custom),
+            ]
+        return names
 
     def _token_source(self, options: Options, key: str) -> Callable[[], Awaitable[str]] | None:
         if options.get("entra"):
@@ -131,14 +144,6 @@ def _origin(url: str | None) -> tuple[str, str, int | None] | None:
     except ValueError:
         pass
     return None
-
-
-def _without_openai_headers() -> dict[str, object]:
-    """The SDK sends these from the environment to any host."""
-    from openai import omit
-
-    custom = [line.partition(":")[0].strip() for line in os.getenv("OPENAI_CUSTOM_HEADERS", "").splitlines()]
-    return dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *filter(None, custom)], omit)
 
 
 def _entra(scope: str) -> Callable[[], Awaitable[str]]:

@@ -1,0 +1,71 @@
+"""A spaCy pipeline component: `nlp.add_pipe("notespan", config={"schema": "sdoh"})`."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+
+from notespan.guidelines import load_guideline
+from notespan.model import AnyResult, Note, Result, leaves
+from notespan.model import Span as Characters
+from notespan.parsers.results import parse_result, result_line
+from notespan.runs.job import checked_options
+from notespan.runs.kept import with_kept_engine
+from notespan.schemas.typed import typed_result
+
+_STORED = "notespan"
+
+
+@Language.factory("notespan", default_config={"schema": "sdoh", "options": {}})
+def make_component(nlp: Language, name: str, schema: str, options: dict[str, Any]) -> "Component":
+    return Component(name, schema, options)
+
+
+class Component:
+    """Sets `doc._.NAME` to the result, and `doc.spans[NAME]` to its triggers or its evidence."""
+
+    def __init__(self, name: str, schema: str, options: dict[str, Any]) -> None:
+        self._name = name
+        self._guideline = load_guideline(schema)
+        self._options = checked_options(options)
+        Doc.set_extension(name, getter=self._result, force=True)
+
+    def __call__(self, doc: Doc) -> Doc:
+        (doc,) = self.pipe([doc])
+        return doc
+
+    def pipe(self, docs: Iterable[Doc], **_: object) -> Iterator[Doc]:
+        waiting: deque[Doc] = deque()
+
+        def notes() -> Iterator[Note]:
+            for position, doc in enumerate(docs):
+                waiting.append(doc)
+                yield Note(str(position), doc.text)
+
+        for result in with_kept_engine(notes(), self._guideline, self._options):
+            doc = waiting.popleft()
+            # As JSON, so that the Doc can be saved, and sent between processes.
+            doc.user_data[_STORED, self._name] = result_line(result)
+            doc.spans[self._name] = list(_spans(doc, result))
+            yield doc
+
+    def _result(self, doc: Doc) -> AnyResult | None:
+        line = doc.user_data.get((_STORED, self._name))
+        return typed_result(parse_result(line), self._guideline) if line else None
+
+
+def _spans(doc: Doc, result: AnyResult) -> Iterator[Span]:
+    found: Iterable[tuple[str, Characters]]
+    if isinstance(result, Result):
+        found = [(event.type, event.trigger) for event in result.events]
+    else:
+        found = [
+            (".".join(step for step in path if isinstance(step, str)), span)
+            for path, leaf in leaves(result.record)
+            for span in leaf.evidence
+        ]
+    for label, it in found:
+        if span := doc.char_span(it.start, it.end, label, alignment_mode="expand"):
+            yield span

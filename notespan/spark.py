@@ -1,0 +1,107 @@
+"""From a Spark DataFrame of notes to a DataFrame of results."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Unpack
+
+from notespan.errors import UsageError
+from notespan.extractors.options import Options
+from notespan.guidelines import EventGuideline, Guideline, Schema, load_guideline
+from notespan.guidelines.base import choices
+from notespan.model import Note
+from notespan.parsers.results import result_line
+from notespan.runs.job import checked_options
+from notespan.runs.kept import with_kept_engine
+
+if TYPE_CHECKING:
+    from pyarrow import RecordBatch
+    from pyspark.sql import DataFrame
+
+_ADDED = ("outcome", "reason", "result")
+_TEXT = "notespan_text"
+_SPAN = "struct<start: int, end: int, text: string, match: string>"
+
+
+def extract(
+    notes: DataFrame,
+    schema: Schema,
+    *,
+    id_column: str = "id",
+    text_column: str = "text",
+    keep_columns: Sequence[str] = (),
+    text: bool = False,
+    **options: Unpack[Options],
+) -> DataFrame:
+    """One row for each note: its id and kept columns as they were, `outcome`, `reason` and `result`.
+
+    `result` is the note's JSONL line, with its whole text only if `text` is set. An events guideline also
+    gives `events`, an array of structs.
+    """
+    from pyspark.sql import functions
+    from pyspark.sql.types import StringType, StructField, StructType
+
+    guideline, options = load_guideline(schema), checked_options(options)
+    if "token_budget" in options:
+        raise UsageError("workers cannot share a token_budget. Try a part of the notes first, with limit().")
+    kept = list(dict.fromkeys(_column_name(notes, name) for name in (id_column, *keep_columns)))
+    if clash := {name.lower() for name in kept} & {*_ADDED, "events"}:
+        raise UsageError(f"the results have a column {min(clash)!r} of their own. Rename yours first.")
+    given = notes.select(
+        *(notes[_quoted(name)] for name in kept),
+        notes[_quoted(_column_name(notes, text_column))].cast("string").alias(_TEXT),
+    )
+    columns = StructType([*given.schema.fields[:-1], *(StructField(name, StringType()) for name in _ADDED)])
+    results = given.mapInArrow(partial(_extract_partition, guideline, options, text), columns)
+    if not isinstance(guideline, EventGuideline):
+        return results
+    return results.withColumn("events", functions.from_json("result", _events_type(guideline))["events"])
+
+
+def _column_name(notes: DataFrame, name: str) -> str:
+    """In any letter case, as Spark itself takes it."""
+    for column in notes.columns:
+        if column.lower() == name.lower():
+            return column
+    raise UsageError(choices("column", name, notes.columns))
+
+
+def _quoted(name: str) -> str:
+    return f"`{name.replace('`', '``')}`"
+
+
+def _events_type(guideline: EventGuideline) -> str:
+    """One struct serves every event type. An argument that a type lacks is null."""
+    kinds: dict[str, set[str]] = {}
+    for event_type in guideline.events.values():
+        for name, argument in event_type.arguments.items():
+            kind = f"struct<label: string, span: {_SPAN}>" if argument.labels else f"array<{_SPAN}>"
+            kinds.setdefault(name, set()).add(kind)
+    # A name that is a label in one type and spans in another stays JSON.
+    arguments = [f"{_quoted(name)}: {min(it) if len(it) == 1 else 'string'}" for name, it in kinds.items()]
+    fields = ["type: string", f"trigger: {_SPAN}", "confidence: double", *arguments]
+    return f"events array<struct<{', '.join(fields)}>>"
+
+
+def _extract_partition(
+    guideline: Guideline, options: Options, text: bool, batches: Iterable[RecordBatch]
+) -> Iterator[RecordBatch]:
+    import pyarrow
+
+    for batch in batches:
+        ids, texts = batch.column(0).to_pylist(), batch.column(_TEXT).to_pylist()
+        notes = (
+            Note(str(note_id), content or "", problem="the text is null" if content is None else None)
+            for note_id, content in zip(ids, texts, strict=True)
+        )
+        rows = [
+            (result.outcome, result.reason, result_line(result, text).rstrip())
+            for result in with_kept_engine(notes, guideline, options)
+        ]
+        added = [
+            pyarrow.array([row[index] for row in rows], pyarrow.string()) for index in range(len(_ADDED))
+        ]
+        yield pyarrow.RecordBatch.from_arrays(
+            [*batch.columns[:-1], *added], [*batch.schema.names[:-1], *_ADDED]
+        )

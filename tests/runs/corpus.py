@@ -1,0 +1,48 @@
+"""Notes for the tests of runs, and a model that answers them."""
+
+import json
+import re
+import time
+from pathlib import Path
+
+from notespan import load_guideline
+
+NOTHING = {name: [] for name in load_guideline("sdoh").events}
+SECRET = "Zebulon"
+"""In every note, and never to be seen on stderr."""
+
+
+def note_text(number):
+    return f"{SECRET} {number} is well. Quit smoking in {2000 + number % 20}."
+
+
+def number_in(request):
+    return int(re.search(rf"{SECRET} (\d+)", json.dumps(request))[1])
+
+
+def answer(request):
+    details = [{"quote": f"in {2000 + number_in(request) % 20}", "is": "history"}]
+    event = {"keyword": "smoking", "status_quote": "Quit", "status": "past"}
+    return NOTHING | {"Tobacco": [{**event, "details": details}]}
+
+
+def asked(server):
+    """The numbers of the notes asked about since the last call."""
+    numbers = sorted(map(number_in, server.requests))
+    server.requests.clear()
+    return numbers
+
+
+def lines(path="out.jsonl"):
+    return [json.loads(line) for line in Path(path).read_text().splitlines()]
+
+
+def outcomes(path="out.jsonl"):
+    return [line["outcome"] for line in lines(path)]
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
