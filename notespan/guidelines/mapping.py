@@ -25,6 +25,7 @@ def map_result(result: Result, target: EventGuideline) -> Result:
         outcome=result.outcome,
         reason=result.reason,
         rejected=result.rejected,
+        types=result.types and _types_covered(result.types, rules, target),
     )
     mapped_result.text = result.text
     return mapped_result
@@ -40,6 +41,12 @@ def _rules_for(result: Result, target: EventGuideline) -> list[MappingRule]:
         f"The guideline {target.name!r} has no mapping for these results."
         f" Add one to it under `mappings:`, `{source}:`."
     )
+
+
+def _types_covered(looked_for: list[str], rules: list[MappingRule], target: EventGuideline) -> list[str]:
+    """The target's types for which nothing that maps to them was left out of the search."""
+    incomplete = {rule.to or name for rule in rules for name in rule.source if name not in looked_for}
+    return [name for name in target.events if name not in incomplete]
 
 
 def _applies(rule: MappingRule, event: Event) -> bool:

@@ -65,3 +65,8 @@ def test_n2c2_is_spelled_as_its_own_annotation_conf(shared, tmp_path):
             theirs = official.events[name].arguments[argument]
             assert (ours.brat, ours.required) == (theirs.brat, theirs.required)
             assert ours.labels.keys() <= theirs.labels.keys()
+
+
+def test_a_type_that_was_not_looked_for_stays_so():
+    result = load_guideline("sdoh").worked_examples[0].model_copy(update={"types": ["Tobacco", "Employment"]})
+    assert map_result(result, load_guideline("sdoh-n2c2")).types == ["Tobacco"]

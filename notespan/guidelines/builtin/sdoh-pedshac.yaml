@@ -208,7 +208,7 @@ category: social-history
 codes:
   Tobacco:  # Only smoking has a smoking status, and a mere denial has none.
     - when: {status: current}
-      says: &smoking [smok*, exsmok*, cig, cigs, cigar*, pipe, pack*, ppd]
+      says: &smoking [smok*, smkr, exsmok*, cig, cigs, cigar*, pipe, pack*, pk*, ppd]
       unless: &not_smoking
               [smokeless, chew*, dip*, snuff, snus, vap*, e-cig*, ecig*, electronic, juul*, patch*, gum,
                pouch*, second*, passive*, expos*]
@@ -220,7 +220,7 @@ codes:
       code: *smoking_status
       value: snomed 8517006 Former smoker
     - when: {status: current}
-      says: [tobacco, snuff, snus]
+      says: [tobacco, tob, snuff, snus]
       unless: [vap*, e-cig*, ecig*, electronic, second*, passive*, expos*]
       code: icd10cm Z72.0 Tobacco use
   Living_arrangement:
@@ -229,6 +229,6 @@ codes:
       domain: homelessness
   Food_insecurity:  # Having food aid is not, by itself, the finding.
     - when: {status: current}
-      unless: [snap, wic, ebt, stamps]
+      unless: [snap, wic, ebt, stamps, pantry, bank]
       code: [snomed 733423003 Food insecurity, icd10cm Z59.41]
       domain: food-insecurity

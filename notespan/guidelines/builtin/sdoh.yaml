@@ -7,7 +7,7 @@ rules:
     Record what the note states, including what it denies. Advice, an unanswered question, an empty box,
     "unknown" and "not on file" state nothing.
   - >-
-    On a form, the trigger is the question or heading, and the answer is the cue for the status.
+    On a form, the trigger is the question, and the answer is the cue. A section's title is no trigger.
   - >-
     One denial can cover a list. Each item of the list is its own event, and all share the cue.
   - >-
@@ -206,7 +206,7 @@ category: social-history
 codes:
   Tobacco:  # Only smoking has a smoking status, and a mere denial has none.
     - when: {status: current}
-      says: &smoking [smok*, exsmok*, cig, cigs, cigar*, pipe, pack*, ppd]
+      says: &smoking [smok*, smkr, exsmok*, cig, cigs, cigar*, pipe, pack*, pk*, ppd]
       unless: &not_smoking
               [smokeless, chew*, dip*, snuff, snus, vap*, e-cig*, ecig*, electronic, juul*, patch*, gum,
                pouch*, second*, passive*, expos*]
@@ -218,13 +218,13 @@ codes:
       code: *smoking_status
       value: snomed 8517006 Former smoker
     - when: {status: never}
-      says: [smok*, tobacco, cigarette*]
+      says: [smok*, tobacco, tob, cigarette*]
       unless: [smokeless, chew*, dip*, snuff, snus, vap*, e-cig*, ecig*, electronic, juul*, patch*, gum,
                pouch*, second*, passive*, expos*, cigar, cigars, pipe, hookah]
       code: *smoking_status
       value: snomed 266919005 Never smoked
     - when: {status: current}
-      says: [tobacco, snuff, snus]
+      says: [tobacco, tob, snuff, snus]
       unless: [vap*, e-cig*, ecig*, electronic, second*, passive*, expos*]
       code: icd10cm Z72.0 Tobacco use
   Employment:
@@ -241,6 +241,6 @@ codes:
       domain: housing-instability
   Food_insecurity:  # Having food aid is not, by itself, the finding.
     - when: {status: current}
-      unless: [snap, wic, ebt, stamps]
+      unless: [snap, wic, ebt, stamps, pantry, bank]
       code: [snomed 733423003 Food insecurity, icd10cm Z59.41]
       domain: food-insecurity

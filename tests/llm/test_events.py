@@ -1,0 +1,247 @@
+import json
+
+import pytest
+
+import notespan
+from notespan import Note
+from tests.scripted_server import completion, error, question
+
+NOTE = "Denies fever. Denies cough.\nQuit smoking in 2015. Denies alcohol."
+TYPES = ["Tobacco", "Alcohol"]
+
+
+def event(keyword, cue, status, **details):
+    quoted = [{"quote": quote, "is": tag.replace("__", "=")} for tag, quote in details.items()]
+    return {"keyword": keyword, "status_quote": cue, "status": status, "details": quoted}
+
+
+def reply(**found):
+    return {name: [] for name in TYPES} | found
+
+
+SMOKING = event("smoking", "Quit", "past", history="in 2015")
+ALCOHOL = event("alcohol", "denies", "none")
+
+
+@pytest.fixture
+def extract(server):
+    def run(text=NOTE, schema="sdoh", **options):
+        return notespan.extract(text, schema, **{"events": TYPES, **server.options, **options})
+
+    return run
+
+
+def found(result):
+    return [(event.type, event.trigger.text, event.status.label) for event in result.events]
+
+
+def test_one_request_gives_anchored_events(server, extract):
+    server.replies(reply(Tobacco=[SMOKING], Alcohol=[ALCOHOL]))
+    result = extract()
+    tobacco, alcohol = result.events
+    assert (result.outcome, result.rejected, len(server.requests)) == ("ok", [], 1)
+    assert (tobacco.history[0].text, tobacco.experiencer.label) == ("in 2015", "patient")
+    assert alcohol.status.span.start == NOTE.rindex("Denies")
+
+
+def test_only_the_last_message_differs_between_notes(server, extract):
+    server.replies(reply())
+    extract("First note.")
+    extract("Second note.")
+    first, second = server.requests
+    assert first["messages"][:-1] == second["messages"][:-1]
+    assert first["store"] is False
+    assert first["response_format"]["json_schema"]["strict"] is True
+
+
+def test_a_note_saved_on_windows_is_sent_alike_and_keeps_its_own_offsets(server, extract):
+    server.replies(reply(Tobacco=[SMOKING]))
+    stored = "\ufeff" + NOTE.replace("\n", "\r\n")
+    plain, windows = extract().events[0].trigger, extract(stored).events[0].trigger
+    assert server.requests[0]["messages"] == server.requests[1]["messages"]
+    assert (windows.start, stored[windows.start : windows.end]) == (plain.start + 2, "smoking")
+
+
+def test_an_invented_argument_is_rejected_and_the_event_stays(server, extract):
+    server.replies(reply(Tobacco=[event("smoking", "Quit", "past", history="in 2016", amount="two packs")]))
+    result = extract()
+    assert result.events[0].spans == {}
+    assert [quote.field for quote in result.rejected] == ["Tobacco.history", "Tobacco.amount"]
+
+
+def test_an_optional_label_needs_its_evidence(server, extract):
+    living = event("Lives", "Lives", "current", household__alone="alone", residence__home="at home")
+    server.replies({"Living_arrangement": [living]})
+    result = extract("Lives alone.", events=["Living_arrangement"])
+    assert (result.events[0].household.label, result.events[0].residence) == ("alone", None)
+    assert [quote.quote for quote in result.rejected] == ["at home"]
+
+
+@pytest.mark.parametrize("quote", ["Mom", "mother", ""])
+def test_a_relatives_habit_is_never_the_patients_however_it_is_quoted(server, extract, quote):
+    server.replies(reply(Tobacco=[event("smokes", "smokes", "current", experiencer__caregiver=quote)]))
+    assert extract("Mom smokes.").events[0].experiencer.label == "caregiver"
+
+
+def test_a_trigger_carries_one_event_of_a_type(server, extract):
+    server.replies(reply(Tobacco=[SMOKING, SMOKING, event("smoking", "Quit", "current")]))
+    result = extract()
+    assert found(result) == [("Tobacco", "smoking", "past")]
+    assert [quote.reason for quote in result.rejected] == ["a second event on one trigger"]
+
+
+def test_two_mentions_in_the_same_words_are_two_events(server, extract):
+    server.replies(reply(Alcohol=[ALCOHOL, ALCOHOL]))
+    assert [it.trigger.start for it in extract("He denies alcohol. She denies alcohol.").events] == [10, 30]
+
+
+def test_another_ending_will_do_only_in_the_sentence_of_another_quote(server, extract):
+    server.replies(reply(Tobacco=[event("smoking", "does not", "none")]))
+    (trigger,) = [it.trigger for it in extract("He does not smoke.").events]
+    assert (trigger.text, trigger.match) == ("smoke", "fuzzy")
+    assert extract("He does not drive. Has a smoke alarm.").events == []
+
+
+def test_an_unplaceable_trigger_gets_one_repair(server, extract):
+    server.replies(
+        reply(Tobacco=[event("cigarettes", "Quit", "past")], Alcohol=[ALCOHOL]), reply(Tobacco=[SMOKING])
+    )
+    result = extract()
+    assert found(result) == [("Tobacco", "smoking", "past"), ("Alcohol", "alcohol", "none")]
+    assert "cigarettes" in question(server.requests[1])
+    assert [quote.quote for quote in result.rejected] == ["cigarettes"]
+
+
+def test_a_trigger_that_stays_invented_gives_no_event(server, extract):
+    server.replies(reply(Tobacco=[event("cigarettes", "Quit", "past")]))
+    result = extract()
+    assert (result.events, len(result.rejected), len(server.requests)) == ([], 1, 2)
+
+
+@pytest.mark.parametrize(
+    "invalid", ["Nothing to report!", {"Tobacco": [event("smoking", "Quit", "gone")]}, "{}"]
+)
+def test_an_invalid_reply_gets_one_repair_and_then_fails(server, extract, invalid):
+    server.replies(invalid, reply(Tobacco=[SMOKING]))
+    assert found(extract()) == [("Tobacco", "smoking", "past")]
+    server.replies(invalid)
+    assert (extract().outcome, len(server.requests)) == ("failed", 4)
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [
+        (completion(None, refusal="I cannot help."), "refused"),
+        (completion(None, "content_filter"), "filtered"),
+        (error(400, "content_filter"), "filtered"),
+    ],
+)
+def test_refusals_and_filters_have_their_own_outcome(server, extract, answer, outcome):
+    server.replies(answer)
+    assert (extract().outcome, len(server.requests)) == (outcome, 1)
+
+
+LONG = "Quit smoking in 2015.\n\n" + "The abdomen is soft and not tender.\n\n" * 20 + "Denies alcohol."
+
+
+def by_content(request):
+    text = question(request)
+    return reply(Tobacco=[SMOKING] * ("Quit" in text), Alcohol=[ALCOHOL] * ("Denies" in text))
+
+
+def test_a_long_note_is_read_in_parts(server, extract):
+    server.script = by_content
+    result = extract(LONG, chunk_size=300)
+    assert len(server.requests) == 3
+    assert [LONG[it.trigger.start : it.trigger.end] for it in result.events] == ["smoking", "alcohol"]
+
+
+@pytest.mark.parametrize("too_much", [completion('{"Tob', "length"), error(400, "context_length_exceeded")])
+def test_a_note_that_is_too_much_is_split_and_asked_again(server, extract, too_much):
+    server.script = lambda request: too_much if len(question(request)) > 700 else by_content(request)
+    result = extract(LONG)
+    assert (result.outcome, len(result.events)) == ("ok", 2)
+
+
+def test_a_model_that_always_loops_is_asked_a_bounded_number_of_times(server, extract):
+    server.replies(completion(json.dumps(reply(Tobacco=[SMOKING] * 9))[:600], "length"))
+    result = extract("".join(f"Line {number} of many.\n" for number in range(300)) + NOTE)
+    assert (result.outcome, found(result)) == ("partial", [("Tobacco", "smoking", "past")])
+    assert len(server.requests) <= 15
+
+
+def test_one_filtered_part_makes_the_note_partial(server, extract):
+    server.script = lambda it: error(400, "content_filter") if "Denies" in question(it) else by_content(it)
+    result = extract(LONG, chunk_size=300)
+    assert (result.outcome, found(result)) == ("partial", [("Tobacco", "smoking", "past")])
+    assert "filter" in result.reason
+
+
+def test_a_blank_note_costs_no_request(server, extract):
+    assert (extract(" \r\n").outcome, server.requests) == ("ok", [])
+
+
+def test_two_steps_ask_for_triggers_and_then_for_each_ones_arguments(server, extract):
+    def script(request):
+        asked = question(request).rpartition("\n")[2]
+        if "keywords" in request["response_format"]["json_schema"]["schema"]["properties"]:
+            return {"keywords": ["smoked", "smoked"] if "Tobacco" in asked else []}
+        arguments = event("", "never", "never") if "never" in asked else event("", "once", "past")
+        return {key: value for key, value in arguments.items() if key != "keyword"}
+
+    server.script = script
+    result = extract("He once smoked. He says he never smoked.", strategy="two-step")
+    assert [(it.trigger.start, it.status.label) for it in result.events] == [(8, "past"), (33, "never")]
+    assert len(server.requests) == 4
+
+
+def test_a_guideline_too_large_to_spell_out_shares_one_list(server, tmp_path):
+    argument = "{arguments: {size: {required: true, labels: {big: Big., small: Small.}}}}"
+    path = tmp_path / "many.yaml"
+    path.write_text("events:\n" + "".join(f"  Type{number}: {argument}\n" for number in range(40)))
+    sized = {"type": "Type7", "keyword": "mass", "details": [{"quote": "large", "is": "size=big"}]}
+    server.replies({"events": [sized, {"type": "Type8", "keyword": "cyst", "details": []}]})
+    result = notespan.extract("A large mass, and a cyst.", path, **server.options)
+    assert [(it.type, it.size.label) for it in result.events] == [("Type7", "big")]
+    assert [quote.reason for quote in result.rejected] == ["the event has no size"]
+
+
+GOLD = [
+    "Smokes cigars on the porch: {smoker|Tobacco status=current}.",
+    "Smokes cigars on the porch at night: {smoker|Tobacco status=current}.",
+    "Smokes cigars on the porch at dawn: {smoker|Tobacco status=current}.",
+    "Keeps bees.",
+    "A non{smoker|Tobacco status=none} who {drinks|Alcohol status=current}.",
+]
+
+
+@pytest.fixture
+def shown(server, extract, tmp_path):
+    """The gold sections that went with a note, by number, in the order in which they were sent."""
+    (tmp_path / "gold.markup").write_text("\n---\n".join(GOLD))
+    texts = [it.text for it in notespan.read_gold(tmp_path / "gold.markup", notespan.load_guideline("sdoh"))]
+    server.replies(reply())
+
+    def run(note, **options):
+        extract(note, examples=tmp_path / "gold.markup", **options)
+        sent = [message["content"] for message in server.requests[-1]["messages"][:-1]]
+        return [number for content in sent for number, text in enumerate(texts) if text in content]
+
+    return run
+
+
+def test_examples_by_similarity_by_mmr_and_by_zero_one_many(shown):
+    note = "Smokes cigars on the porch at night, keeps hens."
+    assert shown(note, shots=2) == [2, 1]
+    assert shown(note, shots=2, select="mmr") == [3, 1]
+    assert sorted(shown(note, select="zero-one-many")) == [1, 3, 4]
+
+
+def test_a_note_is_never_its_own_example(shown):
+    assert 3 not in shown("KEEPS BEES.\r\n", shots=9)
+    assert 3 not in shown(Note("gold-4", "Keeps wasps."), shots=9)
+
+
+def test_gold_that_cuts_a_word_is_shown_in_whole_words(server, shown):
+    shown("A nonsmoker.", shots=1)
+    assert json.loads(server.requests[-1]["messages"][-2]["content"])["Tobacco"][0]["keyword"] == "nonsmoker"
