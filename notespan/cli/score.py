@@ -98,6 +98,8 @@ def score(
         from notespan.cli.score_records import as_text
         from notespan.scoring.ratings import score_ratings
 
+        if gold.suffix.lower() in (".jsonl", ".ann"):
+            raise UsageError("give both GOLD and PREDICTED. Only a rating sheet is scored by itself.")
         _only(context, {"schema"}, "rating sheets")
         found = score_ratings(*filter(None, (gold, predicted)))
         print(json.dumps(found, indent=2) if as_json else as_text(found))

@@ -156,13 +156,15 @@ def _ratings(table: Table, record: str) -> Iterator[Rating]:
     id_column = table.find("Id")
     section = field = ""
     for row in table:
-        if not any(row.checked()[column].strip() for column in (field_column, value_column, *count_columns)):
-            section = row[section_column].strip() or section
-            continue
+        # A new section starts with no field, so that a row of totals is not counted under the last one.
+        if (named := row.checked()[section_column].strip()) not in ("", section):
+            section, field = named, ""
+        field = row[field_column].strip() or field
         record = unguard(row[id_column]).strip() or record
-        section, field = row[section_column].strip() or section, row[field_column].strip() or field
+        if not any(row[column].strip() for column in (field_column, value_column, *count_columns)):
+            continue
         if not (section and field):
-            raise InputError(f"{row.place}: this row is under no Section and Field. Fill those in.")
+            raise InputError(f"{row.place}: this row has no Section or no Field. Give both, or remove it.")
         counts = tuple(_count(row, column) for column in count_columns)
         yield Rating(record, section, field, bool(row[value_column].strip()), counts)
 

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, cast
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
-from pydantic_core import from_json
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from notespan.errors import NotespanWarning
 from notespan.guidelines.records import Names, RecordField, RecordGuideline, entries, slots
@@ -102,16 +101,6 @@ class RecordReplyFormat:
             else:
                 draft[path] = [Claim(it, shared) if self._depth else Claim(**it) for it in given]
         return draft
-
-    def finished_part(self, cut_off: str) -> Json:
-        """What a reply had completed when it was cut off."""
-        blank: Json = {key: [] if self.slots[path].is_list else None for key, path in self.keys.items()}
-        try:
-            *whole, (key, last) = from_json(cut_off, allow_partial=True).items()
-            finished = dict(whole) | ({key: last[:-1]} if isinstance(last, list) else {})
-            return self.reply_type.model_validate(blank | finished).model_dump()
-        except (ValidationError, ValueError, AttributeError):
-            return {}
 
     def write(self, record: Node, quote: Quote) -> Json:
         """The reply that would give this record."""

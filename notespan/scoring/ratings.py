@@ -1,6 +1,7 @@
 """Scores from clinicians' filled rating sheets, by the equations of Ellershaw et al. (2024, appendix 3)."""
 
 import math
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import combinations
@@ -8,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from notespan.errors import InputError
+from notespan.errors import InputError, NotespanWarning
 from notespan.parsers.brat.reader import files_below
 from notespan.parsers.outcomes import OUTCOMES_FILE
 from notespan.parsers.rating_sheet import COUNTS, SUFFIXES, read_ratings
@@ -36,6 +37,9 @@ def score_ratings(*sheets: str | PathLike[str]) -> dict[str, Any]:
         for rated in raters:
             for field, sums in rated.items():
                 totals[field].update({name: size * unit // len(raters) for name, size in sums.items()})
+    if not any(sums[name] for sums in totals.values() for name in COUNTS):
+        message = "no error is counted on any row, so every score is perfect. Were the sheets filled in?"
+        warnings.warn(message, NotespanWarning, stacklevel=2)
     compared = [
         _errors(first[field]) == _errors(second[field])
         for raters in by_record.values()

@@ -104,6 +104,8 @@ def test_the_papers_equations_and_agreement(tmp_path):
 
 def test_a_count_that_is_not_one_names_its_row(tmp_path, cli):
     sheet(tmp_path / "a.csv", ("A", "One", "x", "yes"))
+    sheet(tmp_path / "b.csv", ("A", "One", "x", 1), ("Total", "", "", 1))
+    assert "b.csv:3: this row has no Section or no Field" in cli("score", tmp_path / "b.csv").err
     assert "a.csv:2: Missed- Severe: this is not a count" in cli("score", tmp_path / "a.csv").err
 
 

@@ -11,6 +11,7 @@ from pydantic_core import from_json
 
 from notespan.extractors.llm.chat import Chat, Message, Reply, Request, assistant, user
 from notespan.model import Outcome
+from notespan.schemas.strict import strict_schema
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -51,11 +52,14 @@ async def ask(chat: Chat, request: Request, reply_type: type[BaseModel], *, repa
 
 
 def _finished_items(text: str, reply_type: type[BaseModel]) -> Json:
-    """What a reply that is one list had completed when it was cut off."""
+    """What a reply had completed when it was cut off. The keys that it never reached are empty."""
+    keys = strict_schema(reply_type)["properties"]
+    empty: Json = {key: [] if node.get("type") == "array" else None for key, node in keys.items()}
     try:
-        ((key, items),) = from_json(text, allow_partial=True).items()
-        return reply_type.model_validate({key: items[:-1]}).model_dump()
-    except (ValueError, TypeError, AttributeError):
+        *finished, (key, last) = from_json(text, allow_partial=True).items()
+        begun = {key: last[:-1]} if isinstance(last, list) else {}
+        return reply_type.model_validate(empty | dict(finished) | begun).model_dump()
+    except (ValueError, AttributeError):
         return {}
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from notespan.errors import UsageError
-from notespan.extractors.llm.asking import Answer, ask, together
+from notespan.extractors.llm.asking import ask, together
 from notespan.extractors.llm.chat import Chat, Message, Reply, Request, system, user
 from notespan.extractors.llm.retrieval import Example, ExamplePool
 from notespan.extractors.records import prompts
@@ -89,11 +89,7 @@ class Drafter:
         answers = [answer]
         if self._second_pass and answer.reply.status == "ok":
             answers.append(await ask(chat, answer.follow_up(prompts.SECOND_PASS), self._form.reply_type))
-        return [Drafted(passage, self._read(each), each.reply) for each in answers]
-
-    def _read(self, answer: Answer) -> Draft:
-        cut_off = answer.reply.status == "cut_off"
-        return self._form.read(self._form.finished_part(answer.reply.text) if cut_off else answer.content)
+        return [Drafted(passage, self._form.read(each.content), each.reply) for each in answers]
 
     def _retrieved(self, own: Note, passage: Passage) -> tuple[Message, ...]:
         """As many of the chosen examples as there is room for, the best nearest to the passage."""
