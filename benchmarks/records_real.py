@@ -11,7 +11,6 @@ import shutil
 import subprocess
 import sys
 import time
-from itertools import islice
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -24,10 +23,12 @@ def notespan(*arguments):
     print(f"({arguments[0]}: {time.monotonic() - started:.0f} s)\n", flush=True)
 
 
-def dialogues(count, out, options):
+def dialogues(count, shortest, out, options):
     gold, results = out / f"mts-{count}.csv", out / f"mts-{count}.jsonl"
     with (MTS / "valid.csv").open(newline="") as source, gold.open("w", newline="") as target:
-        csv.writer(target).writerows(islice(csv.reader(source), count + 1))
+        header, *rows = csv.reader(source)
+        rows.sort(key=lambda row: shortest * len(row[header.index("dialogue")]))
+        csv.writer(target).writerows([header, *rows[:count]])
     notespan(
         "extract", "--schema", "note-section", gold, "--examples", MTS / "train.csv", "-o", results, *options
     )
@@ -44,6 +45,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
     parser.add_argument("--dialogues", type=int, default=20)
+    parser.add_argument("--shortest", action="store_true", help="not the first dialogues, for a slow model")
     parser.add_argument("--shots", default="1", help="retrieved examples for each dialogue")
     parser.add_argument("--stay", default="chest-pain", help="empty for none")
     given, options = parser.parse_known_args()
@@ -51,4 +53,4 @@ if __name__ == "__main__":
     if given.stay:
         stay(given.stay, given.out, options)
     if given.dialogues:
-        dialogues(given.dialogues, given.out, [*options, "--shots", given.shots])
+        dialogues(given.dialogues, given.shortest, given.out, [*options, "--shots", given.shots])
