@@ -82,7 +82,8 @@ class Batch:
                     continue
                 response.check_run_can_go_on("the batch's server", self.options["model"], "the key")
                 earlier = arrived.get(key)
-                if not response.passing and not (earlier and earlier.status == "ok"):
+                worse = earlier and earlier.status == "ok" != response.reply.status
+                if not response.passing and not worse:
                     arrived.put(key, response.reply)
         self.save()
 

@@ -5,6 +5,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from math import ceil
 
 from pydantic_core import to_json
 
@@ -54,40 +55,48 @@ class Metered:
 
     def __init__(self, chat: Chat, budget: int | None) -> None:
         self.usage = Usage()
-        self.exhausted = False
         self._chat = chat
         self._budget = budget
-        self._spent = self._reserved = 0
+        self._exhausted = False
+        self._spent = self._reserved = self._estimated = 0
         self._settled = asyncio.Event()
 
     async def ask(self, request: Request) -> Reply:
-        cost = await self._reserve(request, self._budget) if self._budget else 0
+        if not self._budget:
+            reply = await self._chat.ask(request)
+        else:
+            reply = await self._within_budget(request, self._budget)
+        self.usage.add(reply)
+        return reply
+
+    async def _within_budget(self, request: Request, budget: int) -> Reply:
+        estimate = max(1, request.estimated_tokens)
+        cost = await self._reserve(estimate, request.max_tokens, budget)
         try:
             reply = await self._chat.ask(request)
-            self.usage.add(reply)
-            uncounted = cost if reply.text else 0
-            self._spent += reply.tokens.input + reply.tokens.output or uncounted
+            if reply.text or reply.tokens.input:
+                self._spent += reply.tokens.input + reply.tokens.output or estimate + len(reply.text) // 4
+                self._estimated += estimate
             return reply
         finally:
             self._reserved -= cost
             self._settled.set()
 
-    async def _reserve(self, request: Request, budget: int) -> int:
+    async def _reserve(self, estimate: int, room: int, budget: int) -> int:
         """Nothing is postponed while a request is out: that would cancel a reply that is being paid for."""
-        while True:
-            mean_output = self.usage.tokens.output // max(1, self.usage.requests)
-            cost = request.estimated_tokens + (mean_output if self.usage.requests else request.max_tokens)
-            if not self.exhausted and self._spent + self._reserved + cost <= budget:
-                break
-            if not self._reserved:
-                if not self.usage.requests and not self.exhausted and request.estimated_tokens <= budget:
-                    break
-                self.exhausted = True
-                raise Postponed(OVER_BUDGET)
-            self._settled.clear()
-            await self._settled.wait()
-        self._reserved += cost
-        return cost
+        while not self._exhausted:
+            # Replies tell what a request costs for its size. Until one has, suppose the worst.
+            cost = ceil(estimate * self._spent / self._estimated) if self._estimated else 2 * estimate + room
+            the_first = not (self._reserved or self._spent) and estimate <= budget
+            if the_first or self._spent + self._reserved + cost <= budget:
+                self._reserved += cost
+                return cost
+            if self._reserved:
+                self._settled.clear()
+                await self._settled.wait()
+            else:
+                self._exhausted = True
+        raise Postponed(OVER_BUDGET)
 
 
 class Remembering:

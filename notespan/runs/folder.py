@@ -136,7 +136,7 @@ class RunFolder:
         """A run that achieved nothing, as with a wrong key, leaves nothing."""
         with closing(self.results), closing(self.replies):
             self.results.commit()
-            if self._earlier and self._holds_work(self._earlier):
+            if self._earlier and (self._holds_work(self._earlier) or not self.results.is_empty()):
                 return
             (self.path / MANIFEST).unlink(missing_ok=True)
             # While we hold the lock, so never from under another run. Windows allows it only afterwards.

@@ -128,7 +128,7 @@ def test_the_sync_calls_work_inside_a_running_loop_and_the_async_one_takes_a_lis
 
 def test_other_commands_get_a_chat_that_resumes_and_keeps_to_a_budget(server):
     def request(sample):
-        return Request({}, (), (), (user("x" * 400),), 10, sample, temperature=0.7)
+        return Request({"properties": {}}, (), (), (user("x" * 400),), 10, sample, temperature=0.7)
 
     for _ in range(2):
         with open_chat(server.options, Path("state")) as chat:

@@ -51,7 +51,8 @@ def test_a_request_holds_only_what_every_model_takes(extract, server):
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [
-        (error(401, "invalid_api_key", NOTE), "refused the key"),
+        (error(401, "invalid_api_key", NOTE, x_request_id="req_12345"), "refused the key.*req_12345"),
+        (error(403), "refused the key"),
         (error(404, "model_not_found", NOTE), "no model 'scripted'"),
         (error(429, "insufficient_quota", NOTE), "used up"),
         (error(429, "project_spend_limit_exceeded"), "used up"),
@@ -96,6 +97,12 @@ def test_passing_trouble_is_retried_and_lasting_trouble_fails_the_note_alone(
 def test_an_error_that_quotes_the_note_is_not_taken_for_one_about_a_parameter(extract, server):
     server.replies(error(400, None, "Invalid input near: her temperature is fine, and she works in a store"))
     assert (extract()[0].outcome, len(server.requests)) == ("failed", 1)
+
+
+def test_a_gateway_that_forbids_one_note_does_not_stop_the_run(extract, server):
+    server.replies(GOOD, error(403), GOOD)
+    results = extract(map(note_text, (0, 20, 40)), concurrency=1)
+    assert [result.outcome for result in results] == ["ok", "failed", "ok"]
 
 
 def test_a_filter_names_its_category(extract, server):

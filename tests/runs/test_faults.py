@@ -8,13 +8,14 @@ import threading
 import time
 from collections import Counter
 from pathlib import Path
+from select import select
 
 import pytest
 
 from tests.runs.corpus import SECRET, answer, asked, lines, note_text, number_in, outcomes, until
 from tests.scripted_server import DROP, Http, completion, error
 
-posix = pytest.mark.skipif(os.name == "nt", reason="needs signals or resource limits")
+posix = pytest.mark.skipif(os.name == "nt", reason="needs signals, resource limits or select on a pipe")
 NO_WAITING = "import notespan.extractors.llm.client as client; client.FIRST_BACKOFF = 0.001"
 
 
@@ -69,7 +70,9 @@ def test_faults_and_kills_lose_no_note_double_none_and_leak_none(cli, command, n
         process.kill()
         said += process.communicate()[1]
     for _ in range(4):
-        said += cli(*call).err
+        resumed = cli(*call)
+        assert resumed.status == 1, resumed.err
+        said += resumed.err
     assert happened == FAULTS.keys()
     assert Path("out.jsonl").read_bytes() == Path("unbroken.jsonl").read_bytes()
     assert outcomes() == [fate.get(number, "ok") for number in range(120)]
@@ -107,6 +110,7 @@ def test_a_full_disk_ends_with_a_message_and_keeps_the_work(run, command, notes,
     assert 0 < len(asked(server)) < 80
 
 
+@posix
 def test_notes_that_trickle_in_are_answered_at_once_and_a_closed_pipe_ends_quietly(spawn):
     heavy = "{'openai', 'aiohttp', 'rich', 'pyarrow', 'sklearn', 'spacy'} & sys.modules.keys()"
     report = f"import atexit, sys; atexit.register(lambda: sys.stderr.write(' '.join({heavy})))"
@@ -117,6 +121,7 @@ def test_notes_that_trickle_in_are_answered_at_once_and_a_closed_pipe_ends_quiet
 
     for number in range(4):
         send(number)
+        assert select([process.stdout], [], [], 30)[0]
         assert json.loads(process.stdout.readline())["id"] == str(number)
     process.stdout.close()
     send(4)

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -41,7 +42,7 @@ class OpenAIChat:
         self._dialect = Dialect.guess(options, self._endpoint)
         self._concurrency = options.get("concurrency", CONCURRENCY)
         self._pace = Pace(self._concurrency, options.get("timeout", TIMEOUT))
-        self._reached = False
+        self._reached = self._served = False
         self._timeouts_in_a_row = 0
         self._throttled_since: float | None = None
         self._fatal: str | None = None
@@ -96,13 +97,18 @@ class OpenAIChat:
             return _no_answer(_DROPPED, "the connection was dropped"), None
         self._reached = True
         response = read_response(status, _parsed(content))
+        if re.fullmatch(r"[\w-]{8,64}", request_id := headers.get("x-request-id", "")):
+            response = replace(response, request_id=request_id)
         if not response.passing:
             self._pace.replied()
         return response, retry_after(headers) if headers else None
 
     def _check_server(self, response: Response, wait: float | None, *, last_try: bool) -> None:
         url, now = self._endpoint.url, time.monotonic()
-        response.check_run_can_go_on(url, self._options["model"], self._credential)
+        # Once the key has been seen to work, a 403 is most likely a gateway objecting to this one note.
+        if not (response.status == 403 and self._served):
+            response.check_run_can_go_on(url, self._options["model"], self._credential)
+        self._served |= response.reply.status == "ok"
         # A server that has answered before gets a few seconds to come back.
         if response.status == _UNREACHABLE and (last_try or not self._reached):
             raise EndpointError(f"cannot reach {url}: {response.reply.reason}")

@@ -47,6 +47,8 @@ class Response:
     """The same request may well succeed later."""
     reasoned: bool = False
     from_ollama: bool = False
+    request_id: str | None = None
+    """What the provider's support asks for."""
     complaint: str = field(default="", repr=False)
 
     def objects_to(self, parameter: str) -> bool:
@@ -61,20 +63,19 @@ class Response:
         """Raises if no other request would fare any better."""
         if self.reply.status != "failed":
             return
+        http = f"HTTP {self.status}" + (f", request {self.request_id}" if self.request_id else "")
         if self.status == 402 or _NO_MONEY.search(self.complaint):
-            raise EndpointError(f"{server} says that the quota or credit is used up. Add to it.")
+            raise EndpointError(f"{server} says that the quota or credit is used up ({http}). Add to it.")
         if self.status == 404 or _NO_MODEL.search(self.complaint):
             raise EndpointError(
-                f"{server} has no model {model!r} (HTTP {self.status}). Check --model, which on Azure is the"
+                f"{server} has no model {model!r} ({http}). Check --model, which on Azure is the"
                 " deployment's name, and --base-url, which mostly ends in /v1."
             )
         if self.status in (401, 403, 407):
-            raise EndpointError(
-                f"{server} refused the key or the account (HTTP {self.status}). Check {key_variable}."
-            )
+            raise EndpointError(f"{server} refused the key or the account ({http}). Check {key_variable}.")
         if 300 <= self.status < 400 or self.status == 405:
             what = "takes no chat requests" if self.status == 405 else "redirects, and notes never follow"
-            raise EndpointError(f"{server} {what} (HTTP {self.status}). Check --base-url.")
+            raise EndpointError(f"{server} {what} ({http}). Check --base-url.")
         for parameter, advice in _ADVICE.items():
             if self.objects_to(parameter):
                 raise EndpointError(f"{server} does not accept, for {model!r}, {advice}.")
