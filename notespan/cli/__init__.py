@@ -8,6 +8,7 @@ import typer
 
 from notespan.cli.batch import batch
 from notespan.cli.convert import convert
+from notespan.cli.draft import draft
 from notespan.cli.extract import extract
 from notespan.cli.review import review
 from notespan.cli.rollup import rollup
@@ -33,6 +34,7 @@ app.command()(review)
 app.command()(rollup)
 app.command(cls=ScoreCommand)(score)
 app.command()(train)
+app.command(cls=Grouped)(draft)
 app.add_typer(batch, name="batch")
 
 
