@@ -1,6 +1,6 @@
 """A whole run against a loopback server, beside langextract: CPU, concurrency and memory.
 
-python benchmarks/runs.py cpu|concurrency|memory [PYTHON_WITH_LANGEXTRACT]
+python benchmarks/runs.py startup|cpu|concurrency|memory [PYTHON_WITH_LANGEXTRACT]
 
 Each run is a process of its own, from a JSONL file of 5 kB notes. Ours also writes its output and its state.
 """
@@ -82,6 +82,14 @@ def per_note(folder: Path, delay: float, rival: str | None, sizes: dict[str, int
     return {name: Cost(*map(median, zip(*found, strict=True))) for name, found in costs.items()}
 
 
+def startup(folder: Path, _rival: str | None) -> None:
+    """The least of five, as a busy machine only ever adds."""
+    (note := folder / "note.txt").write_text(QUOTED)
+    for name, arguments in {"--help": ["--help"], "one local note": ["--schema", "sdoh", note]}.items():
+        costs = [measure([sys.executable, "-m", "notespan", "extract", *arguments]) for _ in range(5)]
+        print(f"{name:16} {min(it.wall for it in costs):.2f} s, {min(it.cpu for it in costs):.2f} s of CPU")
+
+
 def cpu(folder: Path, rival: str | None) -> None:
     for name, cost in per_note(folder, 0, rival, {"notespan": 6400, "langextract": 640}).items():
         print(f"{name:12} {cost.cpu * 1000:.2f} ms of CPU a note")
@@ -110,6 +118,6 @@ def memory(folder: Path, rival: str | None) -> None:
 
 
 if __name__ == "__main__":
-    benchmark = {"cpu": cpu, "concurrency": concurrency, "memory": memory}[sys.argv[1]]
+    benchmark = {"startup": startup, "cpu": cpu, "concurrency": concurrency, "memory": memory}[sys.argv[1]]
     with TemporaryDirectory() as scratch:
         benchmark(Path(scratch), sys.argv[2] if len(sys.argv) > 2 else None)

@@ -72,9 +72,7 @@ def prepare(opened: "Batch") -> None:
 
 @batch.command(cls=Grouped)
 def collect(
-    replies: Annotated[
-        list[Path], Argument(metavar="REPLIES...", help="The batch's output and error files.")
-    ],
+    replies: Annotated[list[Path], Argument(metavar="REPLIES", help="The batch's output and error files.")],
     output: Annotated[Path, Option("--output", "-o", metavar="OUT", help="As given to `prepare`.")],
 ) -> None:
     """Turn reply files into results, with no network. Writes the next request files, if any are needed."""

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Sources = Annotated[
     list[str],
     Argument(
-        metavar="NOTES...",
+        metavar="NOTES",
         help="Text files, folders of them, tables (CSV, JSONL, Parquet), FHIR exports, or - for stdin.",
     ),
 ]

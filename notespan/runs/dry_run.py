@@ -67,7 +67,7 @@ def dry_run(job: Job, notes: Iterable[Note], output: Path | None, overwrite: boo
         if output and (output.exists() or run_folder(output).exists()):
             folder = stack.enter_context(closing(RunFolder(job, output, overwrite)))
         elif output:
-            output_format(output, job.format, text=job.text)
+            output_format(output, job.format, text=job.text, guideline=job.guideline)
         if folder and not folder.resumable(identity_of(job, engine.fingerprint, live=True)):
             folder = None
         stack.enter_context(engine.running(folder.replies if folder else None, Deferring(count)))

@@ -35,7 +35,7 @@ class RunFolder:
     def __init__(self, job: Job, output: Path, overwrite: bool) -> None:
         self.output = output
         self.path = run_folder(output)
-        self.format = output_format(output, job.format, text=job.text)
+        self.format = output_format(output, job.format, text=job.text, guideline=job.guideline)
         self.job = job.moved(Path(), self.path.parent)
         self.overwrite = overwrite
         self._check_output(job)

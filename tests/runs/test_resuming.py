@@ -9,6 +9,7 @@ import yaml
 
 from notespan.guidelines import BUILT_IN
 from notespan.runs.stores import Results
+from tests.conftest import ROOT
 from tests.runs.corpus import SECRET, answer, asked, lines, note_text, number_in, outcomes
 from tests.scripted_server import completion, error
 
@@ -242,3 +243,18 @@ def test_the_local_model_resumes_to_the_same_output(cli, notes):
     cli(*local, "-o", "out.jsonl", "--limit", 7)
     assert "7 notes came from the earlier run" in cli(*local, "-o", "out.jsonl").err
     assert Path("out.jsonl").read_text() == cli(*local).out
+
+
+def test_records_come_back_from_the_runs_folder_as_they_went_in(cli, server):
+    def nothing(schema):
+        if schema.get("type") == "object":
+            return {name: nothing(it) for name, it in schema["properties"].items()}
+        return schema.get("enum", [{"array": [], "string": "", "boolean": False}.get(schema.get("type"))])[0]
+
+    server.script = lambda request: nothing(request["response_format"]["json_schema"]["schema"])
+    stays = ["extract", "--schema", "rcp-discharge", ROOT / "examples/stays", *server.arguments]
+    assert (cli(*stays, "-o", "out", "--format", "brat").status, server.requests) == (2, [])
+    assert cli(*stays, "-o", "out.jsonl").status == 0
+    assert Path("out.jsonl").read_text("utf-8") == cli(*stays).out
+    cli(*stays, "-o", "bare.jsonl", "--no-text")
+    assert Path("bare.jsonl").read_text("utf-8") == cli(*stays, "--no-text").out
