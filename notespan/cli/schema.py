@@ -1,6 +1,7 @@
 """`notespan schema`."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -18,23 +19,48 @@ if TYPE_CHECKING:
 
 def schema(
     name: Annotated[
-        str, typer.Argument(help="A built-in guideline, a YAML file, a JSON Schema or an annotation.conf.")
-    ],
+        str | None,
+        typer.Argument(help="A built-in guideline, a YAML file, a JSON Schema or an annotation.conf."),
+    ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="The strict JSON Schema of a model's reply.")
     ] = False,
     python: Annotated[bool, typer.Option("--python", help="The result types, as Python source.")] = False,
     brat: Annotated[bool, typer.Option("--brat", help="An annotation.conf for brat.")] = False,
     prompt: Annotated[bool, typer.Option("--prompt", help="The fixed part of the prompt.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="What would hurt extraction. Exit 1 on a problem.")
+    ] = False,
+    gold: Annotated[
+        Path | None, typer.Option(help="With --check: also where these labelled notes disagree.")
+    ] = None,
+    for_editors: Annotated[
+        bool, typer.Option("--for-editors", help="The JSON Schema of guideline files. Takes no NAME.")
+    ] = False,
 ) -> None:
-    """Print what a guideline compiles to. The JSON Schema is the default."""
-    from notespan.guidelines import load_event_guideline, load_guideline
+    """Print what a guideline compiles to, or check it. The JSON Schema is the default."""
+    from notespan.guidelines import BUILT_IN, load_event_guideline, load_guideline
     from notespan.guidelines.brat_conf import annotation_conf
     from notespan.schemas.python_source import python_source
     from notespan.schemas.strict import strict_schema
 
-    if as_json + python + brat + prompt > 1:
-        raise UsageError("choose one of --json, --python, --brat and --prompt.")
+    if as_json + python + brat + prompt + check + for_editors > 1:
+        raise UsageError("choose one of --json, --python, --brat, --prompt, --check and --for-editors.")
+    if gold and not check:
+        raise UsageError("--gold is for checking. Add --check.")
+    if for_editors:
+        from notespan.guidelines.format_schema import format_schema_text
+
+        print(format_schema_text(), end="")
+        return
+    if name is None:
+        raise UsageError(f"name a guideline: a file, or one of {', '.join(BUILT_IN)}.")
+    if check:
+        from notespan.checking import check_guideline
+
+        report = check_guideline(name, gold)
+        print(report)
+        raise typer.Exit(1 if report.problems else 0)
     guideline = load_guideline(name)
     if python:
         print(python_source(guideline), end="")

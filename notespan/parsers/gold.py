@@ -20,9 +20,14 @@ from notespan.parsers.results import read_event_results
 _SEPARATOR = re.compile(r"^---[ \t]*$", re.MULTILINE)
 
 
-def read_gold(path: str | PathLike[str], guideline: EventGuideline | None = None) -> Iterator[Result]:
-    """Notes to learn from: each has its text, is `ok`, and holds only what the guideline, if any, defines."""
-    maker = ResultMaker(guideline)
+def read_gold(
+    path: str | PathLike[str], guideline: EventGuideline | None = None, maker: ResultMaker | None = None
+) -> Iterator[Result]:
+    """Notes to learn from: each has its text, is `ok`, and holds only what the guideline, if any, defines.
+
+    A `maker` of the caller's own shows what is left out, note by note.
+    """
+    maker = maker or ResultMaker(guideline)
     skipped = 0
     for result in _read(Path(path), guideline, maker):
         if result.outcome != "ok":

@@ -131,3 +131,14 @@ def test_a_worked_example_passes_the_checks_that_replies_must(name):
         cited = {span: page.reader.cite(span.start, span.end) for span in leaf.evidence}
         checked = leaf_of(leaf.value, field_name, field, field, cited)
         assert checked.support == "quoted" if cited else leaf.value in example.text
+
+
+def test_the_guideline_in_the_manual_works(tmp_path, server, cli):
+    manual = (Path(__file__).parents[2] / "docs/records.md").read_text(encoding="utf-8")
+    path = written(tmp_path, "pathology.yaml", manual.split("```yaml\n")[1].split("```")[0])
+    gold = written(tmp_path, "gold.csv", "id,text,side,size_mm\n7,Right breast: 9 mm.,Right,9.0\n")
+    server.script = answering({"side": said("right", "Right breast"), "size_mm": said(19, "9 mm")})
+    cli("extract", "--schema", path, gold, "-o", tmp_path / "out.jsonl", *server.arguments)
+    scores = json.loads(cli("score", gold, tmp_path / "out.jsonl", "--schema", path, "--json").out)
+    assert {name: it["f1"] for name, it in scores["fields"].items()} == {"side": 1, "tumour.size_mm": 0}
+    assert scores["support"] == {"quoted": 1, "none": 1}

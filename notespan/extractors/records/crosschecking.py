@@ -7,8 +7,8 @@ from functools import cached_property
 
 from notespan.anchoring.folding import fold
 from notespan.anchoring.polarity import MIGHT_DENY, denies, polarities
-from notespan.anchoring.statements import covering
-from notespan.extractors.records.denials import denial_pattern, holds_denial, is_denial
+from notespan.anchoring.statements import covering, stem
+from notespan.extractors.records.denials import denial_pattern, is_denial
 from notespan.extractors.records.merging import lead, with_conflicts
 from notespan.extractors.records.passages import Chart, Page, Piece
 from notespan.guidelines.records import Names, RecordField, RecordGuideline, entries, nested
@@ -47,13 +47,14 @@ class _Search:
         """The sentences that bring the field up without denying it, each wording once."""
         if not field.cues:
             return []
-        cue = re.compile(rf"\b(?:{'|'.join(map(re.escape, map(fold, field.cues)))})")
+        cues = list(map(fold, field.cues))
+        stems = tuple(map(stem, cues))
         distinct: dict[str, Piece] = {}
-        for piece in self._sentences(cue.pattern):
+        for piece in self._sentences(rf"\b(?:{'|'.join(map(re.escape, cues))})"):
             text = piece.page.text[piece.start : piece.end]
             stated = piece.page.reader.cite(piece.start, piece.end).stated
-            if not holds_denial(field, text) and any(
-                cue.match(it.stem) and it.denied is False for it in stated
+            if not is_denial(field, text) and any(
+                it.stem.startswith(stems) and it.denied is False for it in stated
             ):
                 distinct.setdefault(text, piece)
         return list(distinct.values())
@@ -69,7 +70,7 @@ class _Search:
     def _later_denials(self, leaf: Leaf) -> list[Piece]:
         last = max(map(self._chart.position, leaf.evidence))
         stems = {word.stem for word in polarities(fold(leaf.text))}
-        rarest = min((self._denied.get(stem, []) for stem in stems), key=len, default=[])
+        rarest = min((self._denied.get(it, []) for it in stems), key=len, default=[])
         return [
             piece
             for piece, denied in rarest
@@ -85,8 +86,8 @@ class _Search:
         index = defaultdict(list)
         for text, piece in sorted(last_copies.items(), key=lambda it: (it[1].page.number, it[1].start)):
             denied = {word.stem for word in polarities(fold(text)) if word.denied}
-            for stem in denied:
-                index[stem].append((piece, denied))
+            for word in denied:
+                index[word].append((piece, denied))
         return index
 
 
