@@ -15,8 +15,6 @@ from notespan.runs.job import checked_options
 from notespan.runs.kept import with_kept_engine
 from notespan.schemas.typed import typed_result
 
-_STORED = "notespan"
-
 
 @Language.factory("notespan", default_config={"schema": "sdoh", "options": {}})
 def make_component(nlp: Language, name: str, schema: str, options: dict[str, Any]) -> "Component":
@@ -28,6 +26,7 @@ class Component:
 
     def __init__(self, name: str, schema: str, options: dict[str, Any]) -> None:
         self._name = name
+        self._key = f"notespan:{name}"
         self._guideline = load_guideline(schema)
         self._options = checked_options(options)
         Doc.set_extension(name, getter=self._result, force=True)
@@ -47,12 +46,12 @@ class Component:
         for result in with_kept_engine(notes(), self._guideline, self._options):
             doc = waiting.popleft()
             # As JSON, so that the Doc can be saved, and sent between processes.
-            doc.user_data[_STORED, self._name] = result_line(result)
+            doc.user_data[self._key] = result_line(result)
             doc.spans[self._name] = list(_spans(doc, result))
             yield doc
 
     def _result(self, doc: Doc) -> AnyResult | None:
-        line = doc.user_data.get((_STORED, self._name))
+        line = doc.user_data.get(self._key)
         return typed_result(parse_result(line), self._guideline) if line else None
 
 

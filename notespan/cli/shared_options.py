@@ -86,7 +86,7 @@ PROMPTING = (
         "Prompting",
         examples=(Path, "GOLD", "Choose examples from these labelled notes."),
         select=(Selection, "", "How to choose them. [default: similar]"),
-        shots=(int, "N", "How many to choose. [default: 3]"),
+        shots=(int, "N", "How many to choose. [default: 3, or the guideline's own]"),
         embedding=(str, "NAME|DIR", "Compare notes by this sentence-embedding model, not by TF-IDF."),
     )
     | _group(

@@ -67,7 +67,7 @@ MINIMUM = {
     "concurrency": 1,
     "timeout": 0.01,
     "token_budget": 1,
-    "shots": 1,
+    "shots": 0,
     "chunk_size": 200,
     "context": 1,
 }

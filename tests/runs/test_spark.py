@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from notespan.spark import extract
 from tests.runs.corpus import answer, asked, note_text
 
 pyspark = pytest.importorskip("pyspark")
+pytestmark = pytest.mark.skipif(not (shutil.which("java") or os.getenv("JAVA_HOME")), reason="needs Java")
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +27,6 @@ def spark(tmp_path_factory):
         patch.setenv("SPARK_HOME", str(Path(pyspark.__file__).parent))
         patch.setenv("SPARK_SCALA_VERSION", "2.13")
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-        patch.setenv("SPARK_WORKER_DIR", str(scratch))
         builder = pyspark.sql.SparkSession.builder.master("local-cluster[2,1,1024]")
         session = (
             builder.config("spark.ui.enabled", "false")
