@@ -1,0 +1,111 @@
+"""Having a model read a guideline, section by section.
+
+The sections go in order, each with the names so far, so that a table on a later page finds its event type.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
+
+from notespan.drafting import questions
+from notespan.drafting.document import Document, Section
+from notespan.drafting.merging import Merger, one_line
+from notespan.drafting.outline import Draft, Unused
+from notespan.drafting.questions import Kind, Overview
+from notespan.errors import NotespanError
+from notespan.extractors.llm.asking import Answer, ask
+from notespan.extractors.llm.chat import Chat, Message, Request, user
+from notespan.guidelines import EventGuideline
+from notespan.schemas.strict import strict_schema
+
+ReplyT = TypeVar("ReplyT", bound=BaseModel)
+
+_OPENING = 2000
+_SHORTEST_SECTION = 400
+_OVERVIEW_TOKENS = 200
+_SPARE_TOKENS = 500
+
+
+async def draft_guideline(
+    document: Document,
+    chat: Chat,
+    *,
+    chunk_size: int,
+    kind: Kind | None = None,
+    conf: EventGuideline | None = None,
+    max_tokens: int | None = None,
+    on_section: Callable[[int, int], None] = lambda number, total: None,
+) -> Draft:
+    """Without a `kind` or a `conf`, the model decides between events and a record."""
+    reader = _Reader(document, chat, max_tokens)
+    draft = await reader.begin("events" if conf else kind, min(chunk_size, _OPENING))
+    if conf:
+        draft.fix_names(conf)
+    sections = document.sections(chunk_size)
+    for number, section in enumerate(sections, 1):
+        on_section(number, len(sections))
+        await reader.read(section, draft)
+    return draft
+
+
+class _Reader:
+    def __init__(self, document: Document, chat: Chat, max_tokens: int | None) -> None:
+        self._document = document
+        self._chat = chat
+        self._max_tokens = max_tokens
+
+    async def begin(self, kind: Kind | None, length: int) -> Draft:
+        opening = self._document.text.strip()[:length]
+        answer = await self._ask((questions.OVERVIEW,), opening, Overview, _OVERVIEW_TOKENS)
+        if not (kind := kind or answer.content.get("kind")):
+            raise NotespanError(
+                f"the model did not say what kind of guideline this is ({answer.reply.reason})."
+                " Pass --kind events or --kind record."
+            )
+        return Draft(kind, self._document.name, one_line(answer.content.get("subject", "")))
+
+    async def read(self, section: Section, draft: Draft) -> None:
+        document, reply_type = self._document, questions.REPLY_TYPES[draft.kind]
+        text = document.text[section.start : section.end]
+        known = "\n".join(entry.listing() for entry in draft.root.parts.values())
+        question = questions.section_question(text, document.heading_over(section.start), known, draft.closed)
+        # A dense table of labels takes about as many tokens to define as it has characters.
+        room = len(text) + _SPARE_TOKENS
+        reply = (await self._ask(questions.fixed_messages(draft.kind), question, reply_type, room)).reply
+        if reply.status == "too_long" and len(text) > _SHORTEST_SECTION:
+            for piece in document.pieces(section, len(text) * 2 // 3):
+                await self.read(piece, draft)
+            return
+        if reply.status in ("ok", "cut_off"):
+            Merger(draft, document, section).merge(_finished_part(reply.text, reply_type))
+        if reply.status != "ok":
+            what = "read only in part" if reply.status == "cut_off" else "not read"
+            draft.unread.append(Unused(document.place(*section), what, reply.reason or reply.status))
+
+    async def _ask(
+        self, fixed: tuple[Message, ...], question: str, reply_type: type[BaseModel], room: int
+    ) -> Answer:
+        # The user's limit is part of the request, so that raising it gets past a kept, cut-off reply.
+        request = Request(strict_schema(reply_type), fixed, (), (user(question),), self._max_tokens or room)
+        return await ask(self._chat, request, reply_type)
+
+
+def _finished_part(text: str, reply_type: type[ReplyT]) -> ReplyT:
+    """A reply of lists, less any item, at any depth, that was cut off."""
+    empty: dict[str, Any] = {name: [] for name in reply_type.model_fields}
+    try:
+        content = empty | from_json(text, allow_partial=True)
+        while True:
+            try:
+                return reply_type.model_validate(content)
+            except ValidationError as error:
+                path = error.errors()[0]["loc"]
+            last = max(depth for depth, step in enumerate(path) if isinstance(step, int))
+            holder: Any = content
+            for step in path[:last]:
+                holder = holder[step]
+            del holder[path[last]]
+    except (ValueError, TypeError):
+        return reply_type.model_validate(empty)
