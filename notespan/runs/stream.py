@@ -1,5 +1,6 @@
 """Notes through an engine, with only so many in memory."""
 
+import sys
 import threading
 import time
 from collections import deque
@@ -123,6 +124,8 @@ def as_they_arrive(notes: Iterable[Note]) -> Arrivals:
     arrived: Queue[Note | BaseException] = Queue(maxsize=64)
 
     def read() -> None:
+        # Held so that Python does not close it on exit: it aborts if this thread is still reading.
+        _stdin = sys.stdin
         try:
             for note in notes:
                 arrived.put(note)
