@@ -1,7 +1,7 @@
 """Where a guideline and labelled notes disagree."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -84,14 +84,14 @@ def _explain_loss(guideline: EventGuideline, kind: str) -> Finding:
     if what == "spans outside any event" and any(names.type == name for *_, names in arguments):
         return Finding("problem", ("events",), f"{name} spans belong to no event. Link each to its trigger.")
     if what in ("events", "spans outside any event"):
-        return Finding("problem", ("events",), choices("event type", name, guideline.events))
+        return Finding("problem", ("events",), _unknown("event type", name, guideline.events))
     if what == "labels" and label:
         owners = [(keys, part) for keys, part, names in arguments if names.attribute == attribute]
         known = [it for _, part in owners for it in part.labels]
         message = (
             f"{name} is on an event type that lacks this label."
             if label in known
-            else choices(f"{attribute} label", label, known)
+            else _unknown(f"{attribute} label", label, known)
         )
         return Finding("problem", owners[0][0] if len(owners) == 1 else ("events",), message)
     if what in ("arguments", "labels"):
@@ -116,7 +116,11 @@ def _read_records(guideline: RecordGuideline, gold: Path, tally: _Tally) -> None
 def _unknown_label(leaf: Leaf, labels: list[str]) -> str:
     if len(leaf.text) > _LONGEST_LABEL:  # and may be a note's text
         return "the gold has free text, where the guideline has labels."
-    return choices("label", leaf.text, labels)
+    return _unknown("label", leaf.text, labels)
+
+
+def _unknown(kind: str, given: str, known: Iterable[str]) -> str:
+    return f"the gold has an {choices(kind, given, known)}"
 
 
 def _without_labels(guideline: RecordGuideline) -> RecordGuideline:

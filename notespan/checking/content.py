@@ -98,7 +98,16 @@ def _unexemplified(guideline: Guideline) -> Iterator[Finding]:
         message = "there are none. Add a few, or give `extract` labelled notes with --examples."
         yield Finding("advice", ("examples",), message)
         return
-    for keys, names in unused(guideline, uses(guideline, guideline.worked_examples)).items():
+    used = uses(guideline, guideline.worked_examples)
+    # Prompts explain an argument once for all the types that share it, so one type's example serves all.
+    first_with: dict[tuple[str | int, str], Keys] = {}
+    for keys, part in parts(guideline):
+        if isinstance(part, Argument):
+            first = first_with.setdefault((keys[-1], part.model_dump_json()), keys)
+            for below in [(), *(("labels", label) for label in part.labels)] if first != keys else []:
+                used[*first, *below] += used[*keys, *below]
+                used[*keys, *below] = 1
+    for keys, names in unused(guideline, used).items():
         yield Finding("advice", keys, f"no example of {', '.join(names)}.")
 
 

@@ -30,7 +30,7 @@ class Document:
         """`pieces` are the file's pages, paragraphs or lines, whichever `unit` names."""
         self.name = name
         self._unit = unit
-        pieces = [re.sub(r"[^\S\n]+(?=\n|\Z)", "", CleanText(piece).text) + "\n" for piece in pieces]
+        pieces = [_tidy(piece) for piece in pieces]
         self.text = "".join(pieces)
         self._starts = [0, *accumulate(map(len, pieces))]
         self._headings = list(_HEADING.finditer(self.text))
@@ -63,6 +63,11 @@ class Document:
             for start, end in split(text, limit)
             if text[start:end].strip()
         ]
+
+
+def _tidy(text: str) -> str:
+    """With plain, single spaces: those of a PDF or a Word file are only layout."""
+    return "".join(f"{' '.join(line.split())}\n" for line in CleanText(text).text.split("\n"))
 
 
 def read_document(path: Path) -> Document:

@@ -5,6 +5,7 @@ section holds the name itself. All that does not get in is listed.
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 
 from notespan.anchoring import Anchorer, Unplaced
@@ -13,10 +14,10 @@ from notespan.drafting.outline import Draft, Entry, Passage, Sourced, Unused, na
 from notespan.drafting.questions import ArgumentItem, EventsReply, FieldItem, Item, RecordReply
 from notespan.guidelines.spelling import argument_name
 from notespan.model import Span
-from notespan.text import sentence_ends
+from notespan.text import sentence_ends, whole_words
 
 _LONGEST_NAME = 80
-_REST_OF_SENTENCE = 200
+_AROUND_QUOTE = 200
 
 
 def one_line(text: str) -> str:
@@ -47,7 +48,10 @@ class Merger:
         self._draft = draft
         self._document = document
         self._section = section
-        self._anchorer = Anchorer(document.text[section.start : section.end])
+        text = document.text[section.start : section.end]
+        self._anchorer = Anchorer(text)
+        # A line that goes on in lower case was only wrapped.
+        self._stops = [0, *sentence_ends(re.sub(r"(?<!\n)\n(?=[a-z])", " ", text)), len(text)]
 
     def merge(self, reply: EventsReply | RecordReply) -> None:
         if isinstance(reply, EventsReply):
@@ -72,7 +76,7 @@ class Merger:
             owner = self._entry(self._draft.root, "events", _bare(type_name), _type_name)
             if owner is None:
                 self._leave_out(f"{type_name}.{item.name}", "its event type is left out", item.definition)
-            elif name_key(item.name) == "trigger" and not item.labels and not self._draft.closed:
+            elif name_key(item.name) == "trigger" and not item.labels and not owner.find(item.name):
                 # Guidelines list the trigger among the arguments. For us it is part of the type's definition.
                 self._define(owner.definitions, owner.name, item.definition, self._passage(item.quote))
             elif argument := self._entry(owner, "arguments", item, _argument_name):
@@ -162,16 +166,16 @@ class Merger:
         return any(isinstance(self._anchorer.place([it])[0], Span) for it in (name, words))
 
     def _passage(self, quote: str, name: str = "") -> Passage | Unplaced:
-        """The quote, to the end of its sentence. Of several places, the one nearest to the name."""
+        """The sentences that hold the quote. Of several places, the one nearest to the name."""
         span = self._anchorer.place([quote, name])[0]
         if isinstance(span, Unplaced):
             return span
-        start, end = self._section.start + span.start, self._section.start + span.end
-        rest = self._document.text[end - 1 : end + _REST_OF_SENTENCE]
-        # A line that goes on in lower case was only wrapped.
-        stops = sentence_ends(re.sub(r"\n(?=[a-z])", " ", rest))
-        end += (stops[0] if stops else max(1, rest.rfind(" "))) - 1
-        return Passage(self._document.place(start, end), one_line(self._document.text[start:end]))
+        start = max(self._stops[bisect_right(self._stops, span.start) - 1], span.start - _AROUND_QUOTE)
+        end = min(self._stops[bisect_left(self._stops, span.end)], span.end + _AROUND_QUOTE)
+        start, end = whole_words(self._anchorer.text, start, end)
+        offset, words = self._section.start + start, self._anchorer.text[start:end]
+        first, last = len(words) - len(words.lstrip()), len(words.rstrip())
+        return Passage(self._document.place(offset + first, offset + last), one_line(words))
 
     def _leave_out(self, what: str, why: str, wording: str, place: str | None = None) -> None:
         unused = Unused(place or self._document.place(*self._section), *map(one_line, (what, why, wording)))

@@ -42,7 +42,8 @@ def _parts(holder: Entry, indent: int, spaced: bool = False) -> Iterator[str]:
         if spaced and number:
             yield ""
         yield from _passages(entry.definitions, indent)
-        definition = " ".join(it.wording for it in entry.definitions)
+        wordings = [entry.settings.get("definition"), *(it.wording for it in entry.definitions)]
+        definition = " ".join(filter(None, wordings))
         keys = entry.settings | ({"definition": definition} if definition else {})
         if not entry.parts and keys.keys() <= {"definition"}:
             yield from _dumped({entry.name: keys.get("definition", "")}, indent)

@@ -86,6 +86,14 @@ def test_a_lack_of_examples_is_advice(check):
     assert "examples: there are none" in check(SOUND.partition("examples")[0]).out
 
 
+def test_an_example_serves_every_type_that_shares_the_argument(check):
+    shared = SOUND.replace("arguments:", "arguments: &shared").replace(
+        "examples:", "  Itch: {definition: Itching., arguments: *shared}\nexamples:"
+    )
+    assert check(shared.replace("{rash|Rash} has", "{itch|Itch} has")).lines == []
+    assert check(shared).lines == ["advice: g.yaml:1: events: no example of Itch."]
+
+
 def test_every_broken_example_is_found(check):
     done = check(SOUND + '  - "A {rash|Rash}."\n  - "A {rash|Rash course=resolve}."\n')
     assert done.status == 1 and len(done.lines) == 2
@@ -140,7 +148,7 @@ def test_gold_that_disagrees(check):
     assert done.status == 1 and len(done.problems) == 4 and not done.err
     for finding in (
         "unknown event type 'Rashes'. Did you mean 'Rash'? (2 in the gold, first in 'a')",
-        "g.yaml:5: events.Rash.arguments.course: unknown CourseVal label 'Spreading'. Did you mean",
+        "g.yaml:5: events.Rash.arguments.course: the gold has an unknown CourseVal label 'Spreading'. Did",
         "the gold's Colour arguments",
         "it is required, but gold events have none",
         "the gold never has course, site",

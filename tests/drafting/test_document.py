@@ -22,7 +22,7 @@ def test_sections_start_at_headings_and_cover_the_text(tmp_path):
 
 def test_how_a_file_was_saved_makes_no_difference(tmp_path):
     (tmp_path / "a.md").write_bytes(b"# Itch\nMark it.\n")
-    (tmp_path / "é.MD").write_bytes(b"\xef\xbb\xbf# Itch \r\nMark it.\r\n")
+    (tmp_path / "é.MD").write_bytes(b"\xef\xbb\xbf#\xc2\xa0Itch \r\nMark it.\r\n")
     assert read_document(tmp_path / "é.MD").text == read_document(tmp_path / "a.md").text
 
 

@@ -91,6 +91,7 @@ def test_sections_add_up_to_a_guideline(draft, server):
     text = Path("skin.yaml").read_text()
     assert '  # line 3: "Mark each sore that comes from lying still."\n  Pressure_ulcer:' in text
     assert '# - line 4: an instruction: the format has no place for it. "Link it to its cause."' in text
+    assert "# lines 10-11: \"Its Status is yes, or no when the patient denies it.\"\n          'no':" in text
     assert list(yaml.safe_load(text)["events"]["Itch"]["arguments"]["status"]["labels"]) == ["yes", "no"]
     assert "Pressure_ulcer (type_ (Deep, shallow))" in question(server.requests[2])
     assert files() == ["skin.md", "skin.yaml"]
@@ -149,7 +150,7 @@ def test_a_conf_fixes_the_names(draft, server):
     )
     status, site = drafted.events["Itch"].arguments.values()
     assert [it.definition for it in status.labels.values()] == ["What Yes means.", ""]
-    assert site.definition == "What body_site means."
+    assert site.definition == "Its role is Where. What body_site means."
     assert "Pressure_ulcer: the annotation.conf has no such name" in done.err
     assert "Use only these names" in question(server.requests[1])
 
