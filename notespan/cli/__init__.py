@@ -1,5 +1,6 @@
 """The commands. They only parse and print, and import the engine late so that `--help` is quick."""
 
+import io
 import sys
 import warnings
 from collections.abc import Sequence
@@ -39,6 +40,8 @@ app.add_typer(batch, name="batch")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Windows gives a pipe its own code page
     with warnings.catch_warnings():
         warnings.simplefilter("default", NotespanWarning)
         warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)

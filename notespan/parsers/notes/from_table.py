@@ -15,7 +15,7 @@ from notespan.parsers.notes.joining import joined, last_rows_of_scattered
 from notespan.parsers.notes.reading import DATE, PATIENT, SIZE_LIMIT, SOURCE_ID, TOO_LARGE, Reading
 from notespan.parsers.tables import AmbiguousDate, Row, Table, parse_date, read_rows
 from notespan.parsers.tables.dates import NULLS, order_shown
-from notespan.parsers.tables.opening import is_text
+from notespan.parsers.tables.opening import is_text, rows_ahead
 
 ID_NAMES = ("note_id", "id", "row_id", "document_id", "doc_id", "report_id")
 TEXT_NAMES = ("text", "note_text", "note", "report_text", "document_text", "note_body", "body", "content")
@@ -25,7 +25,6 @@ OTHER_PATIENT_NAMES = ("patient", "mrn", "pat_mrn_id")
 TIME_NAMES = ("note_datetime", "charttime", "datetime")
 DATE_NAMES = ("note_date", "chartdate", "contact_date", "date")
 
-_ROWS_TO_CHECK = 200
 _LIKE_AN_ID = re.compile(r"(?=.*\d)[\w./:-]{1,64}")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
@@ -34,7 +33,7 @@ def table_notes(path: Path, reading: Reading) -> Iterator[Placed]:
     table = _open(path, reading)
     if "resourceType" in table.columns and not reading.get("text_column"):
         return fhir_notes(table, reading)
-    head = list(islice(table, _ROWS_TO_CHECK))
+    head = list(islice(table, rows_ahead(path)))
     layout = _Layout(table, head, reading)
     rows: Iterable[Row] = chain(head, table)
     if not layout.line:

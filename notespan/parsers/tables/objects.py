@@ -11,7 +11,6 @@ from typing import IO, Any
 from notespan.errors import InputError, where
 from notespan.parsers.tables.table import Row, Table
 
-_ROWS_FOR_COLUMNS = 100
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -36,8 +35,8 @@ def object_row(place: str, value: object) -> Row:
     return Row(place, {key: as_text(it) for key, it in value.items()})
 
 
-def json_table(name: str, rows: Iterator[Row]) -> Table:
-    head = list(islice(rows, _ROWS_FOR_COLUMNS))
+def json_table(name: str, rows: Iterator[Row], ahead: int) -> Table:
+    head = list(islice(rows, ahead))
     if not head:
         raise InputError(f"{name}: this table is empty. It needs a JSON object for each item.")
     if all(row.problem for row in head):

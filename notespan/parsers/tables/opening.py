@@ -19,6 +19,11 @@ def plain_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
+def rows_ahead(path: Path) -> int:
+    """How many rows to look at before giving the first. A pipe's next row may be long in coming."""
+    return 200 if path.is_file() else 1
+
+
 def source_name(path: Path) -> str:
     return "stdin" if str(path) == STDIN else str(path)
 

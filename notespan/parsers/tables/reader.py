@@ -12,7 +12,15 @@ from typing import cast
 from notespan.errors import InputError
 from notespan.parsers.tables.delimited import delimited_table
 from notespan.parsers.tables.objects import json_array, json_lines, json_table, parquet_table
-from notespan.parsers.tables.opening import check_encoding, is_text, not_text, opened, plain_name, source_name
+from notespan.parsers.tables.opening import (
+    check_encoding,
+    is_text,
+    not_text,
+    opened,
+    plain_name,
+    rows_ahead,
+    source_name,
+)
 from notespan.parsers.tables.table import Row, Table
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet")
@@ -42,23 +50,25 @@ def _header_then_rows(path: Path, expect: Collection[str], encoding: str) -> Ite
         else:
             text = io.TextIOWrapper(file, encoding, errors="surrogateescape", newline="")
             stack.callback(text.detach)  # Or it would close standard input.
-            table = _text_table(name, suffix, text, expect)
+            table = _text_table(name, suffix, text, expect, rows_ahead(path))
         yield table
         for row in table:
             sound = row.problem or all(map(is_text, row.cells.values()))
             yield row if sound else replace(row, problem=not_text(encoding), aligned=True)
 
 
-def _text_table(name: str, suffix: str, text: io.TextIOWrapper, expect: Collection[str]) -> Table:
-    start = text.read(4096).removeprefix("\ufeff")
+def _text_table(name: str, suffix: str, text: io.TextIOWrapper, expect: Collection[str], ahead: int) -> Table:
+    start = text.readline(4096).removeprefix("\ufeff")
+    while not start.strip() and (more := text.readline(4096)):
+        start += more
     if "\0" in start[:4] or start.startswith(("\udcff\udcfe", "\udcfe\udcff", "PK\3\4")):
         raise InputError(f"{name}: {not_text(text.encoding)}")
     first = start.lstrip()[:1]
     if suffix == ".json" or (first == "[" and suffix not in (".csv", ".tsv")):
-        return json_table(name, json_array(name, chain([start], iter(lambda: text.read(2**16), ""))))
-    lines = chain(io.StringIO(start + text.readline(), newline=""), text)
+        return json_table(name, json_array(name, chain([start], iter(lambda: text.read(2**16), ""))), ahead)
+    lines = chain(io.StringIO(start if start.endswith("\n") else start + text.readline(), newline=""), text)
     if first == "{" or suffix in (".jsonl", ".ndjson"):
-        return json_table(name, json_lines(name, lines))
+        return json_table(name, json_lines(name, lines), ahead)
     table = delimited_table(name, lines, expect)
     if not all(map(is_text, table.columns)):
         raise InputError(f"{name}: {not_text(text.encoding)}")
