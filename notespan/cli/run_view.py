@@ -1,5 +1,6 @@
 """A run on standard error: its progress, its summary, a dry run's forecast. None of it quotes a note."""
 
+import gc
 import sys
 import threading
 import time
@@ -34,6 +35,9 @@ class _Progress:
         self._began = time.monotonic()
 
     def on_note(self, result: AnyResult | None) -> None:
+        if result and not self._worked:
+            # All is imported by now. Walking it in each collection took a sixth of an LLM run's CPU.
+            gc.freeze()
         self.done += 1
         if result:
             self._worked += 1
@@ -82,6 +86,7 @@ def showing_progress(notes: Callable[[], Iterable[object]] | None, *, bar: bool)
     finally:
         over.set()
         shower.join()
+        gc.unfreeze()
 
 
 def _draw(progress: _Progress, over: threading.Event) -> None:
