@@ -157,10 +157,12 @@ examples:
       Told to keep the leg raised. Home today. GP to check the leg in a week.
     record:
       social_context:
-        social_context: Retired welder
+        social_context:
+          {value: Retired welder, quotes: Retired welder}
       admission_details:
         reason_for_admission: {value: Hot swollen right shin, quotes: hot swollen R shin}
-        admission_method: Emergency
+        admission_method:
+          {value: Emergency, quotes: Emergency}
         relevant_past_medical_and_mental_health_history: {value: Psoriasis, quotes: Has psoriasis}
       diagnoses:
         primary_diagnosis: {value: Cellulitis of the right shin, quotes: Cellulitis R shin}
@@ -172,8 +174,10 @@ examples:
       discharge_details:
         discharge_destination: {value: Home, quotes: Home today}
       plan_and_requested_actions:
-        post_discharge_plan_and_requested_actions: GP to check the leg in a week
-        information_and_advice_given: Told to keep the leg raised
+        post_discharge_plan_and_requested_actions:
+          {value: GP to check the leg in a week, quotes: GP to check the leg in a week}
+        information_and_advice_given:
+          {value: Told to keep the leg raised, quotes: Told to keep the leg raised}
       medications:
         - quotes: Cefalexin 500 mg tds for 4 more days
           name: Cefalexin
