@@ -72,10 +72,11 @@ def test_all_parts_of_a_long_note_share_a_round(cli, notes):
     assert len(open_requests()) == 5
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MOST_REQUESTS", 2), ("MOST_BYTES", 40_000)])
-def test_files_keep_to_the_providers_limits(cli, notes, monkeypatch, limit, value):
-    monkeypatch.setattr(f"notespan.runs.batch.{limit}", value)
+@pytest.mark.parametrize("limit", ["MOST_REQUESTS", "MOST_BYTES"])
+def test_files_keep_to_the_providers_limits(cli, notes, monkeypatch, limit):
     notes(5)
+    whole = Path(cli("batch", "prepare", *JOB).out.strip()).stat().st_size
+    monkeypatch.setattr(f"notespan.runs.batch.{limit}", 2 if limit == "MOST_REQUESTS" else whole // 2)
     assert [len(lines(file)) for file in cli("batch", "prepare", *JOB).out.split()] == [2, 2, 1]
 
 
