@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections import Counter
 from pathlib import Path
 from types import SimpleNamespace
@@ -42,7 +43,8 @@ def as_lines(notes):
 
 
 def uw_gold(*splits):
-    gold = [result for split in splits for result in read_gold(DATA / "uw-social-history" / split, UW)]
+    with warnings.catch_warnings(action="ignore"):  # uw.yaml leaves out most of that scheme, on purpose
+        gold = [result for split in splits for result in read_gold(DATA / "uw-social-history" / split, UW)]
     return [result.model_copy(update={"id": str(number)}) for number, result in enumerate(gold)]
 
 

@@ -32,7 +32,7 @@ from notespan.scoring import Report, score
 from notespan.text import CleanText
 
 _HELD_OUT, _MOST_HELD_OUT = 0.1, 150
-_TOKEN_BUDGET, _FEWEST_EPOCHS, _MOST_EPOCHS = 1_500_000, 3, 60
+_TOKEN_BUDGET, _FEWEST_EPOCHS, _MOST_EPOCHS = 1_500_000, 3, 40
 _STEPS = 3000
 _PASSAGE_WORDS = 80
 

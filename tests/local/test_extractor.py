@@ -76,6 +76,14 @@ def test_spans_are_the_notes_own_slices(before, after):
     assert all(text[span.start : span.end] == span.text for span in spans)
 
 
+def test_one_habit_named_twice_is_one_event_but_two_people_have_one_each():
+    twice, parents = extract(
+        "He is an ex-smoker and quit smoking in 2010.", "Mom is a nurse, dad is a welder."
+    )
+    assert [[span.text for span in event.history] for event in twice.events] == [["in 2010"]]
+    assert [event.experiencer.span.text for event in parents.events] == ["Mom", "dad"]
+
+
 def test_a_long_note_gives_each_event_once():
     [result] = extract(f"{EXAM * 3}\n{SOCIAL}\n\n" * 40)
     assert gist(result) == FOUND * 40

@@ -113,7 +113,10 @@ class Decoder:
         kept: dict[object, WordEvent] = {}
         for event in sorted(found, key=lambda event: -event.probability):
             once = self._layout.types[event.type] in self.tuning.once_a_sentence
-            first = kept.setdefault(event.claim(sentences) if once else id(event), event)
+            # Words that overrule a default, such as the names of two other people, tell events apart.
+            slots = self._layout.slots[event.type]
+            overruled = tuple(tuple(event.spans.get(s.name, ())) for s in slots if s.argument.default)
+            first = kept.setdefault((event.claim(sentences), overruled) if once else id(event), event)
             for name, spans in event.spans.items():
                 own = first.spans.setdefault(name, [])
                 own += [span for span in spans if not any(_overlap(span, other) for other in own)]
