@@ -54,7 +54,10 @@ async def ask(chat: Chat, request: Request, reply_type: type[BaseModel], *, repa
 def _finished_items(text: str, reply_type: type[BaseModel]) -> Json:
     """What a reply had completed when it was cut off. The keys that it never reached are empty."""
     keys = strict_schema(reply_type)["properties"]
-    empty: Json = {key: [] if node.get("type") == "array" else None for key, node in keys.items()}
+    empty: Json = {
+        key: [] if any(it.get("type") == "array" for it in node.get("anyOf", [node])) else None
+        for key, node in keys.items()
+    }
     try:
         *finished, (key, last) = from_json(text, allow_partial=True).items()
         begun = {key: last[:-1]} if isinstance(last, list) else {}
