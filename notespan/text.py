@@ -5,7 +5,7 @@ from bisect import bisect_right
 
 from notespan.model import Match, Span
 
-_INVISIBLE = re.compile(r"\r(?=\n)|[\ufeff\u200b\u00ad\x00]")
+_INVISIBLE = re.compile(r"[\r\ufeff\u200b\u00ad\x00](?:(?<!\r)|(?=\n))")  # a CR only before an LF
 
 _ABBREVIATIONS = ("dr|mr|ms|st|vs", r"mrs|e\.g|i\.e|y\.o|p\.o", r"[bqt]\.i\.d", "approx")  # By length.
 # One class of characters comes first, because `re` skips quickly to such a start.

@@ -1,16 +1,18 @@
 """What a model writes for an events guideline.
 
     {"Tobacco": [{"keyword": "smoking", "status_quote": "Quit", "status": "past",
-                  "details": [{"quote": "in 2015", "is": "history"}]}], "Alcohol": []}
+                  "details": [{"quote": "in 2015", "is": "history"}]}], "Alcohol": "not mentioned"}
 
-A list for each type makes the model consider each, and gives it a natural place to stop. Each quote comes
-before its label, so the label is chosen with its evidence in view. Whatever is optional is a detail: it costs
-no tokens when absent, and cannot be given without a quote. Models copy a "keyword" more faithfully than a
-"trigger", which they take for a cause.
+A list for each type makes the model consider each, and gives it a natural place to stop. An empty list
+would not do for "not mentioned": models write one for a denial too. Each quote comes before its label, so
+the label is chosen with its evidence in view. Whatever is optional is a detail: it costs no tokens when
+absent, and cannot be given without a quote. Models copy a "keyword" more faithfully than a "trigger", which
+they take for a cause.
 """
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
@@ -20,6 +22,7 @@ from notespan.model import Data, Event
 from notespan.schemas.strict import exceeded_limits, strict_schema
 
 Json = dict[str, Any]
+NOT_MENTIONED = "not mentioned"
 
 
 class Quoted(NamedTuple):
@@ -50,14 +53,13 @@ class EventReplyFormat:
         wanted = set(type_names or guideline.events)
         self.types = {name: kind for name, kind in guideline.events.items() if name in wanted}
         self._one_list = False
-        self.reply_type = _object(
-            {name: _list_of({"keyword": str, **self._argument_fields([name])}) for name in self.types}
-        )
+        lists = {name: _list_of({"keyword": str, **self._argument_fields([name])}) for name in self.types}
+        self.reply_type = _object({name: it | _one_of([NOT_MENTIONED]) for name, it in lists.items()})
         if exceeded_limits(strict_schema(self.reply_type)):
             # Too many types to spell each out: one shape serves all, and is checked on placing.
             self._one_list = True
             event = {"type": _one_of(self.types), "keyword": str, **self._argument_fields(list(self.types))}
-            self.reply_type = _object({"events": _list_of(event)})
+            self.reply_type = _object({"events": _list_of(event) | _one_of([NOT_MENTIONED])})
 
     def arguments_type(self, type_name: str) -> type[BaseModel]:
         """The second of the two steps."""
@@ -98,7 +100,7 @@ class EventReplyFormat:
                     )
                 else:
                     reply[event.type].append(written)
-        return reply
+        return {key: events or NOT_MENTIONED for key, events in reply.items()}
 
     def write_arguments(self, event: Event) -> Json:
         written: Json = {}
@@ -121,6 +123,7 @@ class EventReplyFormat:
         return [
             self.read_arguments(event["type"] if self._one_list else key, event["keyword"], event)
             for key, events in reply.items()
+            if events != NOT_MENTIONED
             for event in events
         ]
 
@@ -134,6 +137,13 @@ class EventReplyFormat:
             name, _, label = detail["is"].partition("=")
             quoted.append(Quoted(name, label or None, detail["quote"]))
         return Claim(type_name, trigger, tuple(dict.fromkeys(quoted)))
+
+
+@lru_cache(maxsize=256)
+def keywords_type(type_names: tuple[str, ...]) -> type[BaseModel]:
+    """One keyword for each of these types. A type that stands twice is numbered."""
+    keys = [f"{name} {n + 1}" if type_names.count(name) > 1 else name for n, name in enumerate(type_names)]
+    return _object(dict.fromkeys(keys, str))
 
 
 class _Aliased(Data):

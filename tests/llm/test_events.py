@@ -16,7 +16,7 @@ def event(keyword, cue, status, **details):
 
 
 def reply(**found):
-    return {name: [] for name in TYPES} | found
+    return dict.fromkeys(TYPES, "not mentioned") | found
 
 
 SMOKING = event("smoking", "Quit", "past", history="in 2015")
@@ -104,7 +104,7 @@ def test_another_ending_will_do_only_in_the_sentence_of_another_quote(server, ex
 
 def test_an_unplaceable_trigger_gets_one_repair(server, extract):
     server.replies(
-        reply(Tobacco=[event("cigarettes", "Quit", "past")], Alcohol=[ALCOHOL]), reply(Tobacco=[SMOKING])
+        reply(Tobacco=[event("cigarettes", "Quit", "past")], Alcohol=[ALCOHOL]), {"Tobacco": "smoking"}
     )
     result = extract()
     assert found(result) == [("Tobacco", "smoking", "past"), ("Alcohol", "alcohol", "none")]
@@ -112,8 +112,11 @@ def test_an_unplaceable_trigger_gets_one_repair(server, extract):
     assert [quote.quote for quote in result.rejected] == ["cigarettes"]
 
 
-def test_a_trigger_that_stays_invented_gives_no_event(server, extract):
-    server.replies(reply(Tobacco=[event("cigarettes", "Quit", "past")]))
+@pytest.mark.parametrize(
+    "repair", [{"Tobacco": "cigars"}, {"Tobacco": "not mentioned"}, {"Tobacco": "fever"}, "?"]
+)
+def test_a_trigger_that_stays_invented_gives_no_event(server, extract, repair):
+    server.replies(reply(Tobacco=[event("cigarettes", "Quit", "past")]), repair)
     result = extract()
     assert (result.events, len(result.rejected), len(server.requests)) == ([], 1, 2)
 

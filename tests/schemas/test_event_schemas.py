@@ -21,10 +21,14 @@ CONFS = [
 
 
 def assert_strict(node):
-    assert node.keys() <= {"type", "enum", "items", "properties", "required", "additionalProperties"}
-    if node["type"] == "object":
+    assert node.keys() <= {"anyOf", "type", "enum", "items", "properties", "required", "additionalProperties"}
+    if node.get("type") == "object":
         assert (node["required"], node["additionalProperties"]) == (list(node["properties"]), False)
-    for child in [*node.get("properties", {}).values(), *filter(None, [node.get("items")])]:
+    for child in [
+        *node.get("properties", {}).values(),
+        *node.get("anyOf", []),
+        *filter(None, [node.get("items")]),
+    ]:
         assert_strict(child)
 
 

@@ -7,7 +7,7 @@ from notespan.guidelines import Argument, EventGuideline
 from notespan.schemas.event_reply import EventReplyFormat
 
 ONE_STEP = (
-    "Extract the events that a clinical note states, as JSON. Leave a list empty if the note states none."
+    'Extract the events that a clinical note states, as JSON. Of a type with none, say "not mentioned".'
 )
 TWO_STEP = "Answer a question about the events that a clinical note states, as JSON."
 _MOST_TYPES_NAMED = 12
@@ -63,11 +63,13 @@ def _explain(name: str, argument: Argument, form: EventReplyFormat) -> str:
 
 def events_question(text: str, type_names: Collection[str]) -> str:
     types = ", ".join(type_names) if len(type_names) <= _MOST_TYPES_NAMED else "the event types"
-    return f"Note: {text}\n\nWhich of {types} does this note mention, and in which words?"
+    return (
+        f"Note: {text}\n\nWhich of {types} does this note mention, and in which words? A denial is a mention."
+    )
 
 
 def triggers_question(text: str, type_name: str) -> str:
-    return f"Note: {text}\n\nIn which words does this note mention {type_name}, if it does?"
+    return f"Note: {text}\n\nIn which words does this note mention {type_name}, if it does? A denial is a mention."
 
 
 def arguments_question(text: str, type_name: str, trigger: str, context: Iterable[str]) -> str:
@@ -76,8 +78,8 @@ def arguments_question(text: str, type_name: str, trigger: str, context: Iterabl
 
 
 def misquoted(triggers: Iterable[tuple[str, str]]) -> str:
-    listed = ", ".join(f'{type_name} "{quote}"' for type_name, quote in triggers)
+    listed = ", ".join(f'"{quote}" ({type_name})' for type_name, quote in triggers)
     return (
-        f"These keywords are not in the note: {listed}. Answer again for these events only. Copy each keyword"
-        " from the note exactly, or leave the event out if the note does not state it."
+        f"The note does not have the words {listed}. For each, copy the word that the note uses instead,"
+        ' or say "not mentioned".'
     )

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pydantic import BaseModel
@@ -16,7 +16,7 @@ from notespan.extractors.llm.placing import Passage
 from notespan.extractors.llm.retrieval import Example, ExamplePool
 from notespan.guidelines import EventGuideline
 from notespan.model import Event, Note
-from notespan.schemas.event_reply import Claim, EventReplyFormat, Triggers
+from notespan.schemas.event_reply import NOT_MENTIONED, Claim, EventReplyFormat, Triggers, keywords_type
 from notespan.schemas.strict import strict_schema
 from notespan.text import sentences
 
@@ -95,14 +95,10 @@ class OneStep(Strategy):
         unplaced = [claim for claim in self._form.read(answer.content) if not passage.add(claim)]
         if not unplaced or answer.reply.status != "ok":
             return [answer.reply]
-        repaired = await _repair(
-            answer, [(it.type, it.trigger) for it in unplaced], self._form.reply_type, chat
-        )
-        wanted = Counter(claim.type for claim in unplaced)
-        for claim in self._form.read(repaired.content):
-            if wanted[claim.type] and not passage.has_trigger(claim.trigger):
-                wanted[claim.type] -= passage.add(claim)
-        return _last_replies(answer, repaired)
+        failures, keywords = await _repair(answer, [(it.type, it.trigger) for it in unplaced], chat)
+        for claim, keyword in zip(unplaced, keywords, strict=False):
+            passage.add_repaired(replace(claim, trigger=keyword))
+        return [answer.reply, *failures]
 
 
 class TwoStep(Strategy):
@@ -141,9 +137,10 @@ class TwoStep(Strategy):
         unplaced = [quote for quote, context in _locate(quotes, passage) if context is None]
         if not unplaced or answer.reply.status != "ok":
             return [answer.reply], quotes
-        repaired = await _repair(answer, [(type_name, quote) for quote in unplaced], Triggers, chat)
-        new = [quote for quote in repaired.content.get("keywords", []) if quote not in quotes]
-        return _last_replies(answer, repaired), quotes + new[: len(unplaced)]
+        failures, keywords = await _repair(answer, [(type_name, quote) for quote in unplaced], chat)
+        return [answer.reply, *failures], quotes + [
+            it for it in keywords if it not in (*quotes, NOT_MENTIONED)
+        ]
 
     @cached_property
     def _triggers_questions(self) -> dict[str, Question]:
@@ -196,11 +193,15 @@ def _locate(quotes: Sequence[str], passage: Passage) -> Iterator[tuple[str, list
 
 
 async def _repair(
-    answer: Answer, unplaced: Sequence[tuple[str, str]], reply_type: type[BaseModel], chat: Chat
-) -> Answer:
-    return await ask(chat, answer.follow_up(prompts.misquoted(unplaced)), reply_type, repair=False)
+    answer: Answer, unplaced: Sequence[tuple[str, str]], chat: Chat
+) -> tuple[list[Reply], list[str]]:
+    """A better keyword for each type and misquoted trigger, behind the reply itself if it never came.
 
-
-def _last_replies(answer: Answer, repaired: Answer) -> list[Reply]:
-    """A poor repair only leaves the quotes rejected. One that never came leaves the note unfinished."""
-    return [answer.reply, repaired.reply] if repaired.reply.status == "failed" else [answer.reply]
+    That leaves the note unfinished, whereas a poor repair only leaves the quotes rejected.
+    """
+    reply_type = keywords_type(tuple(type_name for type_name, _ in unplaced))
+    request = replace(answer.follow_up(prompts.misquoted(unplaced)), schema=strict_schema(reply_type))
+    repaired = await ask(chat, request, reply_type, repair=False)
+    if repaired.reply.status == "ok":
+        return [], list(repaired.content.values())
+    return [repaired.reply] if repaired.reply.status == "failed" else [], []

@@ -20,12 +20,12 @@ class Passage:
         self.note = note
         self.start = start
         self.text = text
-        self.shown = re.sub(r"\n{3,}", "\n\n", text).strip()
+        self.shown = re.sub(r"\n\n\n+", "\n\n", text).strip()
         """The text as it is sent."""
         self.anchorer = Anchorer(text)
         self.events: list[Event] = []
         self.rejected: list[Rejected] = []
-        self._triggers: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        self._triggers: dict[str, list[Span]] = defaultdict(list)
 
     def split(self, limit: int) -> list["Passage"]:
         """Fresh passages of at most `limit` characters, leaving out blank ones."""
@@ -44,13 +44,24 @@ class Passage:
         places = iter(others)
         placed = [(given, next(places) if given.quote else None) for given in claim.arguments]
         if event := self._event(claim, self._in_note(trigger), placed):
-            self._triggers[claim.type].append((trigger.start, trigger.end))
+            self._triggers[claim.type].append(trigger)
             self._keep(event, claim)
         return True
 
+    def add_repaired(self, claim: Claim) -> None:
+        """Asked for a better trigger, a model may clutch at any word. So its other quotes must bear it out."""
+        trigger, *others = self._place(claim, ())
+        if isinstance(trigger, Unplaced) or any(trigger.overlaps(it) for it in self._all_triggers()):
+            return
+        if not others or any(self._in_one_sentence(trigger, it) for it in others):
+            self.add(claim)
+
+    def _all_triggers(self) -> list[Span]:
+        return [trigger for triggers in self._triggers.values() for trigger in triggers]
+
     def _place(self, claim: Claim, context: Sequence[str]) -> list[Span | Unplaced]:
         companions = [*(given.quote for given in claim.arguments if given.quote), *context]
-        taken = self._triggers[claim.type]
+        taken = [(trigger.start, trigger.end) for trigger in self._triggers[claim.type]]
         placed = self.anchorer.place([claim.trigger, *companions], taken=taken)
         if isinstance(placed[0], Unplaced):
             # Models write "smoking" for "smokes". That will do where another quote vouches for the sentence.
@@ -64,9 +75,6 @@ class Passage:
         if isinstance(other, Unplaced):
             return False
         return len(sentences(self.text[min(one.start, other.start) : max(one.end, other.end)])) == 1
-
-    def has_trigger(self, quote: str) -> bool:
-        return any(event.trigger.text.casefold() == quote.casefold() for event in self.events)
 
     def _event(
         self, claim: Claim, trigger: Span, placed: list[tuple[Quoted, Span | Unplaced | None]]

@@ -105,7 +105,7 @@ examples:
     enjoys fishing. They have a daughter in Denver.
   - >-
     SOCIAL HISTORY: Married, two grown sons. She {denies|status=none#1,2,3} {alcohol|Alcohol#1},
-    {tobacco|Tobacco#2} or {{recreational|substance#3} drugs|Drug#3}. She {works|Employment#4 status=employed}
+    {tobacco|Tobacco#2} or {recreational|substance#3} {drug|Drug#3} use. She {works|Employment#4 status=employed}
     {as a florist|occupation#4}.
   - >-
     ALLERGIES: Sulfa drugs. FAMILY HISTORY: His father smoked and died of a stroke.
@@ -134,15 +134,18 @@ examples:
     method#1} {a tin|amount#1} {a week|frequency#1}.
   - >-
     SOCIAL HISTORY: She has four grandchildren and attends church. Diet is regular. She {does not|status=none#1,2,3}
-    {smoke|Tobacco#1}, {drink|Alcohol#2} or take {illicit drugs|Drug#3}.
+    {smoke|Tobacco#1}, {drink|Alcohol#2} or take {illicit|substance#3} {drugs|Drug#3}.
   - >-
     SOCIAL HISTORY: He finished college and is single. {Admits|status=current#1} to {cocaine|Drug#1
     substance#1}. He is an {ex-smoker|Tobacco#2 status=past}.
   - >-
+    SOCIAL HISTORY: {Negative|status=none#1,2} for {cigarettes|Tobacco#1} and {drug|Drug#2} abuse.
+    {Occasional|status=current#3 frequency#3} {alcohol|Alcohol#3}.
+  - >-
     Social history: Nine years old, the youngest of three. Plays soccer. Two cats at home.
   - >-
-    SOCIAL HISTORY: {Negative|status=none#1,2} for {cigarettes|Tobacco#1} and {drug abuse|Drug#2}.
-    {Occasional|status=current#3 frequency#3} {alcohol|Alcohol#3}.
+    SOCIAL HISTORY: The patient {resides|LivingStatus#1 status=current} {in a nursing home|household=with_others#1}.
+    No pets. She does not drive.
 
 mappings:
   sdoh:
