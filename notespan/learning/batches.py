@@ -70,7 +70,7 @@ class Batcher(NamedTuple):
         )
         layout, size = self.layout, allowed.shape[1:]
         core = torch.zeros(allowed.shape[:2], dtype=torch.bool)
-        true_spans = torch.zeros(len(readings), len(layout.types) + len(layout.roles), *size)
+        true_spans = torch.zeros(len(readings), len(layout.types) + layout.role_count, *size)
         triggers, rows, links, true_labels = [], [], [], []
         slots: list[tuple[int, Slot]] = []
         for row, (window, own, events) in enumerate(readings):
@@ -94,7 +94,7 @@ class Batcher(NamedTuple):
 
         true_links = torch.zeros(len(slots), *size)
         true_links[*_integers(links, 3).T] = 1
-        possible_labels = torch.zeros(len(slots), max(len(layout.labels), 1), dtype=torch.bool)
+        possible_labels = torch.zeros(len(slots), layout.label_count, dtype=torch.bool)
         possible = [(index, label) for index, (_, slot) in enumerate(slots) for label in slot.labels.values()]
         possible_labels[*_integers(possible, 2).T] = True
         return Batch(

@@ -33,7 +33,7 @@ class SpanNetwork(nn.Module):
         self.reader = Reader(encoder, size, layout, longest_span)
         self.linker = Linker(size, layout, longest_span)
         # Which spans each word lies in. Extraction never asks, but it is a denser lesson than spans give.
-        self.inside = nn.Linear(size, len(layout.types) + len(layout.roles))
+        self.inside = nn.Linear(size, len(layout.types) + layout.role_count)
         nn.init.constant_(self.inside.bias, -4)
 
     def loss(self, batch: Batch) -> Tensor:

@@ -25,7 +25,7 @@ class Reader(nn.Module):
         self.dropout = nn.Dropout(0.1)
         self.views = nn.Linear(size, 5 * _SPAN_SIZE)
         self.lengths = nn.Parameter(torch.zeros(longest_span, _SPAN_SIZE))
-        self.scores = nn.Linear(_SPAN_SIZE, len(layout.types) + len(layout.roles))
+        self.scores = nn.Linear(_SPAN_SIZE, len(layout.types) + layout.role_count)
         nn.init.constant_(self.scores.bias, _RARE)
         self.norm = nn.LayerNorm(size)
 
@@ -57,7 +57,7 @@ class Linker(nn.Module):
         super().__init__()
         self.longest_span = longest_span
         self.type_count = len(layout.types)
-        roles = max(len(layout.roles), 1)
+        roles = layout.role_count
         self.views = nn.Linear(size, 2 * _LINK_SIZE)
         self.trigger_views = nn.Linear(2 * size, 2 * _LINK_SIZE)
         self.types = nn.Embedding(self.type_count, _LINK_SIZE)
@@ -69,7 +69,7 @@ class Linker(nn.Module):
         self.roles = nn.Embedding(roles, _LINK_SIZE // 2)
         self.evidence = nn.Linear(_LINK_SIZE, _LINK_SIZE)
         self.plain_evidence = nn.Linear(size, _LINK_SIZE)
-        self.labels = nn.Linear(_LINK_SIZE // 2, max(len(layout.labels), 1))
+        self.labels = nn.Linear(_LINK_SIZE // 2, layout.label_count)
         self.dropout = nn.Dropout(0.1)
         for embedding in (self.types, self.word_distances, self.sentence_distances, self.roles):
             nn.init.normal_(embedding.weight, std=0.3)

@@ -17,12 +17,13 @@ from notespan.model import Event, Result
 from notespan.scoring import Counts, score
 
 _THRESHOLDS = (0.7, 0.5, 0.3)
+_ENOUGH_EVENTS = 200
 _WORTH_A_GUESS = 0.003
 """A lower threshold must gain this much F1. Real notes hold more text without events than gold does."""
 _HARDLY_EVER = 0.02
 
 # Log odds, rightness and weight of a few imagined events, which steady a small validation set.
-_PRIOR = [(0.0, True, 1.0), (0.0, False, 1.0), (5.0, True, 1.8), (5.0, False, 0.2)]
+_PRIOR = [(0.0, True, 5.0), (0.0, False, 5.0), (5.0, True, 4.5), (5.0, False, 0.5)]
 
 
 def initial_tuning(examples: Sequence[Example], layout: Layout) -> Tuning:
@@ -42,7 +43,11 @@ def initial_tuning(examples: Sequence[Example], layout: Layout) -> Tuning:
 
 def tune(card: Card, gold: Sequence[Result], predict: Callable[[Card], list[Result]]) -> Card:
     """With the threshold that suits this gold, and confidence calibrated on it."""
-    tried = [card.model_copy(update={"threshold": threshold}) for threshold in _THRESHOLDS]
+    # Few events cannot rank thresholds, and a model of little gold is too sure that new words are nothing.
+    enough = sum(len(result.events) for result in gold) >= _ENOUGH_EVENTS
+    tried = [
+        card.model_copy(update={"threshold": each}) for each in (_THRESHOLDS if enough else _THRESHOLDS[-1:])
+    ]
     predictions = [predict(each) for each in tried]
     best = int(
         np.argmax([merit(gold, each) - _WORTH_A_GUESS * rank for rank, each in enumerate(predictions)])

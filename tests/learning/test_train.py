@@ -78,6 +78,13 @@ def test_a_trained_model_serves_extract(train, cli, tmp_path):
     assert (fall["status"]["label"], fall["place"][0]["text"]) == ("yes", "in the kitchen")
 
 
+def test_bare_entities_are_learnt_from_a_results_file(train, cli, tmp_path):
+    cli("convert", "gold.markup", "--schema", "falls.yaml", "-o", "gold.jsonl")
+    (tmp_path / "falls.yaml").write_text("events: {Aid: {entity: true}}")
+    trained = train("gold.jsonl", "--dev", "gold.jsonl", "--epochs", 12)
+    assert "On 60 validation notes, overall F1 is 1.000" in trained.err
+
+
 def test_an_existing_output_is_refused(train, tmp_path):
     (tmp_path / "model").mkdir()
     (tmp_path / "model/model.json").write_text("{}")

@@ -26,6 +26,8 @@ class Layout:
             [self._slot(name, argument) for name, argument in event_type.arguments.items()]
             for event_type in guideline.events.values()
         ]
+        # A guideline of bare entities gets one idle role and label, since no tensor may be empty.
+        self.role_count, self.label_count = max(len(self.roles), 1), max(len(self.labels), 1)
 
     def _slot(self, name: str, argument: Argument) -> Slot:
         answers: list[str | None] = list(argument.labels)
