@@ -48,6 +48,10 @@ def uw_gold(*splits):
     return [result.model_copy(update={"id": str(number)}) for number, result in enumerate(gold)]
 
 
+def invented_gold():
+    return list(read_gold(HERE.parent / "training/sdoh-test", SDOH))
+
+
 def rows(corpus):
     for split in ("train", "valid"):
         with (DATA / corpus / f"{split}.csv").open(encoding="utf-8", newline="") as file:
@@ -97,7 +101,7 @@ def real(options):
 
 
 def invented(options):
-    gold = list(read_gold(HERE.parent / "training/sdoh-test", SDOH))
+    gold = invented_gold()
     predicted = LocalExtractor.for_guideline(SDOH, options.weights).extract(
         [Note(r.id, r.text) for r in gold]
     )
@@ -149,9 +153,9 @@ def filtering(options):
             f"  {name:20}{kept / sum(map(len, texts)):4.0%} kept; of {found.gold} triggers,"
             f" {unread(whole, filtered)} unread and {found.gold - found.correct} not found again"
         )
-    print(
-        f"  UW gold triggers unread: {unread(gold, filtered)} of {sum(len(result.events) for result in gold)}"
-    )
+    for name, results in {"UW": gold, "Model-labelled": invented_gold()}.items():
+        total = sum(len(result.events) for result in results)
+        print(f"  {name} gold triggers unread: {unread(results, filtered)} of {total}")
 
 
 def unread(results, extractor):
