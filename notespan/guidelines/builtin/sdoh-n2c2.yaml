@@ -117,9 +117,6 @@ examples:
     HABITS: This gentleman {doesn't|status=none#1,2} {drink|Alcohol#1} or {smoke|Tobacco#2}, and walks
     a mile most days.
   - >-
-    SOCIAL HISTORY: Originally from Ohio, she is a {sophomore|Employment#1 status=student} and
-    {lives|LivingStatus#2 status=current} {with two roommates|household=with_others#2}.
-  - >-
     SOCIAL HISTORY: A widow and a lifelong {nonsmoker|Tobacco#1 status=none}, she {enjoys|status=current#2}
     {wine|Alcohol#2 substance#2} {on holidays|frequency#2}. She has {never|status=none#3} tried
     {illegal substances|Drug#3}.
@@ -127,22 +124,8 @@ examples:
     SOCIAL HISTORY: {Unemployed|Employment#1 status=unemployed} {roofer|occupation#1}, divorced. He has a
     {remote|status=past#2} history of {alcohol abuse|Alcohol#2}.
   - >-
-    SOCIAL HISTORY: Born in Maine, he is engaged and coaches a hockey team. There is {no history|status=none#1}
-    of {smoking|Tobacco#1}. There is {no|status=none#2} {alcohol intake|Alcohol#2} either.
-  - >-
-    PERSONAL HISTORY: Her sister drives her to appointments. She {still|status=current#1} {chews|Tobacco#1
-    method#1} {a tin|amount#1} {a week|frequency#1}.
-  - >-
-    SOCIAL HISTORY: She has four grandchildren and attends church. Diet is regular. She {does not|status=none#1,2,3}
-    {smoke|Tobacco#1}, {drink|Alcohol#2} or take {illicit|substance#3} {drugs|Drug#3}.
-  - >-
-    SOCIAL HISTORY: He finished college and is single. {Admits|status=current#1} to {cocaine|Drug#1
-    substance#1}. He is an {ex-smoker|Tobacco#2 status=past}.
-  - >-
     SOCIAL HISTORY: {Negative|status=none#1,2} for {cigarettes|Tobacco#1} and {drug|Drug#2} abuse.
     {Occasional|status=current#3 frequency#3} {alcohol|Alcohol#3}.
-  - >-
-    Social history: Nine years old, the youngest of three. Plays soccer. Two cats at home.
   - >-
     SOCIAL HISTORY: The patient {resides|LivingStatus#1 status=current} {in a nursing home|household=with_others#1}.
     No pets. She does not drive.
