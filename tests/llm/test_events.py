@@ -173,6 +173,17 @@ def test_a_model_that_always_loops_is_asked_a_bounded_number_of_times(server, ex
     assert len(server.requests) <= 15
 
 
+@pytest.mark.parametrize(
+    ("cut_before", "kept"), [("mentioned", 1), ("cohol", 1), (', "Alcohol"', 1), ("]}], ", 0)]
+)
+def test_a_list_that_was_closed_before_the_cut_keeps_its_last_event(server, extract, cut_before, kept):
+    whole = json.dumps(reply(Tobacco=[SMOKING]))
+    server.replies(completion(whole[: whole.index(cut_before)], "length"))
+    result = extract()
+    assert result.outcome != "ok"
+    assert found(result) == [("Tobacco", "smoking", "past")] * kept
+
+
 def test_one_filtered_part_makes_the_note_partial(server, extract):
     server.script = lambda it: error(400, "content_filter") if "Denies" in question(it) else by_content(it)
     result = extract(LONG, chunk_size=300)
@@ -196,6 +207,15 @@ def test_two_steps_ask_for_triggers_and_then_for_each_ones_arguments(server, ext
     result = extract("He once smoked. He says he never smoked.", strategy="two-step")
     assert [(it.trigger.start, it.status.label) for it in result.events] == [(8, "past"), (33, "never")]
     assert len(server.requests) == 4
+
+
+@pytest.mark.parametrize(("repair", "triggers"), [("smoking", ["smoking"]), ("fever", [])])
+def test_a_second_step_must_bear_out_a_repaired_trigger(server, extract, repair, triggers):
+    arguments = {"status_quote": "Quit", "status": "past", "details": []}
+    server.replies({"keywords": ["cigars"]}, {"Tobacco": repair}, arguments)
+    result = extract(strategy="two-step", events=["Tobacco"])
+    assert [it.trigger.text for it in result.events] == triggers
+    assert [it.quote for it in result.rejected] == ["cigars"]
 
 
 def test_a_guideline_too_large_to_spell_out_shares_one_list(server, tmp_path):

@@ -60,10 +60,18 @@ def _finished_items(text: str, reply_type: type[BaseModel]) -> Json:
     }
     try:
         *finished, (key, last) = from_json(text, allow_partial=True).items()
-        begun = {key: last[:-1]} if isinstance(last, list) else {}
+        begun = {key: last if _ends_closed(text, key) else last[:-1]} if isinstance(last, list) else {}
         return reply_type.model_validate(empty | dict(finished) | begun).model_dump()
     except (ValueError, AttributeError):
         return {}
+
+
+def _ends_closed(text: str, key: str) -> bool:
+    """Whether this key's list was closed before the cut, so that its last item is whole."""
+    try:
+        return key in from_json(text[: text.rfind("]") + 1] + "}")
+    except ValueError:
+        return False
 
 
 def exchange(question: str, answer: Json) -> tuple[Message, Message]:

@@ -107,17 +107,22 @@ class TwoStep(Strategy):
     async def read(self, note: Note, passage: Passage, chat: Chat) -> list[Reply]:
         by_type = await together(self._read_type(name, note, passage, chat) for name in self._form.types)
         # Placed only now, so that the result does not depend on which reply came first.
-        for _, claims in by_type:
-            for claim, context in claims:
+        found = [it for _, claims in by_type for it in claims]
+        for claim, context, repaired in found:
+            if not repaired:
                 passage.add(claim, context)
+        for claim, _, repaired in found:
+            if repaired:
+                passage.add_repaired(claim)
         return [reply for replies, _ in by_type for reply in replies]
 
     async def _read_type(
         self, type_name: str, note: Note, passage: Passage, chat: Chat
-    ) -> tuple[list[Reply], list[tuple[Claim, list[str]]]]:
-        replies, quotes = await self._ask_triggers(type_name, note, passage, chat)
+    ) -> tuple[list[Reply], list[tuple[Claim, list[str], bool]]]:
+        """The replies, and each claim with its sentence and whether its trigger is a repair."""
+        replies, quotes, repairs = await self._ask_triggers(type_name, note, passage, chat)
         claims = []
-        for quote, context in _locate(quotes, passage):
+        for quote, context in _locate(quotes + repairs, passage):
             arguments: Json = {}
             if context is not None and self._form.types[type_name].arguments:
                 wording = prompts.arguments_question(passage.shown, type_name, quote, context)
@@ -125,22 +130,25 @@ class TwoStep(Strategy):
                 replies.append(answer.reply)
                 if not (arguments := answer.content):
                     continue
-            claims.append((self._form.read_arguments(type_name, quote, arguments), context or []))
+            claim = self._form.read_arguments(type_name, quote, arguments)
+            claims.append((claim, context or [], quote in repairs))
         return replies, claims
 
     async def _ask_triggers(
         self, type_name: str, note: Note, passage: Passage, chat: Chat
-    ) -> tuple[list[Reply], list[str]]:
+    ) -> tuple[list[Reply], list[str], list[str]]:
         wording = prompts.triggers_question(passage.shown, type_name)
         answer = await self._ask(self._triggers_questions[type_name], wording, note, passage, chat)
         quotes = answer.content.get("keywords", [])
         unplaced = [quote for quote, context in _locate(quotes, passage) if context is None]
         if not unplaced or answer.reply.status != "ok":
-            return [answer.reply], quotes
+            return [answer.reply], quotes, []
         failures, keywords = await _repair(answer, [(type_name, quote) for quote in unplaced], chat)
-        return [answer.reply, *failures], quotes + [
-            it for it in keywords if it not in (*quotes, NOT_MENTIONED)
-        ]
+        return (
+            [answer.reply, *failures],
+            quotes,
+            [it for it in keywords if it not in (*quotes, NOT_MENTIONED)],
+        )
 
     @cached_property
     def _triggers_questions(self) -> dict[str, Question]:
