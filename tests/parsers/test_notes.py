@@ -202,3 +202,9 @@ def test_published_dialogue_tables(shared):
     visits = read_notes(shared / "data/aci-bench/valid.csv", id_column="encounter_id", text_column="dialogue")
     sections = read_notes(shared / "data/mts-dialog/valid.csv", text_column="section_text")
     assert [sum(map(bool, texts(notes).values())) for notes in (visits, sections)] == [20, 100]
+
+
+def test_a_short_note_in_place_of_the_only_header_is_not_shown(cli, tmp_path):
+    (tmp_path / "n.csv").write_text("Mr Smith smokes\nJane drinks\n")
+    run = cli("extract", "--schema", "sdoh", tmp_path / "n.csv")
+    assert (run.status, "Smith" in run.err, "no header row" in run.err) == (2, False, True)

@@ -76,6 +76,7 @@ class Table:
     @property
     def listing(self) -> str:
         """The columns, for a message. In a file without a header they are a note, and must not be shown."""
-        if all(_NAME.fullmatch(column) for column in self.columns):
+        lone_phrase = len(self.columns) == 1 and any(" " in column for column in self.columns)
+        if not lone_phrase and all(_NAME.fullmatch(column) for column in self.columns):
             return f"The columns are: {', '.join(filter(None, self.columns))}."
         return "The first row does not look like column names. If the file has no header row, add one."
