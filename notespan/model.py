@@ -146,8 +146,8 @@ class Result(BaseResult, Generic[EventT]):
     """The result of an events guideline."""
 
     events: list[EventT] = Field(default_factory=list)
-    types: list[str] | None = omit_when_empty(default=None)
-    """The only event types that were looked for, if not all were."""
+    types: list[str] | None = Field(default=None, exclude_if=lambda types: types is None)
+    """The only event types that were looked for, if not all were. A mapping can leave none."""
     brat: dict[str, EventSpelling] = omit_when_empty(default_factory=dict, repr=False)
     """By event type, so that the result can be scored and written as BRAT without its guideline."""
 

@@ -9,5 +9,5 @@ def result(markup, note_id="1", schema="sdoh", outcome="ok", **meta):
 
 
 def saved(folder, *results, **options):
-    write_results(results, folder / "results.jsonl", **options)
+    write_results(results, folder / "results.jsonl", overwrite=True, **options)
     return folder / "results.jsonl"

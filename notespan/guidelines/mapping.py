@@ -34,12 +34,9 @@ def map_result(result: Result, target: EventGuideline) -> Result:
 def _rules_for(result: Result, target: EventGuideline) -> list[MappingRule]:
     if result.guideline in target.mappings:
         return target.mappings[result.guideline]
-    if result.guideline is None and len(target.mappings) == 1:
-        return next(iter(target.mappings.values()))
-    source = result.guideline or "NAME"
     raise UsageError(
-        f"The guideline {target.name!r} has no mapping for these results."
-        f" Add one to it under `mappings:`, `{source}:`."
+        f"the guideline {target.name!r} has no mapping for results of {result.guideline!r}. Leave out"
+        f" --schema to use them as they are, or give a YAML guideline `mappings:`, `{result.guideline}:`."
     )
 
 

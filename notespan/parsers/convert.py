@@ -12,6 +12,7 @@ from notespan.parsers.brat import find_confs, is_brat, read_brat, write_brat
 from notespan.parsers.corrections import is_corrections
 from notespan.parsers.gold import is_results_file, markup_files, read_labelled
 from notespan.parsers.outputs import output_format, write_results
+from notespan.parsers.record_gold import checked_records
 from notespan.parsers.results import read_results
 
 
@@ -19,6 +20,8 @@ def read_any(source: Path, guideline: Guideline | None = None) -> Iterator[AnyRe
     """Events or records, from any source. An events guideline has its events put into its own terms."""
     if isinstance(guideline, EventGuideline):
         return read_labelled(source, guideline)
+    if guideline:
+        return checked_records(read_any(source), source, guideline)
     if is_results_file(source) and not is_corrections(source):
         return read_results(source)
     return read_labelled(source)
@@ -40,4 +43,6 @@ def convert(
     refuse_existing(output, overwrite)
     if format == "brat" and guideline is None and is_brat(source) and not markup_files(source):
         return write_brat(read_brat(source), output, confs=find_confs(source))
-    return write_results(read_any(source, guideline), output, format, guideline=guideline)
+    return write_results(
+        read_any(source, guideline), output, format, guideline=guideline, overwrite=overwrite
+    )

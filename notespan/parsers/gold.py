@@ -8,11 +8,12 @@ from pathlib import Path
 
 from notespan.errors import InputError, NotespanWarning, UsageError, where
 from notespan.files import read_text
-from notespan.guidelines import EventGuideline
+from notespan.guidelines import BUILT_IN, EventGuideline, load_guideline
 from notespan.guidelines.base import Mistake
+from notespan.guidelines.brat_conf import annotation_conf
 from notespan.guidelines.mapping import map_result
 from notespan.model import EventSpelling, Result
-from notespan.parsers.brat import ResultMaker, is_brat, read_brat, to_document
+from notespan.parsers.brat import ResultMaker, find_confs, is_brat, read_brat, to_document
 from notespan.parsers.brat.reader import files_below
 from notespan.parsers.corrections import is_corrections, read_corrections
 from notespan.parsers.results import read_event_results
@@ -28,19 +29,23 @@ def read_gold(
     A `maker` of the caller's own shows what is left out, note by note.
     """
     maker = maker or ResultMaker(guideline)
-    skipped = 0
+    skipped = narrowed = 0
     for result in _read(Path(path), guideline, maker):
         if result.outcome != "ok":
             skipped += 1
-        elif result.text is None:
+            continue
+        if result.text is None:
             raise InputError(f"{path}: gold needs the notes' text, and {result.id!r} has none (--no-text).")
-        elif guideline and is_results_file(Path(path)):
-            yield _respell(result, guideline, maker)
-        else:
-            yield result
+        narrowed += result.types is not None
+        yield _respell(result, guideline, maker) if guideline and is_results_file(Path(path)) else result
     _report_losses(path, guideline, maker)
     if skipped:
         message = f"{path}: notes that have no labels or are not ok are left out ({skipped})."
+        warnings.warn(message, NotespanWarning, stacklevel=2)
+    if narrowed:
+        message = (
+            f"{path}: notes extracted with --events ({narrowed}) pass for having none of the other types."
+        )
         warnings.warn(message, NotespanWarning, stacklevel=2)
 
 
@@ -48,13 +53,45 @@ def read_labelled(path: str | PathLike[str], guideline: EventGuideline | None = 
     """Every note with its outcome. Results of another guideline need a mapping into this one."""
     maker = ResultMaker(guideline)
     for result in _read(Path(path), guideline, maker):
-        if not guideline or result.guideline == guideline.name:
+        if not guideline:
             yield result
-        elif result.guideline or (result.events and result.text is None):
+        elif result.guideline:
             yield map_result(result, guideline)
+        elif result.events and result.text is None:
+            yield _without_text(result, guideline, path)
         else:
             yield _respell(result, guideline, maker)
     _report_losses(path, guideline, maker)
+
+
+def exported_from(path: Path, guideline: EventGuideline | None) -> EventGuideline | None:
+    """The guideline that this one maps from, if a BRAT folder's `annotation.conf` is that guideline's."""
+    sources = _mapped_from(guideline) if guideline and is_brat(path) else []
+    if not sources or not (conf := find_confs(path).get("annotation.conf")):
+        return None
+    words = conf.read_text("utf-8-sig", errors="replace").split()
+    return next((source for source in sources if annotation_conf(source).split() == words), None)
+
+
+def _mapped_from(guideline: EventGuideline) -> list[EventGuideline]:
+    sources = (load_guideline(name) for name in guideline.mappings if name in BUILT_IN)
+    return [it for it in sources if isinstance(it, EventGuideline) and it.name != guideline.name]
+
+
+def in_terms_of(result: Result, guideline: EventGuideline) -> Result:
+    """A result that names no guideline is mapped if only a mapping's source has its types and labels."""
+    if result.guideline:
+        return map_result(result, guideline)
+    if not result.brat and not all(map(guideline.defines, result.events)):
+        for source in _mapped_from(guideline):
+            if all(map(source.defines, result.events)):
+                events = [  # with their default labels, which a mapping may ask for
+                    source.event(it.type, it.trigger, it.labels, it.spans, it.confidence)
+                    for it in result.events
+                ]
+                named = result.model_copy(update={"guideline": source.name, "events": events})
+                return map_result(named, guideline)
+    return _spelled(result, guideline)
 
 
 def is_results_file(path: Path) -> bool:
@@ -77,6 +114,8 @@ def _read(path: Path, guideline: EventGuideline | None, maker: ResultMaker) -> I
         return (result for stem, file in markup.items() for result in _read_markup(file, stem, guideline))
     if is_corrections(path):
         return read_corrections(path)
+    if guideline and (source := exported_from(path, guideline)):
+        return (map_result(result, guideline) for result in read_labelled(path, source))
     return map(maker, read_brat(path)) if is_brat(path) else read_event_results(path)
 
 
@@ -100,6 +139,23 @@ def _respell(result: Result, guideline: EventGuideline, maker: ResultMaker) -> R
     """By the guideline's mapping if it has one, and otherwise by the names that the result has in BRAT."""
     if result.guideline in guideline.mappings and result.guideline != guideline.name:
         return map_result(result, guideline)
+    result = _spelled(result, guideline) if result.guideline else in_terms_of(result, guideline)
+    respelled = maker(to_document(result))
+    kept = {name: getattr(result, name) for name in ("text", "meta", "rejected", "types")}
+    return respelled.model_copy(update=kept)
+
+
+def _without_text(result: Result, guideline: EventGuideline, path: str | PathLike[str]) -> Result:
+    result = in_terms_of(result, guideline)
+    if not all(map(guideline.defines, result.events)):
+        raise InputError(
+            f"{path}: the note {result.id!r} has events or labels that {guideline.name} lacks, and names no"
+            " guideline to map them from. Leave out --schema."
+        )
+    return result.model_copy(update={"guideline": guideline.name})
+
+
+def _spelled(result: Result, guideline: EventGuideline) -> Result:
     spellings = dict(result.brat)
     for name, event_type in guideline.events.items():
         # An argument that the guideline knows by name needs no spelling of its own.
@@ -107,10 +163,7 @@ def _respell(result: Result, guideline: EventGuideline, maker: ResultMaker) -> R
         spellings[name] = EventSpelling(
             entity=given.entity, arguments=event_type.spelling.arguments | given.arguments
         )
-    respelled = maker(to_document(result.model_copy(update={"brat": spellings})))
-    return respelled.model_copy(
-        update={"text": result.text, "meta": result.meta, "rejected": result.rejected}
-    )
+    return result.model_copy(update={"brat": spellings})
 
 
 def _report_losses(path: str | PathLike[str], guideline: EventGuideline | None, maker: ResultMaker) -> None:

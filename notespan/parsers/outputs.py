@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from notespan.errors import UsageError
-from notespan.files import writing
+from notespan.files import refuse_existing, writing
 from notespan.guidelines import EventGuideline, Guideline, RecordGuideline
 from notespan.guidelines.base import choices
 from notespan.model import AnyResult, Outcome, RecordResult, Result
@@ -92,9 +92,13 @@ def write_results(
     *,
     guideline: Guideline | None = None,
     text: bool = True,
+    overwrite: bool = False,
 ) -> Counter[Outcome]:
-    """Write results as they come, and count their outcomes. Call `files.refuse_existing` first."""
+    """Write results as they come, and count their outcomes."""
     name = output_format(path, format, text=text, guideline=guideline)
+    refuse_existing(Path(path), overwrite)
+    if not FORMATS[name].holds_outcomes:
+        refuse_existing(outcomes_path(Path(path), name), overwrite)
     outcomes: Counter[Outcome] = Counter()
     with ExitStack() as stack:
         record = None

@@ -1,7 +1,7 @@
 """Labelled records: a results file, a table, or plain JSON in the guideline's own shape."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from notespan.files import read_text
 from notespan.guidelines import RecordGuideline
 from notespan.guidelines.base import Mistake
 from notespan.guidelines.records import Fields
-from notespan.model import Node, Note, RecordResult
+from notespan.model import AnyResult, Node, Note, RecordResult
 from notespan.parsers import mediqa
 from notespan.parsers.brat.reader import files_below
 from notespan.parsers.notes.from_table import ID_NAMES, TEXT_NAMES
@@ -36,7 +36,7 @@ def read_record_gold(path: str | PathLike[str], guideline: RecordGuideline) -> I
     if path.suffix.lower() == ".json":
         return iter([_from_json(path.stem, path, None, guideline)])
     if is_results_file(path):
-        return _from_results(path, guideline)
+        return checked_records(read_results(path), path, guideline)
     if task := mediqa.find_task(guideline):
         return (
             _result(Note(entry.id, entry.dialogue), mediqa.values(entry, task), entry.place, guideline)
@@ -56,8 +56,10 @@ def _from_json(name: str, path: Path, note: Path | None, guideline: RecordGuidel
     raise InputError(problem)
 
 
-def _from_results(path: Path, guideline: RecordGuideline) -> Iterator[RecordResult]:
-    for result in read_results(path):
+def checked_records(
+    results: Iterable[AnyResult], path: Path, guideline: RecordGuideline
+) -> Iterator[RecordResult]:
+    for result in results:
         if not isinstance(result, RecordResult) or not _fits(result.record, guideline.fields):
             raise InputError(
                 f"{path}: {result.id!r} is not a record of {guideline.name}."

@@ -13,7 +13,7 @@ from notespan.guidelines import BUILT_IN, EventGuideline, Guideline, RecordGuide
 from notespan.model import AnyResult, Outcome, RecordResult, Result, leaves
 from notespan.parsers.brat import is_brat
 from notespan.parsers.convert import read_any
-from notespan.parsers.gold import markup_files, read_labelled
+from notespan.parsers.gold import exported_from, markup_files, read_labelled
 from notespan.review.document import Json, document
 from notespan.review.events import Gold, event_data
 from notespan.review.records import record_data
@@ -71,8 +71,6 @@ def _read(source: Path, guideline: Guideline | None) -> list[AnyResult]:
     records = {isinstance(result, RecordResult) for result in results}
     if len(records) > 1:
         raise InputError(f"{source} holds both events and records. Review each kind from its own file.")
-    if isinstance(guideline, RecordGuideline) and records == {False}:
-        raise UsageError(f"{source} holds events, and {guideline.name} is a record guideline. Name theirs.")
     name, count = Counter(result.id for result in results).most_common(1)[0]
     if count > 1:
         raise InputError(f"{source}: two notes have the id {name!r}. Keep one of them.")
@@ -94,8 +92,9 @@ def _compare(
     events = [result for result in results if isinstance(result, Result)]
     if not events:
         raise UsageError("--gold compares events, and these results are records. Use `notespan score`.")
-    # As `score` reads them: BRAT in its own terms, markup in the guideline's, results mapped on request.
-    terms = guideline if markup_files(path) else None if is_brat(path) else named
+    # As `score` reads them: markup in the guideline's terms, what has a mapping mapped, other BRAT as it is.
+    as_it_is = is_brat(path) and not (isinstance(named, EventGuideline) and exported_from(path, named))
+    terms = guideline if markup_files(path) else None if as_it_is else named
     notes = list(read_labelled(path, terms if isinstance(terms, EventGuideline) else None))
     stored = is_brat(source) and not markup_files(source)  # BRAT can hold more than its results do
     report = score(notes if markup_files(path) else path, source if stored else events, **options)

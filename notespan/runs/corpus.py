@@ -155,7 +155,14 @@ class Pass:
         )
         manifest.save(folder.path)
         results = tally.counting(self._results())
-        write_results(results, folder.output, folder.format, guideline=self._guideline, text=self._job.text)
+        write_results(
+            results,
+            folder.output,
+            folder.format,
+            guideline=self._guideline,
+            text=self._job.text,
+            overwrite=True,
+        )
         if not tally.to_retry:
             folder.drop_replies()
         written.sha256, written.tally = content_digest(folder.output), tally

@@ -10,13 +10,12 @@ from typing import NamedTuple
 from notespan.errors import GuidelineError, InputError, UsageError
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.conf_file import read_conf
-from notespan.guidelines.mapping import map_result
 from notespan.guidelines.spelling import BINARY_LABEL
 from notespan.model import Outcome, Result
 from notespan.parsers.brat import Document, find_confs, is_brat, read_brat, to_document
 from notespan.parsers.brat.document import Attribute, TextBound
 from notespan.parsers.corrections import is_corrections
-from notespan.parsers.gold import markup_files, read_labelled
+from notespan.parsers.gold import exported_from, in_terms_of, markup_files, read_labelled
 from notespan.parsers.results import read_event_results
 
 Source = str | PathLike[str] | Iterable[Result]
@@ -52,6 +51,8 @@ class Corpus:
     notes: dict[str, ScoredNote] = field(default_factory=dict)
     declared_arguments: Collection[str] = ()
     """The span types that its `annotation.conf` gives to events."""
+    looked_for: set[frozenset[str]] = field(default_factory=set)
+    """Each choice of `--events` that its notes were extracted with."""
 
     def events(self) -> list[ScoredEvent]:
         return [event for note in self.notes.values() for event in note.events]
@@ -69,15 +70,15 @@ def read_corpus(source: Source, name: str, guideline: EventGuideline | None = No
     """Results are scored as the BRAT that they would be written as, so both forms get the same scores."""
     corpus = Corpus(name)
     if not isinstance(source, str | PathLike):
-        documents = _documents(source, guideline)
+        documents = _documents(source, guideline, corpus)
     else:
         path, corpus.name = Path(source), str(source)
-        if markup_files(path) or is_corrections(path):
-            documents = _documents(read_labelled(path, guideline), None)
+        if markup_files(path) or is_corrections(path) or exported_from(path, guideline):
+            documents = _documents(read_labelled(path, guideline), None, corpus)
         elif is_brat(path):
             documents, corpus.declared_arguments = read_brat(path), _declared_arguments(path)
         else:
-            documents = _documents(read_event_results(path), guideline)
+            documents = _documents(read_event_results(path), guideline, corpus)
     for document in documents:
         if document.note.id in corpus.notes:
             raise InputError(f"{corpus.name}: two notes have the id {document.note.id!r}. Keep one of them.")
@@ -85,11 +86,16 @@ def read_corpus(source: Source, name: str, guideline: EventGuideline | None = No
     return corpus
 
 
-def _documents(results: Iterable[Result], guideline: EventGuideline | None) -> Iterable[Document]:
+def _documents(
+    results: Iterable[Result], guideline: EventGuideline | None, corpus: Corpus
+) -> Iterable[Document]:
     for result in results:
         if not isinstance(result, Result):
             raise UsageError("give a path, or an iterable of results. One result goes in a list.")
-        yield to_document(map_result(result, guideline) if guideline and result.guideline else result)
+        result = in_terms_of(result, guideline) if guideline else result
+        if result.types is not None:
+            corpus.looked_for.add(frozenset(result.types))
+        yield to_document(result)
 
 
 def _declared_arguments(path: Path) -> set[str]:

@@ -80,6 +80,13 @@ def _reports(gold: Corpus, systems: Sequence[Corpus], options: Options) -> list[
     if wanted := _names(options.get("events")):
         types = _chosen(wanted, types, options)
 
+    for side in (gold, *systems):
+        if unsought := sorted({name for chosen in side.looked_for for name in types - chosen}):
+            _warn(
+                f"{side.name}: not looked for, and scored all the same: {', '.join(unsought)}."
+                " Give `score` the --events that `extract` had."
+            )
+
     def scored(events: list[ScoredEvent]) -> list[ScoredEvent]:
         return [e for e in events if e.trigger.type in types and (not e.entity or e.trigger.type in entities)]
 

@@ -97,7 +97,10 @@ def test_a_note_that_is_not_ok_gets_no_ann_not_even_a_stale_one(tmp_path):
     write_results([whole("x", "=a"), whole("y", "b")], tmp_path, "brat")
     failed = whole("x", "=a").model_copy(update={"outcome": "partial", "reason": "cut off"})
     failed.rejected = [Rejected(quote="q", field="X.trigger", reason="not found")]
-    assert write_results([failed, whole("y", "b")], tmp_path, "brat") == {"partial": 1, "ok": 1}
+    assert write_results([failed, whole("y", "b")], tmp_path, "brat", overwrite=True) == {
+        "partial": 1,
+        "ok": 1,
+    }
     assert [path.name for path in tmp_path.glob("*.ann")] == ["b.ann"]
     with (tmp_path / "outcomes.csv").open(newline="") as file:
         assert list(csv.reader(file))[1] == ["'=a", "partial", "1", "cut off", ""]
@@ -107,7 +110,7 @@ def test_a_note_that_is_not_ok_gets_no_ann_not_even_a_stale_one(tmp_path):
 def test_leftovers_of_an_earlier_run_are_named_and_kept(tmp_path):
     write_results([whole("x", "old")], tmp_path, "brat")
     with pytest.warns(NotespanWarning, match=r"from before \(1\)"):
-        write_results([whole("x", "new")], tmp_path, "brat")
+        write_results([whole("x", "new")], tmp_path, "brat", overwrite=True)
     assert (tmp_path / "old.ann").exists()
 
 
@@ -121,7 +124,7 @@ def test_what_brat_cannot_take(tmp_path):
     with pytest.raises(InputError, match="two notes have the id 'a'"):
         write_results([whole("x"), whole("y")], tmp_path, "brat")
     with pytest.raises(InputError, match="--no-text"):
-        write_results([Result(id="b")], tmp_path, "brat")
+        write_results([Result(id="b")], tmp_path / "other", "brat")
     with pytest.raises(UsageError, match="--no-text"):
         output_format(tmp_path, "brat", text=False)
 

@@ -2,11 +2,14 @@ import json
 
 import pytest
 
+from notespan.errors import NotespanWarning, UsageError
 from notespan.guidelines import load_guideline
 from notespan.guidelines.conf_file import read_conf
 from notespan.model import Result
+from notespan.parsers.gold import read_gold
 from notespan.parsers.outputs import write_results
 from notespan.scoring import score
+from tests import marked_up
 
 CORPORA = ["brat-in-the-wild", "leaf-trials/dev", "uw-social-history/dev"]
 
@@ -94,3 +97,71 @@ def test_nothing_is_overwritten(cli, brat, tmp_path):
     assert cli("convert", brat, "-o", output, "--overwrite").status == 0
     for inside in (brat, brat / "sub", tmp_path):
         assert "change the input" in cli("convert", brat, "-o", inside, "--format", "brat", "--overwrite").err
+
+
+def test_python_overwrites_nothing_either(brat, tmp_path):
+    gold = (brat / "a.ann").read_text()
+    with pytest.raises(UsageError, match="already exists"):
+        write_results([Result(id="a", text="x")], brat, "brat")
+    assert (brat / "a.ann").read_text() == gold
+    (tmp_path / "r.csv.outcomes.csv").write_text("mine")
+    with pytest.raises(UsageError, match=r"outcomes\.csv already exists"):
+        write_results([], tmp_path / "r.csv")
+
+
+FAMILY = (
+    "{Never|status=never#1} {smoked|Tobacco#1}."
+    " {Dad|experiencer=caregiver#2} {drinks|Alcohol#2 status=current}."
+)
+
+
+def statuses(path):
+    return [(it["type"], it["status"]["label"]) for it in json.loads(path.read_text())["events"]]
+
+
+def test_a_brat_export_goes_through_the_mapping_as_its_results_do(cli, tmp_path):
+    results, folder, out = (
+        marked_up.saved(tmp_path, marked_up.result(FAMILY)),
+        tmp_path / "b",
+        tmp_path / "o.jsonl",
+    )
+    cli("convert", results, "-o", folder, "--format", "brat", "--schema", "sdoh")
+    assert "warning" not in cli("convert", folder, "-o", out, "--schema", "sdoh-n2c2").err
+    assert statuses(out) == [("Tobacco", "none")]
+    assert score(out, folder, schema="sdoh-n2c2").overall == (2, 2, 2)
+    page = cli("review", out, "--gold", folder, "--schema", "sdoh-n2c2", "-o", tmp_path / "p.html")
+    assert (page.status, "warning" in page.err) == (0, False)
+
+
+@pytest.mark.parametrize("text", [True, False])
+@pytest.mark.parametrize("status, expected", [("never", "none"), ("past", "past")])
+def test_a_line_without_its_guideline_or_defaults_is_mapped(cli, tmp_path, text, status, expected):
+    whole = marked_up.result(f"{{x|status={status}}} {{smoked|Tobacco}}")
+    bare = whole.model_dump(exclude={"guideline": True, "text": not text, "events": {0: {"experiencer"}}})
+    bare["events"][0] = {name: it for name, it in bare["events"][0].items() if it}
+    (line := tmp_path / "line.jsonl").write_text(json.dumps(bare))
+    assert cli("convert", line, "-o", tmp_path / "o.jsonl", "--schema", "sdoh-n2c2").status == 0
+    assert statuses(tmp_path / "o.jsonl") == [("Tobacco", expected)]
+    assert score([whole], line, schema="sdoh-n2c2").overall == (2, 2, 2)
+
+
+def test_types_that_were_not_looked_for_do_not_pass_for_absent(cli, tmp_path):
+    narrow = marked_up.result(FAMILY, patient="p", date="2020-01-01").model_copy(
+        update={"events": [], "types": ["Adoption"]}
+    )
+    results = marked_up.saved(tmp_path, narrow)
+    cli("convert", results, "-o", tmp_path / "o.jsonl", "--schema", "sdoh-n2c2")
+    table = cli("rollup", tmp_path / "o.jsonl").out
+    assert ("not processed" in table, "not documented" in table) == (True, False)
+    with pytest.warns(NotespanWarning, match="not looked for.*Alcohol, Tobacco"):
+        score([marked_up.result(FAMILY)], results)
+    with pytest.warns(NotespanWarning, match="--events"):
+        list(read_gold(results))
+
+
+@pytest.mark.parametrize("schema", ["sdoh", "rcp-discharge"])
+def test_a_record_guideline_that_is_not_the_results_own_is_refused(cli, tmp_path, schema):
+    results = marked_up.saved(tmp_path, load_guideline(schema).worked_examples[0])
+    run = cli("convert", results, "-o", tmp_path / "s.csv", "--format", "mediqa", "--schema", "visit-note")
+    assert (run.status, "not a record of visit-note" in run.err) == (2, True)
+    assert not (tmp_path / "s.csv").exists()

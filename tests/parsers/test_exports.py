@@ -55,7 +55,7 @@ def test_a_row_for_each_event_and_an_outcome_for_each_note(export, tmp_path):
 
 def test_excel_gets_a_bom_where_it_needs_one(tmp_path):
     for name, bom in (("Zoe", False), ("Zoë", True)):
-        notespan.write_results([result(SMOKER, name)], tmp_path / "out.csv")
+        notespan.write_results([result(SMOKER, name)], tmp_path / "out.csv", overwrite=True)
         assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbf") == bom
 
 

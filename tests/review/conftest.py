@@ -33,7 +33,7 @@ def notes():
 @pytest.fixture
 def make_page(cli, tmp_path):
     def make(results, *arguments, text=True):
-        write_results(results, tmp_path / "run.jsonl", text=text)
+        write_results(results, tmp_path / "run.jsonl", text=text, overwrite=True)
         done = cli("review", tmp_path / "run.jsonl", "-o", tmp_path / "page.html", "--overwrite", *arguments)
         assert done.status in (0, 1), done.err
         return tmp_path / "page.html"
