@@ -119,7 +119,7 @@ def test_other_faults_are_errors(check, fault):
 def test_limits(check):
     labels = {f"label{n}": f"Number {n}." for n in range(1001)}
     assert (
-        "1002 enum values"
+        "enum values (the limit is 1000)"
         in check(json.dumps({"events": {"A": {"arguments": {"b": {"labels": labels}}}}})).out
     )
     assert "all share a looser one" in check(json.dumps({"events": dict(list(labels.items())[:60])})).out

@@ -49,7 +49,7 @@ def llm(request):
     [note] = [it for it in LABELLED + HELD_OUT if it.text in question(request)]
     reply = EventReplyFormat(FINISHED).write(note.events)
     if note.id == "notes-4":
-        reply["Fall"].append({"keyword": "fell", "status": "occurred", "details": []})
+        reply["Fall"] = [{"keyword": "fell", "status": "occurred", "details": []}]
     return reply
 
 
