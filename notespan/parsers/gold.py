@@ -16,6 +16,7 @@ from notespan.model import EventSpelling, Result
 from notespan.parsers.brat import ResultMaker, find_confs, is_brat, read_brat, to_document
 from notespan.parsers.brat.reader import files_below
 from notespan.parsers.corrections import is_corrections, read_corrections
+from notespan.parsers.exports.meaning import known_guideline
 from notespan.parsers.results import read_event_results
 
 _SEPARATOR = re.compile(r"^---[ \t]*$", re.MULTILINE)
@@ -56,7 +57,7 @@ def read_labelled(path: str | PathLike[str], guideline: EventGuideline | None = 
         if not guideline:
             yield result
         elif result.guideline:
-            yield map_result(result, guideline)
+            yield in_terms_of(result, guideline)
         elif result.events and result.text is None:
             yield _without_text(result, guideline, path)
         else:
@@ -80,18 +81,18 @@ def _mapped_from(guideline: EventGuideline) -> list[EventGuideline]:
 
 def in_terms_of(result: Result, guideline: EventGuideline) -> Result:
     """A result that names no guideline is mapped if only a mapping's source has its types and labels."""
-    if result.guideline:
-        return map_result(result, guideline)
-    if not result.brat and not all(map(guideline.defines, result.events)):
-        for source in _mapped_from(guideline):
-            if all(map(source.defines, result.events)):
-                events = [  # with their default labels, which a mapping may ask for
-                    source.event(it.type, it.trigger, it.labels, it.spans, it.confidence)
-                    for it in result.events
-                ]
-                named = result.model_copy(update={"guideline": source.name, "events": events})
-                return map_result(named, guideline)
-    return _spelled(result, guideline)
+    unclaimed = not (result.guideline or result.brat or all(map(guideline.defines, result.events)))
+    for source in _mapped_from(guideline) if unclaimed else ():
+        if all(map(source.defines, result.events)):
+            result = result.model_copy(update={"guideline": source.name})
+            break
+    if not result.guideline:
+        return _spelled(result, guideline)
+    if result.guideline != guideline.name and (own := known_guideline(result, None)):
+        # A line may leave out a default label that the mapping asks for.
+        events = [own.event(it.type, it.trigger, it.labels, it.spans, it.confidence) for it in result.events]
+        result = result.model_copy(update={"events": events})
+    return map_result(result, guideline)
 
 
 def is_results_file(path: Path) -> bool:
@@ -138,7 +139,7 @@ def _read_markup(path: Path, stem: str, guideline: EventGuideline) -> Iterator[R
 def _respell(result: Result, guideline: EventGuideline, maker: ResultMaker) -> Result:
     """By the guideline's mapping if it has one, and otherwise by the names that the result has in BRAT."""
     if result.guideline in guideline.mappings and result.guideline != guideline.name:
-        return map_result(result, guideline)
+        return in_terms_of(result, guideline)
     result = _spelled(result, guideline) if result.guideline else in_terms_of(result, guideline)
     respelled = maker(to_document(result))
     kept = {name: getattr(result, name) for name in ("text", "meta", "rejected", "types")}

@@ -10,9 +10,12 @@ from notespan.errors import UsageError
 from notespan.files import refuse_existing, writing
 from notespan.guidelines import EventGuideline, Guideline, RecordGuideline
 from notespan.guidelines.base import choices
+from notespan.guidelines.brat_conf import guideline_conf
 from notespan.model import AnyResult, Outcome, RecordResult, Result
 from notespan.parsers import exports, letter, mediqa, rating_sheet
-from notespan.parsers.brat import to_document, write_brat
+from notespan.parsers.brat import Document, to_document, write_brat
+from notespan.parsers.brat.writer import write_confs
+from notespan.parsers.exports.meaning import known_guideline
 from notespan.parsers.format import Format, Output
 from notespan.parsers.outcomes import OUTCOMES_FILE, NoteOutcome, writing_outcomes
 from notespan.parsers.results import result_line
@@ -25,7 +28,17 @@ def _write_jsonl(results: Iterable[AnyResult], output: Output) -> None:
 
 def _write_brat(results: Iterable[Result], output: Output) -> None:
     guideline = output.guideline if isinstance(output.guideline, EventGuideline) else None
-    write_brat(map(to_document, results), output.path, guideline)
+    named: set[EventGuideline | None] = set()
+
+    def documents() -> Iterator[Document]:
+        for result in results:
+            named.add(guideline or known_guideline(result, None))
+            yield to_document(result)
+
+    write_brat(documents(), output.path, guideline)
+    if not guideline and len(named) == 1 and (built_in := named.pop()):
+        # So that brat offers all its types and labels, and not only those that occur.
+        write_confs(guideline_conf(built_in), output.path)
 
 
 FORMATS = {

@@ -125,7 +125,8 @@ def test_a_brat_export_goes_through_the_mapping_as_its_results_do(cli, tmp_path)
         tmp_path / "b",
         tmp_path / "o.jsonl",
     )
-    cli("convert", results, "-o", folder, "--format", "brat", "--schema", "sdoh")
+    cli("convert", results, "-o", folder, "--format", "brat")
+    assert "Adoption" in (folder / "annotation.conf").read_text()
     assert "warning" not in cli("convert", folder, "-o", out, "--schema", "sdoh-n2c2").err
     assert statuses(out) == [("Tobacco", "none")]
     assert score(out, folder, schema="sdoh-n2c2").overall == (2, 2, 2)
@@ -133,12 +134,12 @@ def test_a_brat_export_goes_through_the_mapping_as_its_results_do(cli, tmp_path)
     assert (page.status, "warning" in page.err) == (0, False)
 
 
-@pytest.mark.parametrize("text", [True, False])
+@pytest.mark.parametrize("left_out", [(), ("guideline",), ("guideline", "text")])
 @pytest.mark.parametrize("status, expected", [("never", "none"), ("past", "past")])
-def test_a_line_without_its_guideline_or_defaults_is_mapped(cli, tmp_path, text, status, expected):
+def test_a_line_without_its_guideline_or_defaults_is_mapped(cli, tmp_path, left_out, status, expected):
     whole = marked_up.result(f"{{x|status={status}}} {{smoked|Tobacco}}")
-    bare = whole.model_dump(exclude={"guideline": True, "text": not text, "events": {0: {"experiencer"}}})
-    bare["events"][0] = {name: it for name, it in bare["events"][0].items() if it}
+    bare = whole.model_dump(exclude=set(left_out))
+    del bare["events"][0]["experiencer"]
     (line := tmp_path / "line.jsonl").write_text(json.dumps(bare))
     assert cli("convert", line, "-o", tmp_path / "o.jsonl", "--schema", "sdoh-n2c2").status == 0
     assert statuses(tmp_path / "o.jsonl") == [("Tobacco", expected)]

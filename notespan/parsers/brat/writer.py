@@ -36,8 +36,7 @@ def write_brat(
             outcomes[document.note.outcome] += 1
             if not guideline:
                 _declare(document, conf)
-    _write(folder / "annotation.conf", conf.annotation_text())
-    _write(folder / "visual.conf", conf.visual_text())
+    write_confs(conf, folder)
     for name, source in (confs or {}).items():
         with replacing(folder / name) as copy:
             shutil.copyfile(source, copy)
@@ -45,6 +44,11 @@ def write_brat(
         message = f"{folder} also holds .ann files from before ({others}). Remove them if they do not belong."
         warnings.warn(message, NotespanWarning, stacklevel=2)
     return outcomes
+
+
+def write_confs(conf: Conf, folder: Path) -> None:
+    _write(folder / "annotation.conf", conf.annotation_text())
+    _write(folder / "visual.conf", conf.visual_text())
 
 
 def _write_document(document: Document, folder: Path, name: str) -> None:
