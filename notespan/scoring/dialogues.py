@@ -11,7 +11,7 @@ from notespan.guidelines import RecordGuideline
 from notespan.model import RecordResult
 from notespan.parsers import mediqa
 from notespan.parsers.record_gold import is_results_file, read_record_gold
-from notespan.scoring.pairing import paired
+from notespan.scoring.pairing import naming_failures, paired
 from notespan.scoring.text import bertscores, extractiveness, rouge
 
 Records = str | PathLike[str] | Iterable[RecordResult]
@@ -50,7 +50,7 @@ def score_dialogues(
     gold: Records, predicted: Records, guideline: RecordGuideline, bertscore: str | None = None
 ) -> DialogueReport:
     task = mediqa.task_of(guideline)
-    found = paired(_entries(gold, guideline, task), _entries(predicted, guideline, task))
+    found = paired(_entries(gold, guideline, task, is_gold=True), _entries(predicted, guideline, task))
     pairs = [(ours, theirs or mediqa.Entry(ours.id, "", "")) for ours, theirs in found]
     texts = {"all": [(ours.text, theirs.text) for ours, theirs in pairs]}
     if task == "B":
@@ -63,12 +63,15 @@ def score_dialogues(
     )
 
 
-def _entries(source: Records, guideline: RecordGuideline, task: mediqa.Task) -> Iterable[mediqa.Entry]:
+def _entries(
+    source: Records, guideline: RecordGuideline, task: mediqa.Task, is_gold: bool = False
+) -> Iterable[mediqa.Entry]:
     if isinstance(source, str | PathLike):
         if not is_results_file(Path(source)):
             return mediqa.read_entries(Path(source), task)
         source = read_record_gold(source, guideline)
-    return (mediqa.entry_of(result, task) for result in source)
+    results = (it for it in source if it.outcome == "ok") if is_gold else naming_failures(source)
+    return (mediqa.entry_of(result, task) for result in results)
 
 
 def _division(divisions: dict[str, str], name: str) -> str:

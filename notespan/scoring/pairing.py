@@ -1,10 +1,11 @@
 """Pairing each gold item with its prediction, by id."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Protocol, TypeVar
 
 from notespan.errors import InputError, NotespanWarning
+from notespan.model import RecordResult
 
 
 class _Named(Protocol):
@@ -32,6 +33,21 @@ def paired(gold: Iterable[T], predicted: Iterable[T]) -> list[tuple[T, T | None]
             message = f"some {what} ({len(unmatched)}, such as {min(unmatched)!r})."
             warnings.warn(message, NotespanWarning, stacklevel=2)
     return [(item, theirs.get(name)) for name, item in ours.items()]
+
+
+def naming_failures(predicted: Iterable[RecordResult]) -> Iterator[RecordResult]:
+    """All of them, and then a warning, so that a failure does not pass for a poor record."""
+    failures = []
+    for result in predicted:
+        if result.outcome != "ok":
+            failures.append(result.id)
+        yield result
+    if failures:
+        message = (
+            "some predictions are not ok, and what they lack scores as missed"
+            f" ({len(failures)}, such as {failures[0]!r})."
+        )
+        warnings.warn(message, NotespanWarning, stacklevel=2)
 
 
 def _by_id(items: Iterable[T], side: str) -> dict[str, T]:

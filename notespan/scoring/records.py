@@ -21,7 +21,7 @@ from notespan.parsers.record_gold import read_record_gold
 from notespan.scoring.counts import Counts
 from notespan.scoring.dialogues import DialogueReport, Records, score_dialogues
 from notespan.scoring.fields import field_scores
-from notespan.scoring.pairing import paired
+from notespan.scoring.pairing import naming_failures, paired
 from notespan.scoring.text import ROUGES, rouge
 
 _ENOUGH_OVERLAP = 0.5
@@ -73,7 +73,7 @@ def score_records(
         raise UsageError("--bertscore is for note-section and visit-note. Leave it out.")
     references = (result for result in _read(gold, guideline) if result.outcome == "ok")
     counts, narratives, support, verbatim = [], defaultdict(list), Counter[str](), 0
-    for reference, result in paired(references, _read(predicted, guideline)):
+    for reference, result in paired(references, naming_failures(_read(predicted, guideline))):
         record = result.record if result else {}
         counts.append(compare_records(reference.record, record, guideline.fields))
         for path, field in guideline.slots.items():

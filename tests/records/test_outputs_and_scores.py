@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from notespan.errors import UsageError
+from notespan.errors import NotespanWarning, UsageError
 from notespan.guidelines import load_guideline
 from notespan.model import Leaf, Note
 from notespan.parsers.outputs import write_results
@@ -119,6 +119,15 @@ def test_fields_match_by_wording_but_not_across_a_side_a_number_or_a_negation():
     correct = {name: it["correct"] for name, it in scores["fields"].items()}
     assert correct == {"diagnoses.secondary_diagnoses": 1, "medications.name": 1, "medications.dose": 0}
     assert scores["verbatim_share"] == 2 / 5
+
+
+@pytest.mark.parametrize(("name", "counted"), [("rcp-discharge", "records"), ("note-section", "dialogues")])
+def test_a_failure_is_named_as_a_prediction_and_is_no_gold(name, counted):
+    guideline = load_guideline(name)
+    results = [guideline.worked_examples[0], guideline.result(Note("f", ""), outcome="refused")]
+    with pytest.warns(NotespanWarning) as warned:
+        assert score_records(results, results, guideline).as_dict()[counted] == 1
+    assert "not ok, and what they lack scores as missed (1, such as 'f')" in str(warned[0].message)
 
 
 def test_the_shipped_references_fit_the_guideline_and_a_missing_prediction_is_missed(cli):
