@@ -19,7 +19,6 @@ from types import SimpleNamespace
 
 from notespan.extractors.local import LocalExtractor
 from notespan.guidelines import load_guideline
-from notespan.learning.tuning import is_right
 from notespan.model import Label, Note, Span
 from notespan.parsers.gold import read_gold
 from notespan.scoring import score
@@ -116,6 +115,9 @@ def invented(options):
 
 
 def confidence(options):
+    # Imported late, since a child's peak memory starts from this process's.
+    from notespan.learning.tuning import is_right
+
     print("Substance events on UW sections: confidence, events, mean confidence, share right")
     gold = uw_gold("train", "dev")
     predicted = LocalExtractor.for_guideline(UW, options.weights).extract(notes_of(r.text for r in gold))
