@@ -268,3 +268,19 @@ def test_a_note_is_never_its_own_example(shown):
 def test_gold_that_cuts_a_word_is_shown_in_whole_words(server, shown):
     shown("A nonsmoker.", shots=1)
     assert json.loads(server.requests[-1]["messages"][-2]["content"])["Tobacco"][0]["keyword"] == "nonsmoker"
+
+
+@pytest.mark.parametrize("span_type", ["Status", "Mood"])
+def test_gold_in_another_spelling_is_matched_by_name_or_refused(server, extract, tmp_path, span_type):
+    (tmp_path / "a.txt").write_text("No pipe.")
+    (tmp_path / "a.ann").write_text(
+        f"T1\t{span_type} 0 2\tNo\nA1\tValue T1 none\nT2\tTobacco 3 7\tpipe\nE1\tTobacco:T2 State:T1\n"
+    )
+    server.replies(reply())
+    if span_type == "Status":
+        extract(schema="sdoh-n2c2", examples=tmp_path)
+        shown = json.loads(server.requests[0]["messages"][-2]["content"])
+        assert shown["Tobacco"] == [event("pipe", "No", "none")]
+    else:
+        with pytest.warns(UserWarning, match="Mood"), pytest.raises(notespan.NotespanError, match="--check"):
+            extract(schema="sdoh-n2c2", examples=tmp_path)

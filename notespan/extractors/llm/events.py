@@ -1,9 +1,10 @@
 """Events from a note by way of an LLM."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from notespan.errors import InputError
+from notespan.errors import InputError, NotespanWarning
 from notespan.extractors.llm.asking import together, verdict
 from notespan.extractors.llm.chat import Chat, Reply
 from notespan.extractors.llm.event_strategies import Labelled, OneStep, TwoStep
@@ -70,8 +71,17 @@ class LlmEventExtractor:
 def _example_pool(guideline: EventGuideline, options: Options) -> ExamplePool[list[Event]] | None:
     if "examples" not in options:
         return None
-    if not (examples := list(_short_examples(read_gold(options["examples"], guideline), guideline))):
-        raise InputError(f"{options['examples']}: there are no labelled notes here to take examples from.")
+    source = options["examples"]
+    given = list(_short_examples(read_gold(source, guideline), guideline))
+    examples = [it for it in given if all(_is_complete(event, guideline) for event in it.answer)]
+    if not any(example.answer for example in examples):
+        raise InputError(
+            f"{source}: no note here has an event of {guideline.name!r} with its required labels."
+            f" See what differs with: notespan schema {guideline.name} --check --gold {source}"
+        )
+    if left_out := len(given) - len(examples):
+        message = f"{source}: examples in which an event lacks a required label are left out ({left_out})."
+        warnings.warn(message, NotespanWarning, stacklevel=2)
     return ExamplePool(
         examples, options.get("select", "similar"), options.get("shots", 3), chosen_embedder(options)
     )
@@ -83,8 +93,7 @@ def _short_examples(gold: Iterable[Result], guideline: EventGuideline) -> Iterat
         note = Note(result.id, result.text or "")
         for start, end in split(note.text, _LONGEST_EXAMPLE):
             events = [event for event in result.events if start <= event.trigger.start < end]
-            text = CleanText(note.text[start:end]).text.strip()
-            if text and all(_is_complete(event, guideline) for event in events):
+            if text := CleanText(note.text[start:end]).text.strip():
                 yield Example(note, text, [_quotable(it, note.text, start, end, guideline) for it in events])
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any, Literal, NamedTuple
 
 from notespan.guidelines import Argument, EventGuideline
-from notespan.guidelines.spelling import BINARY_LABEL, brat_names, spell_argument
+from notespan.guidelines.spelling import BINARY_LABEL, argument_name, brat_names, spell_argument
 from notespan.model import ArgumentSpelling, Event, EventSpelling, Label, Note, Result, Span
 from notespan.parsers.brat.document import Attribute, Document, EventLine, TextBound, plain_role
 from notespan.parsers.brat.from_result import fragments
@@ -170,9 +170,12 @@ class ResultMaker:
         return guideline.event(draft.type, draft.trigger, labels, spans)
 
     def _place(self, slot: _Slot, arguments: dict[str, Argument]) -> str | None:
-        """The argument with this span type and attribute. The role only chooses among several."""
+        """The argument with this span type and attribute. The role only chooses among several.
+
+        Failing that, the one named like the span type: another site's `Status` is our `status`.
+        """
         if slot not in self._places:
-            fitting: list[tuple[bool, int, str]] = []
+            fitting: list[tuple[int, int, str]] = []
             for name, argument in arguments.items():
                 names = brat_names(name, argument.brat)
                 spelled = (
@@ -181,5 +184,11 @@ class ResultMaker:
                 )
                 if spelled == (slot.type, slot.attribute):
                     fitting.append((names.role != slot.role, len(fitting), name))
+                elif (
+                    slot.type not in (None, names.type)
+                    and argument_name(slot.type or "") == name
+                    and bool(slot.attribute) == bool(argument.labels)
+                ):
+                    fitting.append((2, len(fitting), name))
             self._places[slot] = min(fitting)[-1] if fitting else None
         return self._places[slot]
