@@ -7,6 +7,10 @@ from collections import deque
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from email.utils import parsedate_to_datetime
+from itertools import count
+
+_STAGGER = 0.003
+_LONGEST_STAGGER = 0.2
 
 
 class Pace:
@@ -20,6 +24,7 @@ class Pace:
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._paused_until = self._last_halved = -math.inf
         self._replies = 0
+        self._started = count()
 
     @asynccontextmanager
     async def turn(self, *, urgent: bool) -> AsyncIterator[None]:
@@ -29,6 +34,9 @@ class Pace:
         self._admit()
         try:
             await leave
+            if not self._replies:
+                # Requests that start together come back together, and then queue for our own CPU each round.
+                await asyncio.sleep(_STAGGER * next(self._started) % _LONGEST_STAGGER)
             yield
         finally:
             if not leave.cancel() and not leave.cancelled():
