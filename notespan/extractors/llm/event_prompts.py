@@ -10,6 +10,7 @@ ONE_STEP = (
     'Extract the events that a clinical note states, as JSON. Of a type with none, say "not mentioned".'
 )
 TWO_STEP = "Answer a question about the events that a clinical note states, as JSON."
+_DENIAL = "A denial is a mention."
 _MOST_TYPES_NAMED = 12
 _QUOTING = (
     "An event's keyword is its trigger: the word or short phrase that names it. Copy every keyword and quote"
@@ -63,13 +64,11 @@ def _explain(name: str, argument: Argument, form: EventReplyFormat) -> str:
 
 def events_question(text: str, type_names: Collection[str]) -> str:
     types = ", ".join(type_names) if len(type_names) <= _MOST_TYPES_NAMED else "the event types"
-    return (
-        f"Note: {text}\n\nWhich of {types} does this note mention, and in which words? A denial is a mention."
-    )
+    return f"Note: {text}\n\nWhich of {types} does this note mention, and in which words? {_DENIAL}"
 
 
 def triggers_question(text: str, type_name: str) -> str:
-    return f"Note: {text}\n\nIn which words does this note mention {type_name}, if it does? A denial is a mention."
+    return f"Note: {text}\n\nIn which words does this note mention {type_name}, if it does? {_DENIAL}"
 
 
 def arguments_question(text: str, type_name: str, trigger: str, context: Iterable[str]) -> str:

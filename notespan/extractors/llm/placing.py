@@ -49,7 +49,7 @@ class Passage:
         return True
 
     def add_repaired(self, claim: Claim) -> None:
-        """Asked for a better trigger, a model may clutch at any word. So its other quotes must bear it out."""
+        """Asked for a better trigger, a model may clutch at any word, so other quotes must bear it out."""
         trigger, *others = self._place(claim, ())
         if isinstance(trigger, Unplaced) or any(trigger.overlaps(it) for it in self._all_triggers()):
             return
