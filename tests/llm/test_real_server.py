@@ -40,13 +40,24 @@ def is_ready(port):
     return True
 
 
-def test_a_real_server_enforces_our_schema_and_its_quotes_are_anchored(base_url):
-    text = "SOCIAL HISTORY: He gave up smoking in 2011."
-    result = notespan.extract(
-        text, "sdoh-n2c2", events=["Tobacco"], model="SmolLM2-135M-Instruct", base_url=base_url
-    )
+# So easy that even this model gives an event, whose form can then be checked.
+GUIDELINE = """\
+events:
+  Pet:
+    arguments:
+      status: {required: true, labels: {current: Has it now., past: Had it.}}
+examples:
+  - "She {has|status=current} a {cat|Pet}."
+  - "He {had|status=past} a {horse|Pet}."
+  - "He {has|status=current} a {parrot|Pet}."
+"""
+
+
+def test_a_real_server_enforces_our_schema_and_its_quotes_are_anchored(base_url, tmp_path):
+    (tmp_path / "pets.yaml").write_text(GUIDELINE)
+    text = "She has a dog."
+    result = notespan.extract(text, tmp_path / "pets.yaml", model="SmolLM2-135M-Instruct", base_url=base_url)
     assert result.outcome == "ok", result.reason
-    assert result.events
-    for event in result.events:
-        assert text[event.trigger.start : event.trigger.end] == event.trigger.text
-        assert event.status.label in ("none", "current", "past")
+    (event,) = result.events
+    assert event.trigger.text == text[event.trigger.start : event.trigger.end] == "dog"
+    assert event.status.label in ("current", "past")
