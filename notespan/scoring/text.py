@@ -91,7 +91,9 @@ def bertscores(references: Sequence[str], predicted: Sequence[str], model: str) 
     try:
         import bert_score
     except ImportError:
-        raise UsageError("BERTScore needs an extra. Run: pip install 'notespan[bertscore]'") from None
+        raise UsageError(
+            'BERTScore needs an extra. In notespan\'s folder: pip install ".[bertscore]"'
+        ) from None
     if model not in bert_score.utils.model2layers:
         raise UsageError(f"--bertscore: bert-score does not know {model!r}. Try roberta-large.")
     scored = [

@@ -115,7 +115,9 @@ def _by_instructor(request: Request, mode: InstructorMode) -> dict[str, Any]:
         from instructor import Mode
         from instructor.processing.response import handle_response_model
     except ImportError:
-        raise UsageError("--instructor needs an extra: pip install 'notespan[instructor]'") from None
+        raise UsageError(
+            '--instructor needs an extra. In notespan\'s folder: pip install ".[instructor]"'
+        ) from None
     _, body = handle_response_model(
         _model_with(to_json(request.schema)),
         Mode[mode.upper().replace("-", "_")],

@@ -151,7 +151,7 @@ def _entra(scope: str) -> Callable[[], Awaitable[str]]:
         from azure.core.exceptions import AzureError
         from azure.identity import DefaultAzureCredential, get_bearer_token_provider
     except ImportError:
-        raise UsageError("--entra needs an extra: pip install 'notespan[azure]'") from None
+        raise UsageError('--entra needs an extra. In notespan\'s folder: pip install ".[azure]"') from None
     provider = get_bearer_token_provider(DefaultAzureCredential(), scope)
     one_at_a_time = asyncio.Lock()
 

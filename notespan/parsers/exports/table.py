@@ -66,7 +66,7 @@ def to_frame(
     `frame.attrs["not_ok"]` has the outcome of each note that was not fully processed, by its id.
     """
     if not find_spec("pandas"):
-        raise UsageError("to_frame needs pandas. Install it with: pip install 'notespan[pandas]'")
+        raise UsageError('to_frame needs an extra. In notespan\'s folder: pip install ".[pandas]"')
     layout = _Layout(load_guideline(schema) if schema else None)
     not_ok: dict[str, Outcome] = {}
     cells: list[Cells] = []
