@@ -3,15 +3,21 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal, Self
+from importlib import import_module
+from typing import Any, Literal, Self, cast
 
 from pydantic import Field, model_validator
 
 from notespan.anchoring.statements import statements
 from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Part, choices
+from notespan.guidelines.task import Task
 from notespan.model import Evidence, FieldPath, Leaf, Node, Note, Record, RecordResult, Scalar, Source
 
 Names = tuple[str, ...]
+STAGES = ("question", "evidence", "answer", "links")
+"""The fields of a guideline with `input: question`, in the order in which they are filled."""
+QUESTION = "question"
+"""The name in a note's `meta` of what is asked about it."""
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -42,6 +48,10 @@ class RecordField(Defined):
     """Beginnings of words that show a sentence to be about this field, whatever a denial says."""
     caution: str = ""
     """Shown to the reader beside the field."""
+    max_words: int | None = Field(default=None, ge=1)
+    """With `input: question`, the length of the question or the answer."""
+    min_confidence: float | None = Field(default=None, ge=0, le=1)
+    """With `input: question`, how sure the model must be of a link."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -145,12 +155,14 @@ def nested(fields: Fields, held: Mapping[Names, Sequence[Node]], within: Names =
 
 class RecordExample(Part):
     text: str
+    question: str = ""
+    """With `input: question`, what is asked about the text."""
     record: dict[str, Any]
 
 
 class RecordGuideline(BaseGuideline):
     title: str = ""
-    input: Literal["note", "stay", "dialogue"] = "note"
+    input: Literal["note", "stay", "dialogue", "question"] = "note"
     """What one record is made from."""
     leave_out: Listed[str] = Field(default_factory=list)
     """The notes of a stay whose type holds one of these are not read."""
@@ -160,9 +172,15 @@ class RecordGuideline(BaseGuideline):
     examples: list[RecordExample] = Field(default_factory=list)
 
     @model_validator(mode="after")
-    def _check_examples(self) -> Self:
+    def _check(self) -> Self:
+        _check_stages(self)
         self.worked_examples  # noqa: B018
         return self
+
+    @property
+    def task(self) -> Task | None:
+        """What extracts, reads gold and scores in the engine's place. Found by name, being a layer above."""
+        return cast(Task, import_module("notespan.tasks.answers")) if self.input == "question" else None
 
     @cached_property
     def slots(self) -> dict[Names, RecordField]:
@@ -177,7 +195,8 @@ class RecordGuideline(BaseGuideline):
     def worked_examples(self) -> list[RecordResult]:
         results = []
         for index, example in enumerate(self.examples):
-            note = Note(f"example-{index + 1}", example.text.strip())
+            meta = {QUESTION: example.question.strip()} if example.question else {}
+            note = Note(f"example-{index + 1}", example.text.strip(), meta)
             results.append(self.read_values(note, example.record, ("examples", index, "record")))
         return results
 
@@ -207,6 +226,23 @@ class RecordGuideline(BaseGuideline):
             if isinstance(name, str):
                 along.append((name, (along[-1][1].fields if along else self.fields)[name]))
         return along
+
+
+def _check_stages(guideline: RecordGuideline) -> None:
+    asks = guideline.input == "question"
+    if asks and guideline.fields.keys() != set(STAGES):
+        raise Mistake(f"with `input: question`, the fields are {', '.join(STAGES)}.", "fields")
+    for path, field in guideline.slots.items():
+        place = [step for name in path for step in ("fields", name)]
+        if asks and (len(path) > 1 or field.fields or field.labels or field.is_list == (path == STAGES[:1])):
+            raise Mistake("the question is one text, and each other stage is a list of texts.", *place)
+        for key, stages in (("max_words", ("question", "answer")), ("min_confidence", ("links",))):
+            if getattr(field, key) is not None and not (asks and path[0] in stages):
+                fix = f"only for {' and '.join(stages)}, with `input: question`. Remove it."
+                raise Mistake(f"this is {fix}", *place, key)
+    for index, example in enumerate(guideline.examples):
+        if asks != bool(example.question.strip()):
+            raise Mistake("an example has `question:` if, and only if, `input: question`.", "examples", index)
 
 
 def _read_group(fields: Fields, values: Any, note: Note, cited: list[Evidence], path: FieldPath) -> Record:

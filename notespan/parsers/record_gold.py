@@ -26,17 +26,22 @@ def is_results_file(path: Path) -> bool:
 def read_record_gold(path: str | PathLike[str], guideline: RecordGuideline) -> Iterator[RecordResult]:
     """In a folder, `ID.json` is a record, and `ID.txt` beside it is its note."""
     path = Path(path)
+    if is_results_file(path):
+        return checked_records(read_results(path), path, guideline)
+    if guideline.task:
+        return guideline.task.read_gold(path, guideline)
     if path.is_dir():
         files = {name: found for name, found in files_below(path).items() if ".json" in found}
         if not files:
-            raise InputError(f"{path}: there are no .json records in this folder.")
+            raise InputError(
+                f"{path}: there are no .json records in this folder. Name a table (CSV), a results file"
+                " (JSONL), or a folder with an ID.json for each record."
+            )
         return (
             _from_json(name, found[".json"], found.get(".txt"), guideline) for name, found in files.items()
         )
     if path.suffix.lower() == ".json":
         return iter([_from_json(path.stem, path, None, guideline)])
-    if is_results_file(path):
-        return checked_records(read_results(path), path, guideline)
     if task := mediqa.find_task(guideline):
         return (
             _result(Note(entry.id, entry.dialogue), mediqa.values(entry, task), entry.place, guideline)
