@@ -50,8 +50,11 @@ class Options(TypedDict, total=False):
     embedding: str
     """The sentence-embedding model by which to choose examples."""
 
+    votes: int
+    """Ask this many times, and keep what at least half of the samples found."""
     verify: bool
     """Have the model check each value of a record against its evidence."""
+
     second_pass: bool
     """Read the notes again for what the draft of a record missed."""
     context: int
@@ -61,6 +64,7 @@ class Options(TypedDict, total=False):
 
 CONCURRENCY = 8
 TIMEOUT = 900
+VOTING_TEMPERATURE = 0.7
 MINIMUM = {
     "temperature": 0,
     "max_tokens": 1,
@@ -70,6 +74,7 @@ MINIMUM = {
     "shots": 0,
     "chunk_size": 200,
     "context": 1,
+    "votes": 1,
 }
 
 
