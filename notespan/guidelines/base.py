@@ -65,6 +65,8 @@ class BaseGuideline(Part):
     name: str
     description: str = ""
     rules: Listed[str] = Field(default_factory=list)
+    example_ids: Listed[str] = Field(default_factory=list)
+    """The labelled notes that every prompt shows. Their text stays in the gold."""
 
     @field_validator("version")
     @classmethod

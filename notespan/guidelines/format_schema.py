@@ -23,6 +23,7 @@ _HELP = {
     "rules": "Instructions that hold for the whole task.",
     "definition": "What counts, and what does not.",
     "examples": "Worked examples, which every prompt includes.",
+    "example_ids": "The ids of the notes in --examples that every prompt includes.",
     "labels": "The values to choose from.",
     "marks": "What keeps an event from being a present finding about the patient. Exports rely on them.",
     "events": "The types of event to find.",

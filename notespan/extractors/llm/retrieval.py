@@ -9,7 +9,9 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from notespan.errors import InputError, UsageError
 from notespan.extractors.options import Options, Selection
+from notespan.guidelines import Guideline
 from notespan.model import Note
 
 T = TypeVar("T")
@@ -45,13 +47,17 @@ class ExamplePool(Generic[T]):
         select: Selection = "similar",
         shots: int = 3,
         embed: Embed | None = None,
+        named: Sequence[str] = (),
     ) -> None:
-        self._examples = examples
+        """If notes are `named` by id, they are the examples for every text."""
+        self._examples = examples = _with_ids(examples, named) if named else examples
+        self._named = bool(named)
         self._select = select
         self._shots = shots
-        texts = [example.text for example in examples]
-        self._embed = embed or fit_tfidf(texts)
-        self._vectors = self._embed(texts)
+        if not named:
+            texts = [example.text for example in examples]
+            self._embed = embed or fit_tfidf(texts)
+            self._vectors = self._embed(texts)
         self._by_identity = defaultdict(list)
         for index, example in enumerate(examples):
             for identity in _identities(example.source):
@@ -64,8 +70,11 @@ class ExamplePool(Generic[T]):
 
         An example whose kind is None is never chosen. The zero-one-many rule takes one for each of `kinds`.
         """
-        relevance = _similarities(self._vectors, self._embed([text])).ravel()
         own = {index for identity in _identities(note) for index in self._by_identity.get(identity, ())}
+        if self._named:
+            others = (example for index, example in enumerate(self._examples) if index not in own)
+            return [example for example in others if kind_of(example.answer) is not None]
+        relevance = _similarities(self._vectors, self._embed([text])).ravel()
         ranked = (
             (index, kind)
             for index in np.argsort(-relevance, kind="stable").tolist()
@@ -89,6 +98,27 @@ class ExamplePool(Generic[T]):
             gain[chosen] = -np.inf
             chosen.append(int(gain.argmax()))
         return [candidates[position] for position in chosen]
+
+
+def named_examples(guideline: Guideline, options: Options) -> list[str]:
+    """The ids of the notes that the guideline wants shown, unless the user asks for another choice."""
+    named = [] if "select" in options else guideline.example_ids[: options.get("shots")]
+    if named and "examples" not in options:
+        raise UsageError(
+            f"{guideline.name} names its examples by id. Give the labelled notes that hold them with"
+            " --examples, or go without them with --shots 0."
+        )
+    return named
+
+
+def _with_ids(examples: Sequence[Example[T]], ids: Sequence[str]) -> list[Example[T]]:
+    found = {name: [example for example in examples if example.source.id == name] for name in ids}
+    if missing := [name for name, own in found.items() if not own]:
+        raise InputError(
+            f"--examples has no usable note with the id {missing[0]!r}. Name the gold that holds it, or take"
+            " it out of the guideline's `example_ids`."
+        )
+    return [example for own in found.values() for example in own]
 
 
 def chosen_embedder(options: Options) -> Embed | None:
@@ -118,4 +148,9 @@ def _similarities(these: Any, those: Any) -> NDArray[np.float32]:
 
 def _identities(note: Note) -> tuple[Hashable, Hashable]:
     """A note is never its own example: not under its id, nor saved again under another."""
-    return ("id", note.id), ("text", "".join(filter(str.isalnum, note.text.casefold())))
+    return ("id", note.id), ("text", text_identity(note.text))
+
+
+def text_identity(text: str) -> str:
+    """The same for copies of a note that differ in letter case, spacing or punctuation."""
+    return "".join(filter(str.isalnum, text.casefold()))
