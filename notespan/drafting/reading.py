@@ -4,10 +4,8 @@ The sections go in order, each with the names so far, so that a table on a later
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
-from pydantic_core import from_json
+from pydantic import BaseModel
 
 from notespan.drafting import questions
 from notespan.drafting.document import Document, Section
@@ -15,12 +13,10 @@ from notespan.drafting.merging import Merger, one_line
 from notespan.drafting.outline import Draft, Unused
 from notespan.drafting.questions import Kind, Overview
 from notespan.errors import NotespanError
-from notespan.extractors.llm.asking import Answer, ask
+from notespan.extractors.llm.asking import Answer, ask, finished_part
 from notespan.extractors.llm.chat import Chat, Message, Request, user
 from notespan.guidelines import EventGuideline
 from notespan.schemas.strict import strict_schema
-
-ReplyT = TypeVar("ReplyT", bound=BaseModel)
 
 _OPENING = 2000
 _SHORTEST_SECTION = 400
@@ -78,8 +74,10 @@ class _Reader:
             for piece in document.pieces(section, len(text) * 2 // 3):
                 await self.read(piece, draft)
             return
-        if reply.status in ("ok", "cut_off"):
-            Merger(draft, document, section).merge(_finished_part(reply.text, reply_type))
+        if reply.status in ("ok", "cut_off") and (
+            part := finished_part(reply.text, reply_type, whole_items=False)
+        ):
+            Merger(draft, document, section).merge(part)
         if reply.status != "ok":
             what = "read only in part" if reply.status == "cut_off" else "not read"
             draft.unread.append(Unused(document.place(*section), what, reply.reason or reply.status))
@@ -90,22 +88,3 @@ class _Reader:
         # The user's limit is part of the request, so that raising it gets past a kept, cut-off reply.
         request = Request(strict_schema(reply_type), fixed, (), (user(question),), self._max_tokens or room)
         return await ask(self._chat, request, reply_type)
-
-
-def _finished_part(text: str, reply_type: type[ReplyT]) -> ReplyT:
-    """A reply of lists, less any item, at any depth, that was cut off."""
-    empty: dict[str, Any] = {name: [] for name in reply_type.model_fields}
-    try:
-        content = empty | from_json(text, allow_partial=True)
-        while True:
-            try:
-                return reply_type.model_validate(content)
-            except ValidationError as error:
-                path = error.errors()[0]["loc"]
-            last = max(depth for depth, step in enumerate(path) if isinstance(step, int))
-            holder: Any = content
-            for step in path[:last]:
-                holder = holder[step]
-            del holder[path[last]]
-    except (ValueError, TypeError):
-        return reply_type.model_validate(empty)

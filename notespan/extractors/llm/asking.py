@@ -4,6 +4,8 @@ import asyncio
 import json
 from collections.abc import Awaitable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import getitem
 from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -14,6 +16,7 @@ from notespan.model import Outcome
 from notespan.schemas.strict import strict_schema
 
 T = TypeVar("T")
+ReplyT = TypeVar("ReplyT", bound=BaseModel)
 Json = dict[str, Any]
 
 
@@ -37,7 +40,8 @@ async def ask(chat: Chat, request: Request, reply_type: type[BaseModel], *, repa
         request = replace(request, retrieved=())
         reply = await chat.ask(request)
     if reply.status == "cut_off":
-        return Answer(request, reply, _finished_items(reply.text, reply_type))
+        finished = finished_part(reply.text, reply_type)
+        return Answer(request, reply, finished.model_dump() if finished else {})
     if reply.status != "ok":
         return Answer(request, reply)
     try:
@@ -51,8 +55,11 @@ async def ask(chat: Chat, request: Request, reply_type: type[BaseModel], *, repa
     return await ask(chat, again, reply_type, repair=False)
 
 
-def _finished_items(text: str, reply_type: type[BaseModel]) -> Json:
-    """What a reply had completed when it was cut off. The keys that it never reached are empty."""
+def finished_part(text: str, reply_type: type[ReplyT], *, whole_items: bool = True) -> ReplyT | None:
+    """What a reply had completed when it was cut off. The keys that it never reached are empty.
+
+    Without `whole_items`, the item that was being written stays too, if only its own lists are short.
+    """
     keys = strict_schema(reply_type)["properties"]
     empty: Json = {
         key: [] if any(it.get("type") == "array" for it in node.get("anyOf", [node])) else None
@@ -60,10 +67,19 @@ def _finished_items(text: str, reply_type: type[BaseModel]) -> Json:
     }
     try:
         *finished, (key, last) = from_json(text, allow_partial=True).items()
-        begun = {key: last if _ends_closed(text, key) else last[:-1]} if isinstance(last, list) else {}
-        return reply_type.model_validate(empty | dict(finished) | begun).model_dump()
-    except (ValueError, AttributeError):
-        return {}
+        content = empty | dict(finished)
+        if isinstance(last, list):
+            content[key] = last[:-1] if whole_items and not _ends_closed(text, key) else last
+        while True:
+            try:
+                return reply_type.model_validate(content)
+            except ValidationError as error:
+                path = error.errors()[0]["loc"]
+            items = [depth for depth, step in enumerate(path) if isinstance(step, int)]
+            depth = items[0 if whole_items else -1]
+            del reduce(getitem, path[:depth], content)[path[depth]]
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return None
 
 
 def _ends_closed(text: str, key: str) -> bool:
