@@ -26,7 +26,15 @@ from notespan.schemas.typed import typed_result
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-    from notespan.schemas import note_section, rcp_discharge, sdoh, sdoh_n2c2, sdoh_pedshac, visit_note
+    from notespan.schemas import (
+        note_section,
+        patient_answer,
+        rcp_discharge,
+        sdoh,
+        sdoh_n2c2,
+        sdoh_pedshac,
+        visit_note,
+    )
 
     Records = RecordGuideline | type[BaseModel]
 
@@ -53,6 +61,10 @@ def extract(text: Text, schema: Literal["visit-note"], **options: Unpack[Options
 def extract(
     text: Text, schema: Literal["note-section"], **options: Unpack[Options]
 ) -> note_section.Result: ...
+@overload
+def extract(
+    text: Text, schema: Literal["patient-answer"], **options: Unpack[Options]
+) -> patient_answer.Result: ...
 @overload
 def extract(text: Text, schema: EventGuideline, **options: Unpack[Options]) -> Result[Any]: ...
 @overload
@@ -99,6 +111,10 @@ def extract_many(
 ) -> Iterator[note_section.Result]: ...
 @overload
 def extract_many(
+    notes: Notes, schema: Literal["patient-answer"], **options: Unpack[Options]
+) -> Iterator[patient_answer.Result]: ...
+@overload
+def extract_many(
     notes: Notes, schema: EventGuideline, **options: Unpack[Options]
 ) -> Iterator[Result[Any]]: ...
 @overload
@@ -137,6 +153,10 @@ def extract_many_async(
 def extract_many_async(
     notes: AsyncNotes, schema: Literal["note-section"], **options: Unpack[Options]
 ) -> AsyncIterator[note_section.Result]: ...
+@overload
+def extract_many_async(
+    notes: AsyncNotes, schema: Literal["patient-answer"], **options: Unpack[Options]
+) -> AsyncIterator[patient_answer.Result]: ...
 @overload
 def extract_many_async(
     notes: AsyncNotes, schema: EventGuideline, **options: Unpack[Options]

@@ -22,7 +22,7 @@ from notespan.extractors.options import (
 from notespan.parsers.tables import DateOrder
 
 Group = dict[str, Any]
-_LISTS = ("events", "keep_columns")
+_LISTS = ("events", "keep_columns", "stages")
 
 
 def _group(title: str, **options: tuple[Any, str, str]) -> Group:
@@ -81,6 +81,15 @@ PACE = _group(
     token_budget=(int, "N", "Stop after this many tokens, in and out."),
 )
 ENDPOINT = MODEL | PACE
+RELIABILITY = _group(
+    "More reliable, for more requests",
+    votes=(int, "R", "Ask R times, and keep what at least half of the samples found."),
+    verify=(
+        bool,
+        "--verify/--no-verify",
+        "Have the model check each value against its evidence. [default: by guideline]",
+    ),
+)
 PROMPTING = (
     _group(
         "Prompting",
@@ -97,15 +106,14 @@ PROMPTING = (
     )
     | _group(
         "Prompting for records",
-        verify=(
-            bool,
-            "--verify/--no-verify",
-            "Have the model check each value against its evidence. [default: by guideline]",
-        ),
         second_pass=(bool, "--second-pass", "Read the notes again for what the draft missed."),
         context=(int, "TOKENS", "The model's context window. Longer input is read in parts, and merged."),
         labels_by=(LabelsBy, "", "What decides label fields. The classifier is fitted on --examples."),
     )
+    | _group(
+        "Prompting for questions", stages=(str, "A,B", "Only these of question, evidence, answer and links.")
+    )
+    | RELIABILITY
 )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, cast
 
 from notespan.errors import UsageError
 from notespan.extractors.llm.chat import Chat
@@ -34,6 +34,8 @@ class OfflineExtractor(Protocol):
 
 def llm_extractor(guideline: Guideline, options: Options) -> LlmExtractor:
     _check_kind(guideline, options)
+    if isinstance(guideline, RecordGuideline) and guideline.task:
+        return cast(LlmExtractor, guideline.task.extractor(guideline, options))
     if isinstance(guideline, RecordGuideline):
         from notespan.extractors.records.extractor import LlmRecordExtractor
 
@@ -63,6 +65,8 @@ def offline_extractor(guideline: Guideline, options: Options) -> OfflineExtracto
 
 
 def _check_kind(guideline: Guideline, options: Options) -> None:
+    if not (isinstance(guideline, RecordGuideline) and guideline.task):
+        _refuse(options.keys() & {"stages"}, f"is for questions, and {guideline.name} answers none.")
     if isinstance(guideline, RecordGuideline):
         _refuse(options.keys() & _ONLY_FOR_EVENTS, f"is for events, and {guideline.name} gives records.")
     else:

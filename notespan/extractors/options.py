@@ -60,6 +60,8 @@ class Options(TypedDict, total=False):
     context: int
     """The model's context window, in tokens."""
     labels_by: LabelsBy
+    stages: Sequence[str]
+    """For a guideline of questions, only these of its stages."""
 
 
 CONCURRENCY = 8

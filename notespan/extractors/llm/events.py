@@ -9,7 +9,7 @@ from notespan.extractors.llm.asking import together, verdict
 from notespan.extractors.llm.chat import Chat, Reply
 from notespan.extractors.llm.event_strategies import Labelled, OneStep, TwoStep
 from notespan.extractors.llm.placing import Passage
-from notespan.extractors.llm.retrieval import Example, ExamplePool, chosen_embedder
+from notespan.extractors.llm.retrieval import Example, ExamplePool, chosen_embedder, named_examples
 from notespan.extractors.options import Options
 from notespan.guidelines import EventGuideline
 from notespan.model import Event, Label, Note, Result, Span
@@ -69,11 +69,12 @@ class LlmEventExtractor:
 
 
 def _example_pool(guideline: EventGuideline, options: Options) -> ExamplePool[list[Event]] | None:
+    named = named_examples(guideline, options)
     if "examples" not in options:
         return None
     source = options["examples"]
-    given = list(_short_examples(read_gold(source, guideline), guideline))
-    examples = [it for it in given if all(_is_complete(event, guideline) for event in it.answer)]
+    given = list(short_examples(read_gold(source, guideline), guideline))
+    examples = [it for it in given if all(is_complete(event, guideline) for event in it.answer)]
     if not any(example.answer for example in examples):
         raise InputError(
             f"{source}: no note here has an event of {guideline.name!r} with its required labels."
@@ -83,21 +84,23 @@ def _example_pool(guideline: EventGuideline, options: Options) -> ExamplePool[li
         message = f"{source}: examples in which an event lacks a required label are left out ({left_out})."
         warnings.warn(message, NotespanWarning, stacklevel=2)
     return ExamplePool(
-        examples, options.get("select", "similar"), options.get("shots", 3), chosen_embedder(options)
+        examples, options.get("select", "similar"), options.get("shots", 3), chosen_embedder(options), named
     )
 
 
-def _short_examples(gold: Iterable[Result], guideline: EventGuideline) -> Iterator[Labelled]:
+def short_examples(
+    gold: Iterable[Result], guideline: EventGuideline, limit: int = _LONGEST_EXAMPLE
+) -> Iterator[Labelled]:
     """Gold notes in pieces short enough to show several of."""
     for result in gold:
         note = Note(result.id, result.text or "")
-        for start, end in split(note.text, _LONGEST_EXAMPLE):
+        for start, end in split(note.text, limit):
             events = [event for event in result.events if start <= event.trigger.start < end]
             if text := CleanText(note.text[start:end]).text.strip():
                 yield Example(note, text, [_quotable(it, note.text, start, end, guideline) for it in events])
 
 
-def _is_complete(event: Event, guideline: EventGuideline) -> bool:
+def is_complete(event: Event, guideline: EventGuideline) -> bool:
     arguments = guideline.events[event.type].arguments
     return all(name in event.labels for name, argument in arguments.items() if argument.required)
 

@@ -3,7 +3,7 @@
 from notespan.errors import UsageError
 from notespan.extractors.llm.asking import together, verdict
 from notespan.extractors.llm.chat import Chat
-from notespan.extractors.llm.retrieval import ExamplePool, chosen_embedder
+from notespan.extractors.llm.retrieval import ExamplePool, chosen_embedder, named_examples
 from notespan.extractors.options import LabelsBy, Options
 from notespan.extractors.records.crosschecking import crosscheck
 from notespan.extractors.records.drafting import CHARACTERS_PER_TOKEN, Drafter
@@ -26,10 +26,11 @@ class LlmRecordExtractor:
         self._context = options.get("context", _CONTEXT)
         self._labels_by = _labels_by(guideline, options)
         self._classifier = pool = None
+        named = named_examples(guideline, options)
         if "examples" in options:
             examples, embed = read_examples(options["examples"], guideline), chosen_embedder(options)
-            if shots := options.get("shots", guideline.shots):
-                pool = ExamplePool(examples, options.get("select", "similar"), shots, embed)
+            if (shots := options.get("shots", guideline.shots)) or named:
+                pool = ExamplePool(examples, options.get("select", "similar"), shots, embed, named)
             if self._labels_by != "llm":
                 from notespan.extractors.records.classifying import LabelClassifier  # scipy is slow to import
 
