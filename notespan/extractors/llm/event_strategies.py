@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
@@ -22,6 +23,21 @@ from notespan.text import sentences
 
 Labelled = Example[list[Event]]
 _ZERO_ONE_MANY = (0, 1, 2)
+
+
+class Topic(NamedTuple):
+    """What is asked of a text: its events, the triggers of a type, or the arguments of a trigger."""
+
+    text: str
+    type: str | None = None
+    trigger: str | None = None
+    context: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class EventRequest(Request):
+    topic: Topic = field(repr=False, compare=False)
+    """For a fine-tuned model, which has its own words for each question."""
 
 
 @dataclass(frozen=True)
@@ -57,19 +73,16 @@ class Strategy(ABC):
     def _fixed(self, show: Callable[[Labelled], Iterable[Message]]) -> tuple[Message, ...]:
         return (self._instructions, *(message for example in self._own_examples for message in show(example)))
 
-    async def _ask(
-        self, question: Question, wording: str, note: Note, passage: Passage, chat: Chat
-    ) -> Answer:
-        chosen = (
-            self._pool.choose(note, passage.shown, question.kind_of, question.kinds) if self._pool else []
-        )
-        request = Request(
+    async def _ask(self, question: Question, wording: str, topic: Topic, note: Note, chat: Chat) -> Answer:
+        chosen = self._pool.choose(note, topic.text, question.kind_of, question.kinds) if self._pool else []
+        request = EventRequest(
+            topic=topic,
             schema=strict_schema(question.reply_type),
             fixed=question.fixed,
             retrieved=tuple(message for example in chosen for message in question.show(example)),
             turns=(user(wording),),
             # Ample for the densest text, yet soon reached by a model that is looping.
-            max_tokens=min(400 + len(passage.shown), 4000),
+            max_tokens=min(400 + len(topic.text), 4000),
         )
         return await ask(chat, request, question.reply_type)
 
@@ -91,7 +104,7 @@ class OneStep(Strategy):
 
     async def read(self, note: Note, passage: Passage, chat: Chat) -> list[Reply]:
         wording = prompts.events_question(passage.shown, self._form.types)
-        answer = await self._ask(self.question, wording, note, passage, chat)
+        answer = await self._ask(self.question, wording, Topic(passage.shown), note, chat)
         unplaced = [claim for claim in self._form.read(answer.content) if not passage.add(claim)]
         if not unplaced or answer.reply.status != "ok":
             return [answer.reply]
@@ -126,7 +139,8 @@ class TwoStep(Strategy):
             arguments: Json = {}
             if context is not None and self._form.types[type_name].arguments:
                 wording = prompts.arguments_question(passage.shown, type_name, quote, context)
-                answer = await self._ask(self._arguments_questions[type_name], wording, note, passage, chat)
+                topic = Topic(passage.shown, type_name, quote, context)
+                answer = await self._ask(self._arguments_questions[type_name], wording, topic, note, chat)
                 replies.append(answer.reply)
                 if not (arguments := answer.content):
                     continue
@@ -138,7 +152,8 @@ class TwoStep(Strategy):
         self, type_name: str, note: Note, passage: Passage, chat: Chat
     ) -> tuple[list[Reply], list[str], list[str]]:
         wording = prompts.triggers_question(passage.shown, type_name)
-        answer = await self._ask(self._triggers_questions[type_name], wording, note, passage, chat)
+        topic = Topic(passage.shown, type_name)
+        answer = await self._ask(self._triggers_questions[type_name], wording, topic, note, chat)
         quotes = answer.content.get("keywords", [])
         unplaced = [quote for quote, context in _locate(quotes, passage) if context is None]
         if not unplaced or answer.reply.status != "ok":
