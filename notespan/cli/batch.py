@@ -1,15 +1,15 @@
 """`notespan batch`: a run by way of batch files."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from notespan.cli.extract import Format, Limit, NoText, Overwrite, SchemaName, Sources, resumably
-from notespan.cli.shared_options import CHOOSING, MODEL, PROMPTING, READING, Grouped, taking
+from notespan.cli.extract import Overwrite, resumably, taking_a_job
+from notespan.cli.shared_options import CHOOSING, MODEL, PROMPTING, Grouped
 from notespan.errors import UsageError
 
 if TYPE_CHECKING:
@@ -28,46 +28,16 @@ Output = Annotated[
 ]
 
 
-def _starting_a_batch(act: Callable[["Batch"], None]) -> None:
-    """Registers a command that takes the arguments of `extract`."""
-
-    @batch.command(act.__name__, help=act.__doc__, cls=Grouped)
-    @taking(reading=READING, options=CHOOSING | MODEL | PROMPTING)
-    def command(
-        sources: Sources,
-        schema: SchemaName,
-        output: Output,
-        format: Format = None,
-        no_text: NoText = False,
-        overwrite: Overwrite = False,
-        limit: Limit = None,
-        *,
-        reading: dict[str, Any],
-        options: dict[str, Any],
-    ) -> None:
-        from notespan.runs.job import Job
-
-        job = Job(
-            guideline_source=schema,
-            sources=sources,
-            reading=reading,
-            settings=options,
-            limit=limit,
-            format=format,
-            text=not no_text,
-        )
-        with _opened(job, output, overwrite) as opened:
-            act(opened)
-
-
-@_starting_a_batch
-def prepare(opened: "Batch") -> None:
+@batch.command(cls=Grouped)
+@taking_a_job(CHOOSING | MODEL | PROMPTING)
+def prepare(job: "Job", output: Output, overwrite: Overwrite = False) -> None:
     """Write request files for OpenAI's Batch API or vLLM's batch runner. Nothing is sent."""
-    _check_none_submitted(opened)
-    latest = opened.advance(retry=True)
-    if not latest.files:
-        _finish(opened, latest)
-    _show_requests(opened, latest)
+    with _opened(job, output, overwrite) as opened:
+        _check_none_submitted(opened)
+        latest = opened.advance(retry=True)
+        if not latest.files:
+            _finish(opened, latest)
+        _show_requests(opened, latest)
 
 
 @batch.command(cls=Grouped)
@@ -89,8 +59,9 @@ def collect(
         _finish(opened, latest)
 
 
-@_starting_a_batch
-def run(opened: "Batch") -> None:
+@batch.command(cls=Grouped)
+@taking_a_job(CHOOSING | MODEL | PROMPTING)
+def run(job: "Job", output: Output, overwrite: Overwrite = False) -> None:
     """Submit to the Batch API, wait, collect, and delete the remote files. The same command resumes."""
     from notespan.cli.run_view import say
     from notespan.runs.batch_api import run_batches
@@ -102,7 +73,8 @@ def run(opened: "Batch") -> None:
             said[:] = [message]
             say(message)
 
-    _finish(opened, run_batches(opened, say_if_new))
+    with _opened(job, output, overwrite) as opened:
+        _finish(opened, run_batches(opened, say_if_new))
 
 
 @contextmanager

@@ -19,8 +19,8 @@ def convert(
     format: Annotated[
         str | None,
         typer.Option(
-            help="jsonl, brat, csv, parquet, omop or fhir; for records also markdown, html, rating-sheet or"
-            " mediqa. By default, the suffix says."
+            help="jsonl, brat, csv, parquet, omop or fhir; for records also markdown, html, rating-sheet,"
+            " mediqa or archehr. By default, the suffix says."
         ),
     ] = None,
     schema: Annotated[

@@ -1,20 +1,22 @@
 """`notespan extract`, which is also `extract`."""
 
+import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from notespan.cli.shared_options import CHOOSING, ENDPOINT, PROMPTING, READING, taking
+from notespan.cli.shared_options import CHOOSING, ENDPOINT, PROMPTING, READING, Group, taking
 from notespan.errors import EndpointError, NotespanError, UsageError
 
 if TYPE_CHECKING:
     from notespan.runs.corpus import OnNote
-    from notespan.runs.job import Job
+    from notespan.runs.job import Job, Reader
     from notespan.runs.stream import Arrivals
     from notespan.runs.summary import Summary
 
@@ -22,7 +24,7 @@ Sources = Annotated[
     list[str],
     Argument(
         metavar="NOTES",
-        help="Text files, folders of them, tables (CSV, JSONL, Parquet), FHIR exports, or - for stdin.",
+        help="Text files, folders of them, tables (CSV, Excel, JSONL, Parquet), FHIR, or - for stdin.",
     ),
 ]
 SchemaName = Annotated[
@@ -34,36 +36,26 @@ Format = Annotated[
 NoText = Annotated[bool, Option("--no-text", help="Leave each note's whole text out.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace another run's output.")]
 Limit = Annotated[int | None, Option(min=1, metavar="N", help="Only the first N notes.")]
+Output = Annotated[
+    Path | None,
+    Option("--output", "-o", metavar="OUT", help="The file or folder to write. The same command resumes."),
+]
+DryRun = Annotated[bool, Option("--dry-run", help="Say what would be sent where, and stop.")]
 
 
-@taking(reading=READING, options=CHOOSING | ENDPOINT | PROMPTING)
-def extract(
+def _job(
     sources: Sources,
     schema: SchemaName,
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output", "-o", metavar="OUT", help="The file or folder to write. The same command resumes."
-        ),
-    ] = None,
     format: Format = None,
     no_text: NoText = False,
-    overwrite: Overwrite = False,
     limit: Limit = None,
-    dry_run: Annotated[bool, Option("--dry-run", help="Say what would be sent where, and stop.")] = False,
     *,
     reading: dict[str, Any],
     options: dict[str, Any],
-) -> None:
-    """Extract from notes. They stay on this machine unless you name a --model."""
-    from notespan.cli import run_view
-    from notespan.runs import dry_run as forecasting
-    from notespan.runs.corpus import run_to_output
+) -> "Job":
     from notespan.runs.job import Job
-    from notespan.runs.stream import as_they_arrive
-    from notespan.tasks import read_inputs
 
-    job = Job(
+    return Job(
         guideline_source=schema,
         sources=sources,
         reading=reading,
@@ -72,15 +64,49 @@ def extract(
         format=format,
         text=not no_text,
     )
-    if not output and format not in (None, "jsonl"):
-        raise UsageError(f"--format {format} needs an output. Add -o.")
-    notes = job.notes(read_inputs, output)
+
+
+def taking_a_job(options: Group) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds the arguments that make a `Job`, and passes that as the command's first."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        shared = inspect.signature(_job).parameters
+        sources, schema, *rest = shared.values()
+        _, *own = inspect.signature(command).parameters.values()
+
+        @wraps(command)
+        def gather(**given: Any) -> None:
+            command(_job(**{name: given.pop(name) for name in shared}), **given)
+
+        vars(gather)["__signature__"] = inspect.Signature([sources, schema, *own, *rest])
+        return taking(reading=READING, options=options)(gather)
+
+    return decorate
+
+
+@taking_a_job(CHOOSING | ENDPOINT | PROMPTING)
+def extract(job: "Job", output: Output = None, overwrite: Overwrite = False, dry_run: DryRun = False) -> None:
+    """Extract from notes. They stay on this machine unless you name a --model."""
+    from notespan.tasks import read_inputs
+
+    run_job(job, read_inputs, output, overwrite=overwrite, dry_run=dry_run)
+
+
+def run_job(job: "Job", read: "Reader", output: Path | None, *, overwrite: bool, dry_run: bool) -> None:
+    from notespan.cli import run_view
+    from notespan.runs import dry_run as forecasting
+    from notespan.runs.corpus import run_to_output
+    from notespan.runs.stream import as_they_arrive
+
+    if not output and job.format not in (None, "jsonl"):
+        raise UsageError(f"--format {job.format} needs an output. Add -o.")
+    notes = job.notes(read, output)
     if dry_run:
         forecast = forecasting.dry_run(job, notes, output, overwrite)
-        run_view.show_forecast(forecast, options.get("model"), options.get("examples"))
+        run_view.show_forecast(forecast, job.settings.get("model"), job.settings.get("examples"))
         return
     arrivals = as_they_arrive(notes) if job.from_pipe else notes
-    again = None if job.from_pipe else lambda: job.notes(read_inputs, output)
+    again = None if job.from_pipe else lambda: job.notes(read, output)
     # Results on the terminal are their own sign of progress.
     bar = bool(output) or not sys.stdout.isatty()
     with resumably(output), run_view.showing_progress(again, bar=bar) as on_note:

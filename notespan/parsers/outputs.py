@@ -12,7 +12,7 @@ from notespan.guidelines import EventGuideline, Guideline, RecordGuideline
 from notespan.guidelines.base import choices
 from notespan.guidelines.brat_conf import guideline_conf
 from notespan.model import AnyResult, Outcome, RecordResult, Result
-from notespan.parsers import exports, letter, mediqa, rating_sheet
+from notespan.parsers import exports, letter, mediqa, rating_sheet, submission
 from notespan.parsers.brat import Document, to_document, write_brat
 from notespan.parsers.brat.writer import write_confs
 from notespan.parsers.exports.meaning import known_guideline
@@ -48,6 +48,7 @@ FORMATS = {
     "html": Format(letter.write_html, (".html", ".htm"), only_for="records", or_folder=True),
     "rating-sheet": Format(rating_sheet.write_sheet, (".xlsx",), only_for="records"),
     "mediqa": Format(mediqa.write_submission, (".csv",), only_for="records", check=mediqa.task_of),
+    "archehr": submission.FORMAT,
     **exports.FORMATS,  # Last, so that a .csv is a plain table unless mediqa is asked for.
 }
 
