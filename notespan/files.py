@@ -4,13 +4,18 @@ import glob
 import hashlib
 import os
 import tempfile
+import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
 from notespan.errors import InputError, UsageError, where
+
+_CLUTTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+"""What Finder and Explorer leave in a folder that somebody has looked at."""
+_WAITS_FOR_A_FILE = (0.02, 0.1, 0.5, 0)
 
 
 def read_text(path: Path, encoding: str = "utf-8") -> str:
@@ -24,6 +29,20 @@ def read_text(path: Path, encoding: str = "utf-8") -> str:
         problem = f"{path}: {error.strerror}."
     # Raised out here so that it does not carry the decoding error, which holds the file's content.
     raise InputError(problem)
+
+
+def walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """The files in and below a folder, but for hidden ones. Links are followed, unless they lead back up."""
+    if (real := folder.resolve()) in above:
+        return
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if not entry.name.startswith((".", "~$")):  # The second is the lock of an open workbook.
+                    path = folder / entry.name
+                    yield from walk(path, above | {real}) if entry.is_dir() else [path]
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}.") from None
 
 
 def make_folder(path: Path) -> None:
@@ -42,9 +61,19 @@ def replacing(path: Path) -> Iterator[Path]:
     temporary = Path(name)
     try:
         yield temporary
-        temporary.replace(path)
+        _replace(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _replace(temporary: Path, path: Path) -> None:
+    """Windows replaces no file that is open, as a virus scanner has it for a moment and Excel for good."""
+    for wait in _WAITS_FOR_A_FILE:
+        with suppress(PermissionError):
+            temporary.replace(path)
+            return
+        time.sleep(wait)
+    raise PermissionError(0, "It cannot be replaced. Close it, if another program has it open", str(path))
 
 
 def _part_prefix(path: Path) -> str:
@@ -68,7 +97,7 @@ def content_digest(path: Path) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     digest = hashlib.sha256()
     for child in sorted(path.iterdir()):
-        if not child.name.startswith("."):
+        if not child.name.startswith((".", *_CLUTTER)):
             digest.update(os.fsencode(child.name) + content_digest(child).encode())
     return digest.hexdigest()
 
@@ -82,7 +111,7 @@ def writing(path: Path) -> Iterator[TextIO]:
 
 def occupied(path: Path) -> bool:
     """An empty folder is nothing to lose."""
-    return path.exists() and (not path.is_dir() or any(path.iterdir()))
+    return path.exists() and (not path.is_dir() or any(it.name not in _CLUTTER for it in path.iterdir()))
 
 
 def refuse_existing(path: Path, overwrite: bool) -> None:

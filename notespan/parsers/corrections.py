@@ -33,6 +33,7 @@ class CorrectedNote(Data):
     guideline: str | None = None
     meta: dict[str, str] = Field(default_factory=dict)
     text: str | None = Field(default=None, repr=False)
+    types: list[str] | None = None
     decisions: list[Decision]
 
 
@@ -90,6 +91,7 @@ def _gold(note: CorrectedNote, spellings: dict[str, EventSpelling]) -> Result:
         guideline=note.guideline,
         meta=note.meta,
         text=note.text,
+        types=note.types,
         events=[event.model_copy(update={"confidence": None}) for event in kept],
         brat={event.type: spellings[event.type] for event in kept if event.type in spellings},
     )

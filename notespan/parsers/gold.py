@@ -46,6 +46,7 @@ def read_gold(
     if narrowed:
         message = (
             f"{path}: notes extracted with --events ({narrowed}) pass for having none of the other types."
+            " Use them only for the types that were looked for, or label the others and clear their `types`."
         )
         warnings.warn(message, NotespanWarning, stacklevel=2)
 

@@ -103,7 +103,7 @@ def test_a_note_that_is_not_ok_gets_no_ann_not_even_a_stale_one(tmp_path):
     }
     assert [path.name for path in tmp_path.glob("*.ann")] == ["b.ann"]
     with (tmp_path / "outcomes.csv").open(newline="") as file:
-        assert list(csv.reader(file))[1] == ["'=a", "partial", "1", "cut off", ""]
+        assert list(csv.reader(file))[1] == ["'=a", "partial", "1", "cut off", "", ""]
     assert [(r.id, r.outcome) for r in read_labelled(tmp_path)] == [("=a", "partial"), ("b", "ok")]
 
 
@@ -147,4 +147,4 @@ def test_any_other_format_gets_an_outcomes_file(tmp_path, monkeypatch):
     monkeypatch.setitem(outputs.FORMATS, "ids", ids)
     write_results([Result(id="a"), Result(id="b", outcome="refused")], tmp_path / "x.ids")
     assert (tmp_path / "x.ids").read_text() == "ab"
-    assert (tmp_path / "x.ids.outcomes.csv").read_text().splitlines()[1:] == ["a,ok,0,,", "b,refused,0,,"]
+    assert (tmp_path / "x.ids.outcomes.csv").read_text().splitlines()[1:] == ["a,ok,0,,,", "b,refused,0,,,"]

@@ -6,6 +6,7 @@ from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.guidelines import load_guideline
 from notespan.model import Event, Label, Result
 from notespan.parsers.gold import read_gold
+from notespan.parsers.outputs import write_results
 from notespan.parsers.results import read_results, result_line
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -90,3 +91,32 @@ def test_brat_takes_the_guidelines_names_and_the_rest_is_counted_once(tmp_path):
         [result] = read_gold(tmp_path, N2C2)
     [event] = result.events
     assert (event.status.label, event.status.span.text, event.amount, len(caught)) == ("past", "Was", [], 1)
+
+
+@pytest.mark.parametrize("types", [["Tobacco", "Drug"], []])
+def test_brat_keeps_the_types_that_were_looked_for(cli, tmp_path, types):
+    narrow = RESULT.model_copy(update={"types": types, "events": []})
+    write_results([narrow, RESULT.model_copy(update={"id": "b"})], tmp_path / "all/one", "brat")
+    cli("convert", tmp_path / "all/one", "-o", tmp_path / "copy", "--format", "brat")
+    outcomes = tmp_path / "copy/outcomes.csv"
+    saved(outcomes, "\ufeff" + outcomes.read_text().replace(",", ";"))  # by way of Excel
+    for source in ("all/one", "all", "copy", "copy/a.ann"):
+        with pytest.warns(NotespanWarning, match=r"--events \(1\)"):
+            first, *others = read_gold(tmp_path / source, SDOH)
+        assert first.types == types and all(it.types is None for it in others)
+
+
+def test_outcomes_without_types_and_somebody_elses_outcomes(tmp_path):
+    write_results([RESULT], tmp_path, "brat")
+    saved(tmp_path / "outcomes.csv", "id,outcome,rejected,reason,file\r\nx:y,ok,0,,a\r\n")
+    assert [(it.id, it.types) for it in read_gold(tmp_path)] == [("x:y", None)]
+    saved(tmp_path / "outcomes.csv", "id,outcome\na,died\n")
+    assert [it.id for it in read_gold(tmp_path)] == ["a"]
+
+
+def test_corrections_keep_the_types_that_were_looked_for(tmp_path):
+    note = {"id": "a", "finished": True, "text": "Well.", "types": ["Tobacco"], "decisions": []}
+    content = {"format": "notespan-corrections", "version": 1, "brat": {}, "notes": [note]}
+    with pytest.warns(NotespanWarning, match="--events"):
+        [result] = read_gold(saved(tmp_path / "c.json", json.dumps(content)), SDOH)
+    assert result.types == ["Tobacco"]

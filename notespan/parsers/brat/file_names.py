@@ -8,7 +8,7 @@ from notespan.errors import InputError
 
 _UNSAFE = re.compile(
     r"""[<>:"\\|?*\x00-\x1f]
-    | ^\.                                       # hidden, or the way up
+    | ^\. | ^~(?=\$)                            # hidden, or the way up
     | ^(?=(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]|conin\$|conout\$)\ *(?:\.|$)).   # a Windows device
     """,
     re.IGNORECASE | re.VERBOSE,

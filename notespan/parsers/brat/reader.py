@@ -1,11 +1,11 @@
 """Finding and reading the documents of a BRAT folder."""
 
-import os
+import glob
 from collections.abc import Iterator
 from pathlib import Path
 
 from notespan.errors import InputError
-from notespan.files import read_text
+from notespan.files import read_text, walk
 from notespan.parsers.brat.document import ANNOTATION_SUFFIXES, Document
 from notespan.parsers.brat.file_names import folded
 from notespan.parsers.brat.lines import AnnotationParser
@@ -17,19 +17,11 @@ _CONF_FILES = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.con
 def files_below(folder: Path) -> dict[str, dict[str, Path]]:
     """A folder's visible files: by their path below it less the suffix, then by the suffix in lower case."""
     found: dict[str, dict[str, Path]] = {}
-    for directory, folders, names in os.walk(folder, onerror=_unreadable, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        parent = Path(directory)
-        prefix = "".join(f"{part}/" for part in parent.relative_to(folder).parts)
-        for name in names:
-            stem, _, suffix = name.rpartition(".")
-            if stem and not name.startswith("."):
-                found.setdefault(prefix + stem, {})[f".{suffix.lower()}"] = parent / name
+    depth = len(folder.parts)
+    for path in walk(folder):
+        stem = "/".join([*path.parts[depth:-1], path.stem])
+        found.setdefault(stem, {})[path.suffix.lower()] = path
     return dict(sorted(found.items()))
-
-
-def _unreadable(error: OSError) -> None:
-    raise InputError(f"{error.filename}: {error.strerror}.")
 
 
 def is_brat(path: Path) -> bool:
@@ -42,12 +34,14 @@ def read_brat(path: Path) -> Iterator[Document]:
     A text without annotation files has not been labelled, so its outcome is not `ok`.
     """
     if not path.is_dir():
-        beside = {suffix: path.with_suffix(suffix) for suffix in (".txt", *ANNOTATION_SUFFIXES)}
-        present = {suffix: file for suffix, file in beside.items() if file.exists()}
-        yield _read_document(NoteOutcome(path.stem), {**present, path.suffix.lower(): path})
+        beside = {it.suffix.lower(): it for it in path.parent.glob(f"{glob.escape(path.stem)}.[tTaA]*")}
+        present = {suffix: it for suffix, it in beside.items() if it.stem == path.stem}
+        rows = read_outcomes(path.with_name(OUTCOMES_FILE))
+        types = next((row.types for row in rows if (row.file or row.id) == path.stem), None)
+        yield _read_document(NoteOutcome(path.stem, types=types), {**present, path.suffix.lower(): path})
         return
     files = files_below(path)
-    recorded = {folded(row.file or row.id): row for row in read_outcomes(path / OUTCOMES_FILE)}
+    recorded = {folded(row.file or row.id): row for row in _recorded(files)}
     if not recorded and not any(
         suffix in found for found in files.values() for suffix in ANNOTATION_SUFFIXES
     ):
@@ -57,6 +51,15 @@ def read_brat(path: Path) -> Iterator[Document]:
             row = recorded.pop(folded(stem), NoteOutcome(stem))
             yield _read_document(row if row.file else row._replace(id=stem), found)
     yield from (Document(row) for row in recorded.values() if row.outcome != "ok")
+
+
+def _recorded(files: dict[str, dict[str, Path]]) -> Iterator[NoteOutcome]:
+    """The outcomes of the folder, and of any that were written apart and then gathered in it."""
+    for stem, found in files.items():
+        if ".csv" in found and found[".csv"].name == OUTCOMES_FILE:
+            prefix = stem.removesuffix(found[".csv"].stem)
+            for row in read_outcomes(found[".csv"]):
+                yield row._replace(id=prefix + row.id, file=row.file and prefix + row.file)
 
 
 def _read_document(note: NoteOutcome, files: dict[str, Path]) -> Document:

@@ -68,6 +68,7 @@ class ResultMaker:
             result = Result(id=note.id)
             result.events = [self._derived_event(draft, result.brat) for draft in drafts]
         result.text, result.outcome, result.reason = document.text, note.outcome, note.reason
+        result.types = note.types
         return result
 
     def _draft(self, document: Document, line: EventLine) -> _Draft:
