@@ -77,7 +77,7 @@ class OfflineEngine(Engine):
             raise
         except Exception as error:
             if len(notes) == 1:
-                return [_failed(self._guideline, notes[0], _describe(error))]
+                return [_failed(self._guideline, notes[0], describe_fault(error))]
         return [result for note in notes for result in self._extract([note])]
 
 
@@ -112,7 +112,7 @@ class LlmEngine(Engine):
         except (NotespanError, OSError):
             raise
         except Exception as error:
-            return _failed(self._guideline, note, _describe(error))
+            return _failed(self._guideline, note, describe_fault(error))
         if result.outcome in ("failed", "partial"):
             # Forget what let this note down, or the next try would only replay it.
             for request, reply in chat.exchanges:
@@ -139,7 +139,7 @@ def _failed(guideline: Guideline, note: Note, reason: str) -> AnyResult:
     return guideline.result(note, outcome="failed", reason=reason)
 
 
-def _describe(error: Exception) -> str:
+def describe_fault(error: Exception) -> str:
     """An error's message may quote the note. Its type and place are enough for a bug report."""
     place = traceback.extract_tb(error.__traceback__)[-1]
     return f"a fault in notespan: {type(error).__name__} at {Path(place.filename).name}:{place.lineno}"
