@@ -52,6 +52,7 @@ class ScriptedServer(ThreadingHTTPServer):
         self.requests = []
         self.calls = []  # each request's path and headers
         self.script = events
+        self.pages = {}  # by path, what a GET is answered with
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def handle_error(self, request, address):
@@ -73,6 +74,9 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append(request)
         self.server.calls.append((self.path, self.headers))
         self.answer(self.server.script(request))
+
+    def do_GET(self):
+        self.answer(self.server.pages.get(self.path) or error(404))
 
     def answer(self, reply):
         if reply is DROP:

@@ -5,14 +5,16 @@ import os
 import threading
 import weakref
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import closing, contextmanager, suppress
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
 from notespan.errors import UsageError
 from notespan.extractors.llm.chat import Chat, Reply, Request
+from notespan.extractors.llm.pacing import seniority
 from notespan.extractors.options import Options
 from notespan.files import make_folder
 from notespan.runs.chats import Metered, Remembering
@@ -32,6 +34,7 @@ class Session:
         if "model" not in options:
             raise UsageError("this needs an LLM. Name one with --model.")
         self._tasks: set[asyncio.Task[Any]] = set()
+        self._begun = count()
         self._loop = _background_loop()
         disconnect = None
         if source is None:
@@ -55,12 +58,16 @@ class Session:
         return asyncio.run_coroutine_threadsafe(self._tracked(work), self._loop)
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
-        return self.start(work).result()
+        future = self.start(work)
+        while not future.done():
+            wait([future], timeout=0.5)  # on Windows, Ctrl-C cannot end a wait that has no timeout
+        return future.result()
 
     async def _tracked(self, work: Awaitable[T]) -> T:
         task = asyncio.current_task()
         assert task
         self._tasks.add(task)
+        seniority.set(next(self._begun))
         try:
             return await work
         finally:

@@ -11,7 +11,7 @@ import notespan
 from notespan.errors import EndpointError, UsageError
 from notespan.extractors.llm.endpoint import Endpoint
 from notespan.extractors.llm.pacing import Pace, retry_after
-from tests.runs.corpus import NOTHING, SECRET, answer, note_text
+from tests.runs.corpus import NOTHING, SECRET, answer, note_text, number_in
 from tests.scripted_server import DROP, Http, completion, error, question
 
 NOTE = note_text(0)
@@ -168,6 +168,38 @@ def test_waiting_in_a_single_slots_queue_is_not_a_timeout(extract, server):
     server.script = script
     assert {result.outcome for result in extract(map(note_text, range(8)), timeout=0.6)} == {"ok"}
     assert len(server.requests) == 8
+
+
+def needing_a_repair(request):
+    reply = completion(answer(request) if "not valid" in question(request) else "Sorry?")
+    return with_fields(reply, timings={"predicted_ms": 1})
+
+
+def test_a_notes_next_request_goes_before_the_next_notes_first(extract, server):
+    server.script = needing_a_repair
+    extract(map(note_text, range(6)), concurrency=1)
+    assert list(map(number_in, server.requests)) == sorted([*range(6)] * 2)
+
+
+@pytest.mark.parametrize("props", [Http({"total_slots": 1}), Http(b"<html>"), error(404)])
+def test_llama_cpp_gets_no_more_requests_than_it_has_slots(extract, server, props):
+    server.script, server.pages["/props"] = needing_a_repair, props
+    assert {result.outcome for result in extract(map(note_text, range(30)))} == {"ok"}
+    last = list(map(number_in, server.requests[-20:]))
+    assert (last == sorted([*range(20, 30)] * 2)) == (props.body == {"total_slots": 1})
+
+
+def test_the_servers_word_on_retrying_is_taken(extract, server):
+    server.replies(error(400, x_should_retry="true"), error(500, x_should_retry="false"), GOOD)
+    assert (extract()[0].outcome, len(server.requests)) == ("failed", 2)
+
+
+def test_a_reasoning_model_with_a_small_window_is_left_to_its_own_limit(extract, server):
+    message = "This model's maximum context length is 16384 tokens. However, you requested 29000 tokens"
+    too_much = error(400, None, f"{message} (3500 in the messages, 25500 in the completion).")
+    server.script = lambda request: too_much if "max_completion_tokens" in request else GOOD
+    assert (extract(reasoning_effort="low")[0].outcome, len(server.requests)) == ("ok", 2)
+    assert extract(reasoning_effort="low", max_tokens=25500)[0].outcome == "failed"
 
 
 def test_a_server_that_never_answers_stops_the_run(extract, server):

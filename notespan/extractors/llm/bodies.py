@@ -26,6 +26,8 @@ class Dialect:
 
     temperature: bool = True
     reasons: bool = False
+    limited: bool = True
+    """False if it has no room for our allowance for reasoning. The server's own limit then holds."""
     limit_name: str = "max_completion_tokens"
     cache_key: bool = False
     cache_marks: bool | None = None
@@ -53,6 +55,8 @@ class Dialect:
         if response.reply.status == "cut_off":
             starved = response.reasoned and "max_tokens" not in options
             return replace(self, reasons=True) if starved else self
+        if response.lacks_room and self.reasons and "max_tokens" not in options:
+            return replace(self, limited=False)
         if response.objects_to("temperature") and "temperature" not in options:
             return replace(self, temperature=False)
         if response.objects_to("prompt_cache_(options|breakpoint)") and not options.get("cache_marks"):
@@ -91,7 +95,8 @@ def request_body(request: Request, options: Options, dialect: Dialect) -> dict[s
             "response_format": {"type": "json_schema", "json_schema": form},
         }
     room = request.max_tokens + _REASONING_TOKENS * dialect.reasons
-    body[dialect.limit_name] = options.get("max_tokens", room)
+    if dialect.limited or "max_tokens" in options:
+        body[dialect.limit_name] = options.get("max_tokens", room)
     if dialect.temperature or "temperature" in options:
         usual = options.get("temperature", 0)
         body["temperature"] = usual if request.temperature is None else request.temperature

@@ -5,6 +5,7 @@ import random
 import re
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -26,6 +27,7 @@ _LONGEST_BACKOFF = 30
 _TRIES = 6
 _THROTTLED_TRIES = 50
 _LONGEST_THROTTLE = 600
+_SECONDS_FOR_SLOTS = 5
 # In place of an HTTP status.
 _UNREACHABLE, _DROPPED, _TIMED_OUT = -1, -2, -3
 _SETBACK = {_TIMED_OUT: _TRIES / 2, 429: _TRIES / _THROTTLED_TRIES}
@@ -43,6 +45,7 @@ class OpenAIChat:
         self._concurrency = options.get("concurrency", CONCURRENCY)
         self._pace = Pace(self._concurrency, options.get("timeout", TIMEOUT))
         self._reached = self._served = False
+        self._slots_known = "concurrency" in options
         self._timeouts_in_a_row = 0
         self._throttled_since: float | None = None
         self._fatal: str | None = None
@@ -61,11 +64,13 @@ class OpenAIChat:
         tokens = Tokens()
         setbacks = 0.0
         for attempt in count():
-            async with self._pace.turn(urgent=attempt > 0):
+            async with self._pace.turn():
                 if self._fatal:
                     raise EndpointError(self._fatal)
                 dialect, sent_at = self._dialect, time.monotonic()
                 response, wait = await self._post(to_json(request_body(request, self._options, dialect)))
+                if response.from_llama_cpp and not self._slots_known:
+                    await self._learn_slots()
             tokens = tokens.plus(response.reply.tokens)
             self._dialect = self._dialect.mended(response, self._options).informed(response)
             setbacks += _SETBACK.get(response.status, 1)
@@ -80,6 +85,16 @@ class OpenAIChat:
             else:
                 await asyncio.sleep(min(wait or backoff, _LONGEST_THROTTLE))
         return replace(response.reply, tokens=tokens) if attempt else response.reply
+
+    async def _learn_slots(self) -> None:
+        """llama.cpp says how many requests it works on at once, unless a gateway hides that."""
+        self._slots_known = True
+        with suppress(openai.APIError, aiohttp.ClientError, TimeoutError, LookupError, TypeError, ValueError):
+            async with asyncio.timeout(_SECONDS_FOR_SLOTS):
+                found = await self._client.get(
+                    f"{self._endpoint.url.removesuffix('/v1')}/props", cast_to=bytes
+                )
+            self._pace.keep_to(int(from_json(found)["total_slots"]) or self._concurrency)
 
     async def _post(self, body: bytes) -> tuple[Response, float | None]:
         """The response, and how long it asks us to wait. The SDK's errors hold the note, so none gets out."""
@@ -99,6 +114,11 @@ class OpenAIChat:
         response = read_response(status, _parsed(content))
         if re.fullmatch(r"[\w-]{8,64}", request_id := headers.get("x-request-id", "")):
             response = replace(response, request_id=request_id)
+        if (advice := headers.get("x-should-retry")) in (
+            "true",
+            "false",
+        ) and response.reply.status == "failed":
+            response = replace(response, passing=advice == "true")
         if not response.passing:
             self._pace.replied()
         return response, retry_after(headers) if headers else None

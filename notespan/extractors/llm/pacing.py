@@ -3,14 +3,20 @@
 import asyncio
 import math
 import time
-from collections import deque
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
+from contextvars import ContextVar
 from email.utils import parsedate_to_datetime
+from heapq import heappop, heappush
 from itertools import count
 
 _STAGGER = 0.003
 _LONGEST_STAGGER = 0.2
+_FEW_SLOTS = 4
+_TURNS_FOR_A_FOLLOW_UP = 30
+
+seniority = ContextVar("seniority", default=0)
+"""When the work that is asking began. The earliest goes first, while the server still has its prompt."""
 
 
 class Pace:
@@ -18,19 +24,19 @@ class Pace:
 
     def __init__(self, most: int, timeout: float) -> None:
         self.limit = float(most)
-        self._most = most
+        self._most = self._ceiling = most
         self._timeout = timeout
         self._sending = 0
-        self._waiting: deque[asyncio.Future[None]] = deque()
+        self._waiting: list[tuple[int, int, asyncio.Future[None]]] = []
         self._paused_until = self._last_halved = -math.inf
         self._replies = 0
-        self._started = count()
+        self._arrived, self._started = count(), count()
 
     @asynccontextmanager
-    async def turn(self, *, urgent: bool) -> AsyncIterator[None]:
-        """Wait for leave to send. A retry is urgent, so that old notes finish before new ones start."""
+    async def turn(self) -> AsyncIterator[None]:
+        """Wait for leave to send."""
         leave = asyncio.get_running_loop().create_future()
-        (self._waiting.appendleft if urgent else self._waiting.append)(leave)
+        heappush(self._waiting, (seniority.get(), next(self._arrived), leave))
         self._admit()
         try:
             await leave
@@ -41,18 +47,30 @@ class Pace:
         finally:
             if not leave.cancel() and not leave.cancelled():
                 self._sending -= 1
-                # Soon, not now: the caller may first have a throttle or a fatal error to report.
-                asyncio.get_running_loop().call_soon(self._admit)
+                # Soon, not now: the caller may first have a throttle or a fatal error to report. With few
+                # slots, its note's next request gets time to come. With many, that would cost throughput.
+                self._admit_after(_TURNS_FOR_A_FOLLOW_UP if self._ceiling <= _FEW_SLOTS else 1)
+
+    def _admit_after(self, turns: int) -> None:
+        if turns:
+            asyncio.get_running_loop().call_soon(self._admit_after, turns - 1)
+        else:
+            self._admit()
 
     def _admit(self) -> None:
         while self._waiting and self._sending < int(self.limit) and time.monotonic() >= self._paused_until:
-            if not (leave := self._waiting.popleft()).cancelled():
+            if not (leave := heappop(self._waiting)[-1]).cancelled():
                 self._sending += 1
                 leave.set_result(None)
 
     def replied(self) -> None:
         self._replies += 1
-        self.limit = min(self._most, self.limit + 1 / self.limit)
+        self.limit = min(self._ceiling, self.limit + 1 / self.limit)
+
+    def keep_to(self, slots: int) -> None:
+        """More would only wait in the server's queue, where a note's next request cannot pass them."""
+        self._ceiling = min(self._most, slots)
+        self.limit = min(self.limit, self._ceiling)
 
     def throttled(self, sent_at: float, pause: float) -> None:
         now = time.monotonic()

@@ -15,6 +15,7 @@ _TOO_LONG = re.compile(
     "|string_above_max_length|prompt is too long|request too large|maximum model length"
     "|max_(completion_)?tokens.{0,30} is too large"
 )
+_ROOM = re.compile("max_(completion_)?tokens|in the completion|output tokens")
 _NO_MONEY = re.compile(
     "insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded|billing_hard_limit_reached"
 )
@@ -47,6 +48,7 @@ class Response:
     """The same request may well succeed later."""
     reasoned: bool = False
     from_ollama: bool = False
+    from_llama_cpp: bool = False
     request_id: str | None = None
     """What the provider's support asks for."""
     complaint: str = field(default="", repr=False)
@@ -58,6 +60,11 @@ class Response:
         set_off = r"""(^|['"`]|(param|parameter|argument|supplied|field): )"""
         named = rf"{'' if '_' in parameter else set_off}\b({parameter})\b"
         return bool(_OBJECTION.search(self.complaint) and re.search(named, self.complaint, re.MULTILINE))
+
+    @property
+    def lacks_room(self) -> bool:
+        """The room that was asked for the reply counted towards making the request too long."""
+        return self.reply.status == "too_long" and bool(_ROOM.search(self.complaint))
 
     def check_run_can_go_on(self, server: str, model: str, key_variable: str) -> None:
         """Raises if no other request would fare any better."""
@@ -95,7 +102,8 @@ def read_response(status: int, body: Any) -> Response:
     if "content_filter" in complaint or "content_policy_violation" in complaint:
         return Response(status, Reply("filtered", reason=_blocked("request", complaint)))
     if status == 413 or _TOO_LONG.search(complaint):
-        return Response(status, Reply("too_long", reason="the request is longer than the model can take"))
+        reply = Reply("too_long", reason="the request is longer than the model can take")
+        return Response(status, reply, complaint=complaint)
     reply = Reply("failed", reason=f"the server answered with an error (HTTP {status})")
     return Response(status, reply, status in (200, 408, 409, 429) or status >= 500, complaint=complaint)
 
@@ -133,6 +141,7 @@ def _read_completion(completion: dict[str, Any]) -> Response:
         passing=status == "failed",
         reasoned=bool(tokens.reasoning or thought),
         from_ollama=completion.get("system_fingerprint") == "fp_ollama",
+        from_llama_cpp="timings" in completion,
     )
 
 
