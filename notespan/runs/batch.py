@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from pydantic_core import from_json, to_json
 
-from notespan.errors import InputError, UsageError, where
+from notespan.errors import EndpointError, InputError, UsageError, where
 from notespan.extractors.llm.bodies import Dialect, request_body
 from notespan.extractors.llm.chat import Reply, Request
 from notespan.extractors.llm.endpoint import Endpoint
@@ -74,18 +74,25 @@ class Batch:
     def receive(self, files: Iterable[Path]) -> None:
         """Take in reply and error files. A request that may succeed another time stays unanswered."""
         asked_in = self.state.dialect
+        fatal = None
         with closing(Replies(self.folder.path / ARRIVED)) as arrived:
             for key, response in (line for file in files for line in _reply_lines(file)):
                 self.state.dialect = self.state.dialect.mended(response, self.options)
                 if asked_in.mended(response, self.options) != asked_in:
                     self._learned = True
                     continue
-                response.check_run_can_go_on("the batch's server", self.options["model"], "the key")
+                try:
+                    response.check_run_can_go_on("the batch's server", self.options["model"], "the key")
+                except EndpointError as error:
+                    fatal = error  # The lines below it have been paid for.
+                    continue
                 earlier = arrived.get(key)
                 worse = earlier and earlier.status == "ok" != response.reply.status
                 if not response.passing and not worse:
                     arrived.put(key, response.reply)
         self.save()
+        if fatal:
+            raise fatal
 
     def advance(self, *, retry: bool) -> Round:
         """Take each note as far as the replies so far allow, and write the requests that come next."""

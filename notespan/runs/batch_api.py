@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+import aiohttp
+import httpx2
 import openai
 
 from notespan.errors import EndpointError
@@ -22,7 +24,8 @@ T = TypeVar("T")
 
 FIRST_POLL = 1.0
 _LONGEST_POLL = 60
-_OVER = ("completed", "expired", "cancelled", "failed")
+_CANCELLED = "cancelled"
+_OVER = ("completed", "expired", _CANCELLED, "failed")
 _QUEUE_FULL = "token_limit_exceeded"
 _EXPIRY: Any = {"anchor": "created_at", "seconds": 14 * 24 * 3600}
 """In case we never come back to delete the files. Azure allows no less."""
@@ -52,7 +55,8 @@ async def _exchange(batch: Batch, files: list[Path], report: Callable[[str], Non
             return
         except openai.APIStatusError as error:
             response = read_response(error.status_code, error.body)
-        except openai.APIConnectionError:
+        # The SDK wraps neither what breaks a download, nor all of aiohttp's errors.
+        except (openai.APIConnectionError, httpx2.TransportError, aiohttp.ClientError):
             response = None
     # Raised out here so that it does not carry the SDK's error, which may hold notes.
     url = batch.endpoint.url
@@ -77,6 +81,10 @@ class _Exchange:
         refusals = []
         for name, remote in list(self._remote.items()):
             refusals += await self._collect(name, remote)
+        if _CANCELLED in refusals:
+            raise EndpointError(
+                f"the batch was cancelled at {self._batch.endpoint.host}. The same command submits the rest."
+            )
         if refusals:
             raise EndpointError(
                 f"{self._batch.endpoint.url} found the batch invalid ({', '.join(sorted(set(refusals)))})."
@@ -124,6 +132,8 @@ class _Exchange:
         remote.collected = True
         self._batch.save()
         await self._delete(name, [remote.file_id, *file_ids])
+        if done.status == _CANCELLED:
+            return [_CANCELLED]
         errors = (done.errors.data if done.errors else None) or []
         codes = [it.code if it.code and it.code.isidentifier() else "no reason given" for it in errors]
         if _QUEUE_FULL in codes:

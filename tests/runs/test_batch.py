@@ -135,6 +135,9 @@ class BatchApi(Handler):
 
     def do_GET(self):
         kind, name, more = [*self.path.partition("?")[0].split("/")[2:], "", ""][:3]
+        if more and self.server.cuts:
+            self.close_connection = True
+            return self.answer(Http(b"{", headers={"Content-Length": self.server.cuts.pop()}))
         if kind == "files":
             return self.answer(Http(self.server.files[name] if more else {"status": "processed"}))
         if not name:
@@ -142,7 +145,7 @@ class BatchApi(Handler):
         batch = self.server.batches[name]
         self.answer(Http(batch))
         if batch["status"] == "in_progress":
-            batch |= {"status": "completed", "output_file_id": f"out-{name}"}
+            batch |= {"status": self.server.ending, "output_file_id": f"out-{name}"}
         return None
 
     def do_DELETE(self):
@@ -155,6 +158,7 @@ def provider(monkeypatch):
     monkeypatch.setattr("notespan.runs.batch_api.FIRST_POLL", 0.001)
     with ScriptedServer(BatchApi) as server:
         server.files, server.batches, server.refusals, server.blips, server.script = {}, {}, [], [], answer
+        server.cuts, server.ending = [], "completed"
         yield server
         server.shutdown()
 
@@ -186,3 +190,24 @@ def test_a_file_that_does_not_fit_the_queue_waits_and_an_invalid_one_stops_the_r
     provider.refusals = ["model_not_found"]
     stopped = cli("batch", "run", *JOB, *provider.arguments, "--overwrite")
     assert (stopped.status, "model_not_found" in stopped.err, provider.files) == (2, True, {})
+
+
+def test_a_download_that_breaks_off_is_taken_up_again(cli, notes, provider):
+    notes(2)
+    provider.cuts = [1000]
+    assert "takes the batch up again" in cli("batch", "run", *JOB, *provider.arguments).err
+    assert (cli("batch", "run", *JOB, *provider.arguments).status, len(provider.batches)) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("ending", "reply", "cause"),
+    [("cancelled", None, "was cancelled"), ("completed", error(429, "insufficient_quota"), "used up")],
+)
+def test_a_batch_that_is_stopped_halfway_keeps_what_was_paid_for(cli, notes, provider, ending, reply, cause):
+    notes(3)
+    provider.ending = ending
+    provider.script = lambda request: reply if number_in(request) == 1 else answer(request)
+    stopped = cli("batch", "run", *JOB, *provider.arguments)
+    assert (stopped.status, cause in stopped.err, len(provider.batches), provider.files) == (2, True, 1, {})
+    cli("batch", "prepare", *JOB)
+    assert list(map(number_in, open_requests())) == [1]
