@@ -93,7 +93,7 @@ class Event(Data, extra="allow"):
 
 
 class Rejected(Value):
-    """A quote from the model that did not become part of the result."""
+    """A quote or a value from the model that did not become part of the result."""
 
     quote: str
     field: str
@@ -168,7 +168,7 @@ class Leaf(Value, Generic[ScalarT]):
     evidence: list[Evidence] = Field(default_factory=list)
     support: Support
     doubt: str | None = omit_when_empty(default=None)
-    """Why the support is `none`, or why a `quoted` value was not verified."""
+    """Why the support is `none`, or what a vote, a reflection or verification had against the value."""
     confidence: float | None = omit_when_empty(default=None)
     conflicts: "list[Leaf]" = omit_when_empty(default_factory=list)
     """What the notes also say of this field, and that disagrees with this value."""
@@ -177,6 +177,9 @@ class Leaf(Value, Generic[ScalarT]):
     def text(self) -> str:
         """The value in words."""
         return ("no", "yes")[self.value] if isinstance(self.value, bool) else str(self.value)
+
+    def doubted(self, why: str) -> "Leaf":
+        return self.model_copy(update={"doubt": f"{self.doubt}; {why}" if self.doubt else why})
 
 
 if TYPE_CHECKING:

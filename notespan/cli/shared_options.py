@@ -13,6 +13,7 @@ from typer.core import TyperCommand
 from notespan.extractors.options import (
     CONCURRENCY,
     TIMEOUT,
+    VOTING_TEMPERATURE,
     InstructorMode,
     LabelsBy,
     Selection,
@@ -64,7 +65,7 @@ MODEL = _group(
     base_url=(str, "URL", "An OpenAI-compatible endpoint. [default: OpenAI]"),
     api_version=(str, "DATE", "Use Azure's dated API, not v1."),
     entra=(bool, "--entra", "Sign in to Azure with Microsoft Entra."),
-    temperature=(float, "X", "[default: 0, if the model allows it]"),
+    temperature=(float, "X", f"[default: 0, or {VOTING_TEMPERATURE} for votes, if the model allows it]"),
     max_tokens=(int, "N", "Per reply. [default: by the note's length]"),
     reasoning_effort=(str, "LEVEL", "Such as none, low or high."),
     cache_marks=(
@@ -87,7 +88,12 @@ RELIABILITY = _group(
     verify=(
         bool,
         "--verify/--no-verify",
-        "Have the model check each value against its evidence. [default: by guideline]",
+        "Have the model check each finding against its evidence. [default: by guideline]",
+    ),
+    reflect=(
+        bool,
+        "--reflect/--no-reflect",
+        "Have the model correct its own answer first. [default: with --verify]",
     ),
 )
 PROMPTING = (

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
 
 from notespan.errors import UsageError
-from notespan.extractors.llm.chat import Chat
+from notespan.extractors.llm.chat import Chat, Message
 from notespan.extractors.options import Options
 from notespan.guidelines import Guideline, RecordGuideline
 from notespan.model import AnyResult, Note
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _LOCAL_OPTIONS = {"events", "weights"}
 _CLASSIFIER_OPTIONS = {"examples", "embedding", "labels_by"}
 _ONLY_FOR_EVENTS = {"events", "weights", "strategy", "chunk_size", "focus"}
-_ONLY_FOR_RECORDS = {"verify", "second_pass", "context", "labels_by"}
+_ONLY_FOR_RECORDS = {"second_pass", "context", "labels_by"}
 _NEED_EXAMPLES = {"embedding", "labels_by"}
 
 
@@ -34,6 +34,10 @@ class OfflineExtractor(Protocol):
 
 def llm_extractor(guideline: Guideline, options: Options) -> LlmExtractor:
     _check_kind(guideline, options)
+    if options.get("votes", 1) > 1 and options.get("temperature") == 0:
+        raise UsageError(
+            "--votes needs samples that can differ. Raise --temperature above 0, or leave it out."
+        )
     if isinstance(guideline, RecordGuideline) and guideline.task:
         return cast(LlmExtractor, guideline.task.extractor(guideline, options))
     if isinstance(guideline, RecordGuideline):
@@ -47,6 +51,18 @@ def llm_extractor(guideline: Guideline, options: Options) -> LlmExtractor:
     return LlmEventExtractor(guideline, options)
 
 
+def verification_prompt(guideline: Guideline, options: Options) -> tuple[Message, ...]:
+    """What each request of the verification pass begins with. Nothing, if there is no such pass."""
+    if isinstance(guideline, RecordGuideline):
+        from notespan.extractors.records.verifying import PROMPT
+
+        return PROMPT if options.get("verify", guideline.verify) else ()
+
+    from notespan.extractors.llm.event_verifying import EventVerifier
+
+    return EventVerifier(guideline, options.get("events")).prompt if options.get("verify") else ()
+
+
 def offline_extractor(guideline: Guideline, options: Options) -> OfflineExtractor:
     _check_kind(guideline, options)
     if isinstance(guideline, RecordGuideline):
@@ -55,11 +71,15 @@ def offline_extractor(guideline: Guideline, options: Options) -> OfflineExtracto
         _refuse(options.keys() - _CLASSIFIER_OPTIONS, "is for an LLM. Name one with --model.")
         return ClassifierExtractor(guideline, options)
 
+    from notespan.extractors.generator import open_generator
+    from notespan.extractors.generator.folder import holds_generator
     from notespan.extractors.local import LocalExtractor
 
     _refuse(options.keys() - _LOCAL_OPTIONS, "is for an LLM. Name one with --model.")
     guideline.check_types(options.get("events", ()))
     weights = options.get("weights")
+    if weights and holds_generator(Path(weights)):
+        return open_generator(guideline, Path(weights), options.get("events"))
     extractor = LocalExtractor.for_guideline(guideline, Path(weights) if weights else None)
     return _OnlyTypes(extractor, options.get("events"))
 

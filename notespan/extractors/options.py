@@ -53,7 +53,9 @@ class Options(TypedDict, total=False):
     votes: int
     """Ask this many times, and keep what at least half of the samples found."""
     verify: bool
-    """Have the model check each value of a record against its evidence."""
+    """Have the model check each event or value against its evidence."""
+    reflect: bool
+    """Have the model correct its own answer first. By default, it does when `verify` is given."""
 
     second_pass: bool
     """Read the notes again for what the draft of a record missed."""

@@ -1,14 +1,19 @@
 """What a run would send, and where, without sending it."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
 
-from notespan.extractors.llm.chat import Request
+from notespan.extractors.choosing import verification_prompt
+from notespan.extractors.llm.chat import Message, Reply, Request
 from notespan.extractors.llm.endpoint import Endpoint
-from notespan.model import Note
+from notespan.extractors.llm.reflecting import reflection_on
+from notespan.guidelines import Guideline, RecordGuideline
+from notespan.model import AnyResult, Note, Result, leaves
 from notespan.parsers.notes.ids import counting_ids
 from notespan.parsers.outputs import output_format
 from notespan.runs.chats import Deferring, request_key
@@ -19,10 +24,23 @@ from notespan.runs.job import Job
 from notespan.runs.manifest import identity_of
 from notespan.runs.stream import completed
 
+_NOTES_TO_JUDGE_BY = 200
+_STATEMENT_TOKENS = 100
+
+
+class Checks(NamedTuple):
+    """An estimate of the verification pass, which takes a request for each finding."""
+
+    requests: int
+    input_tokens: int
+    findings_a_note: float
+    basis: str
+    """What that rate is taken from."""
+
 
 @dataclass
 class Forecast:
-    """Only first requests are counted: what follows them depends on their replies."""
+    """`requests` counts each sample's first ones and their reflections. The rest depend on replies."""
 
     url: str | None
     notes: int = 0
@@ -34,12 +52,20 @@ class Forecast:
     shared_tokens: int = 0
     """The part of the input that is the guideline, which a server may cache."""
     most_output_tokens: int = 0
+    votes: int = 1
+    reflections: int = 0
+    consolidates: bool = False
+    checks: Checks | None = None
 
 
 def dry_run(job: Job, notes: Iterable[Note], output: Path | None, overwrite: bool) -> Forecast:
     guideline, options = job.guideline, job.options
     engine = make_engine(guideline, options)
-    forecast = Forecast(Endpoint.of(options).url if "model" in options else None)
+    forecast = Forecast(
+        Endpoint.of(options).url if "model" in options else None, votes=options.get("votes", 1)
+    )
+    forecast.consolidates = forecast.votes > 1 and isinstance(guideline, RecordGuideline)
+    done: list[AnyResult] = []
 
     def count(request: Request) -> None:
         if times_seen(request_key(request, options).hex()) == 1:
@@ -49,6 +75,9 @@ def dry_run(job: Job, notes: Iterable[Note], output: Path | None, overwrite: boo
             forecast.input_tokens += schema + request.estimated_tokens
             forecast.shared_tokens += schema + replace(request, retrieved=(), turns=()).estimated_tokens
             forecast.most_output_tokens += options.get("max_tokens", request.max_tokens)
+            if request.reflection_follows:
+                forecast.reflections += 1
+                count(replace(reflection_on(request, Reply("ok")), reflection_follows=False))
 
     def to_send() -> Iterator[Note]:
         for note in notes:
@@ -56,6 +85,8 @@ def dry_run(job: Job, notes: Iterable[Note], output: Path | None, overwrite: boo
             stored = folder.results.get(note.id) if folder else None
             if stored and stored.state == "final" and stored.digest == note_digest(note, guideline):
                 forecast.finished += 1
+                if len(done) < _NOTES_TO_JUDGE_BY:
+                    done.append(guideline.result(note).model_validate_json(stored.result))
             elif problem_with(note):
                 forecast.unreadable += 1
             elif forecast.url:
@@ -73,4 +104,27 @@ def dry_run(job: Job, notes: Iterable[Note], output: Path | None, overwrite: boo
         stack.enter_context(engine.running(folder.replies if folder else None, Deferring(count)))
         for _ in completed(to_send(), engine):
             pass
+    if prompt := verification_prompt(guideline, options):
+        left = forecast.notes - forecast.finished - forecast.unreadable
+        forecast.checks = _checks(prompt, left, done, guideline, options.get("events"))
     return forecast
+
+
+def _checks(
+    prompt: tuple[Message, ...],
+    notes: int,
+    done: Sequence[AnyResult],
+    guideline: Guideline,
+    types: Sequence[str] | None,
+) -> Checks:
+    def findings(result: AnyResult) -> int:
+        if isinstance(result, Result):
+            return sum(not types or event.type in types for event in result.events)
+        return sum(leaf.support in ("quoted", "verified") for _, leaf in leaves(result.record))
+
+    known = done or guideline.worked_examples
+    a_note = fmean(map(findings, known)) if known else 1
+    requests = round(notes * a_note)
+    tokens = Request({}, prompt, (), (), 0).estimated_tokens + _STATEMENT_TOKENS
+    basis = "the notes already done" if done else "the guideline's examples" if known else "a guess"
+    return Checks(requests, requests * tokens, a_note, basis)

@@ -26,8 +26,8 @@ def answering(draft, confirm=lambda statement: True):
     def script(request):
         schema = request["response_format"]["json_schema"]["schema"]
         message = request["messages"][-1]["content"]
-        if "1" in schema["properties"]:
-            return {str(n): confirm(question) for n, question in enumerate(message.split("\n\n"), 1)}
+        if list(schema["properties"]) == ["quote", "answer"]:
+            return {"quote": "", "answer": "yes" if confirm(message) else "no"}
         return filled(schema, draft(message) if callable(draft) else draft)
 
     return script

@@ -21,7 +21,7 @@ def stay(*texts, **meta):
 
 def summarise(server, note, **options):
     (result,) = notespan.extract_many(
-        [note], "rcp-discharge", **server.options, **{"verify": False, **options}
+        [note], "rcp-discharge", **server.options, **{"verify": False, "reflect": False, **options}
     )
     for _, leaf in leaves(result.record):
         for span in (span for stated in (leaf, *leaf.conflicts) for span in stated.evidence):

@@ -40,15 +40,21 @@ class Request:
     """Requests that differ only in this are each asked, so that their replies can vote."""
     temperature: float | None = None
     """In place of the run's."""
+    reflection_follows: bool = False
+    """Whatever the reply says, so that a dry run can count it."""
 
     @property
     def messages(self) -> list[Message]:
         return [*self.fixed, *self.retrieved, *self.turns]
 
     @property
+    def prompt(self) -> tuple[str, ...]:
+        return tuple(message["content"] for message in self.messages)
+
+    @property
     def estimated_tokens(self) -> int:
         """The prompt's size, roughly: each model has a tokenizer of its own."""
-        return sum(len(message["content"]) for message in self.messages) // 4
+        return sum(map(len, self.prompt)) // 4
 
 
 Status = Literal["ok", "cut_off", "too_long", "invalid", "refused", "filtered", "failed"]

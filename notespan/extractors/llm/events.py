@@ -2,13 +2,17 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from notespan.errors import InputError, NotespanWarning
-from notespan.extractors.llm.asking import together, verdict
+from notespan.extractors.llm.asking import together
 from notespan.extractors.llm.chat import Chat, Reply
 from notespan.extractors.llm.event_strategies import Labelled, OneStep, TwoStep
+from notespan.extractors.llm.event_verifying import EventVerifier
+from notespan.extractors.llm.event_voting import revised, voted
 from notespan.extractors.llm.placing import Passage
+from notespan.extractors.llm.readings import Reading, outcome_of, read_samples
 from notespan.extractors.llm.retrieval import Example, ExamplePool, chosen_embedder, named_examples
 from notespan.extractors.options import Options
 from notespan.guidelines import EventGuideline
@@ -32,6 +36,8 @@ class LlmEventExtractor:
         form = EventReplyFormat(guideline, options.get("events"))
         strategy = _STRATEGIES[options.get("strategy", "one-step")]
         self._strategy = strategy(guideline, form, _example_pool(guideline, options))
+        self._options = options
+        self._verifier = EventVerifier(guideline, self._types) if options.get("verify") else None
         self._filter = None
         if options.get("focus"):
             from notespan.extractors.local import sentence_filter
@@ -43,12 +49,23 @@ class LlmEventExtractor:
         clean = CleanText(note.text)
         text = _blank_outside(clean.text, self._filter.keep(clean.text)) if self._filter else clean.text
         whole = Passage(self._guideline, clean, 0, text)
-        readings = await self._read(note, whole.split(self._chunk_size), chat, _MOST_SPLITS)
-        events = [event for passage, _ in readings for event in passage.events]
-        rejected = [quote for passage, _ in readings for quote in passage.rejected]
-        outcome, reason = verdict([reply for _, replies in readings for reply in replies], bool(events))
+        samples = await read_samples(partial(self._read_whole, note, whole), revised, chat, self._options)
+        kept = voted(samples, self._guideline)
+        found_any = bool(kept.found)
+        if self._verifier and found_any:
+            checked = await self._verifier.verify(kept.found, clean, text, chat)
+            kept = Reading.after([kept, checked], checked.found)
+        outcome, reason = outcome_of(kept, samples, found_any)
         return self._guideline.result(
-            note, events, outcome=outcome, reason=reason, rejected=rejected, types=self._types
+            note, kept.found, outcome=outcome, reason=reason, rejected=list(kept.rejected), types=self._types
+        )
+
+    async def _read_whole(self, note: Note, whole: Passage, chat: Chat) -> Reading[list[Event]]:
+        readings = await self._read(note, whole.split(self._chunk_size), chat, _MOST_SPLITS)
+        return Reading(
+            [event for passage, _ in readings for event in passage.events],
+            [quote for passage, _ in readings for quote in passage.rejected],
+            [reply for _, replies in readings for reply in replies],
         )
 
     async def _read(

@@ -38,6 +38,11 @@ class Votes:
         """None where a sample stands alone, since that was no vote."""
         return round(self.count / self.of, 3) if self.of > 1 else None
 
+    @property
+    def lost(self) -> str:
+        """The reason to list a choice under `rejected` with."""
+        return f"voted out: {self} gave it"
+
     def __str__(self) -> str:
         return f"{self.count} of {self.of} samples"
 
@@ -73,7 +78,7 @@ class _Sample:
 
     async def ask(self, request: Request) -> Reply:
         # The samples of one prompt go out back to back, so that a server with one slot reads it only once.
-        prompt = tuple(message["content"] for message in request.messages)
+        prompt = request.prompt
         if prompt not in self.gates:
             self.gates[prompt] = asyncio.Event()
             asyncio.get_running_loop().call_soon(self.gates[prompt].set)

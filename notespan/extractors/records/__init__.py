@@ -1,1 +1,1 @@
-"""Records from notes, in steps that each stand alone: draft, ground, merge, cross-check, verify."""
+"""Records from notes, in steps that each stand alone: draft, ground, merge, vote, cross-check, verify."""

@@ -1,17 +1,22 @@
 """A record from a note or a stay by way of an LLM."""
 
+from functools import partial
+
 from notespan.errors import UsageError
-from notespan.extractors.llm.asking import together, verdict
+from notespan.extractors.llm.asking import together
 from notespan.extractors.llm.chat import Chat
+from notespan.extractors.llm.readings import Reading, outcome_of, read_samples
 from notespan.extractors.llm.retrieval import ExamplePool, chosen_embedder, named_examples
 from notespan.extractors.options import LabelsBy, Options
 from notespan.extractors.records.crosschecking import crosscheck
-from notespan.extractors.records.drafting import CHARACTERS_PER_TOKEN, Drafter
+from notespan.extractors.records.drafting import Drafter
 from notespan.extractors.records.examples import read_examples
 from notespan.extractors.records.grounding import Grounder, from_columns
 from notespan.extractors.records.merging import merge
 from notespan.extractors.records.passages import Chart
+from notespan.extractors.records.revising import revised
 from notespan.extractors.records.verifying import verify
+from notespan.extractors.records.voting import voted
 from notespan.guidelines.records import Names, RecordGuideline, entries, nested
 from notespan.model import Leaf, Note, Record, RecordResult, leaves
 from notespan.schemas.record_reply import reply_formats
@@ -23,7 +28,7 @@ class LlmRecordExtractor:
     def __init__(self, guideline: RecordGuideline, options: Options) -> None:
         self._guideline = guideline
         self._verify = options.get("verify", guideline.verify)
-        self._context = options.get("context", _CONTEXT)
+        self._options = options
         self._labels_by = _labels_by(guideline, options)
         self._classifier = pool = None
         named = named_examples(guideline, options)
@@ -35,20 +40,21 @@ class LlmRecordExtractor:
                 from notespan.extractors.records.classifying import LabelClassifier  # scipy is slow to import
 
                 self._classifier = LabelClassifier(guideline, examples, embed)
-        second_pass = options.get("second_pass", False)
+        context, second_pass = options.get("context", _CONTEXT), options.get("second_pass", False)
         self._drafters = [
-            Drafter(guideline, form, pool, context=self._context, second_pass=second_pass)
+            Drafter(guideline, form, pool, context=context, second_pass=second_pass)
             for form in reply_formats(guideline)
         ]
 
     async def extract(self, note: Note, chat: Chat) -> RecordResult:
-        guideline, chart, grounder = self._guideline, Chart(note), Grounder()
-        by_drafter = await together(drafter.draft(note, chart.whole, chat) for drafter in self._drafters)
-        drafts = [drafted for own in by_drafter for drafted in own]
-        replies = [drafted.reply for drafted in drafts]
-        grounded = [grounder.ground(it.draft, guideline.slots, it.passage) for it in drafts]
-        record = crosscheck(merge(grounded, guideline.fields, chart), guideline, chart)
-        outcome, reason = verdict(replies, found_any=any(leaves(record)))
+        guideline, chart = self._guideline, Chart(note)
+        samples = await read_samples(
+            partial(self._read, note, chart), partial(revised, guideline, chart), chat, self._options
+        )
+        agreed = await voted(samples, guideline, chart, chat)
+        record = crosscheck(agreed.found, guideline, chart)
+        found_any = any(leaves(record))
+        outcome, reason = outcome_of(agreed, samples, found_any)
         if outcome not in ("ok", "partial"):
             return guideline.result(note, outcome=outcome, reason=reason)
         held = {path: entries(record, path) for path in guideline.slots}
@@ -56,13 +62,18 @@ class LlmRecordExtractor:
             guideline.fields, {**held, **self._classified(record, chart), **from_columns(note, guideline)}
         )
         if self._verify:
-            record, checks = await verify(
-                record, guideline, chart, chat, self._context * CHARACTERS_PER_TOKEN // 2
-            )
-            outcome, reason = verdict([*replies, *checks], found_any=True)
-        return guideline.result(
-            note, record, outcome=outcome, reason=reason, rejected=list(grounder.rejected)
-        )
+            checked = await verify(record, guideline, chart, chat)
+            record = checked.found
+            outcome, reason = outcome_of(Reading.after([agreed, checked], record), samples, found_any)
+        return guideline.result(note, record, outcome=outcome, reason=reason, rejected=list(agreed.rejected))
+
+    async def _read(self, note: Note, chart: Chart, chat: Chat) -> Reading[Record]:
+        guideline, grounder = self._guideline, Grounder()
+        by_drafter = await together(drafter.draft(note, chart.whole, chat) for drafter in self._drafters)
+        drafts = [drafted for own in by_drafter for drafted in own]
+        grounded = [grounder.ground(it.draft, guideline.slots, it.passage) for it in drafts]
+        record = merge(grounded, guideline.fields, chart)
+        return Reading(record, list(grounder.rejected), [drafted.reply for drafted in drafts])
 
     def _classified(self, record: Record, chart: Chart) -> dict[Names, list[Leaf]]:
         """Where the classifier prevails: always, or in an ensemble on the labels that it is trusted with."""

@@ -21,7 +21,7 @@ def merge(drafts: Sequence[Grounded], fields: Fields, chart: Chart) -> Record:
             found: list[Node] = list(_merge_items([it for it in given if isinstance(it, dict)], field, chart))
         else:
             found = list(_merge_leaves([it for it in given if isinstance(it, Leaf)], field, chart))
-        held[path] = _denials_set_aside(found, field) if field.denials and field.is_list else found
+        held[path] = denials_set_aside(found, field)
     return nested(fields, held)
 
 
@@ -34,23 +34,24 @@ def lead(entry: Node, field: RecordField) -> Leaf | None:
 def with_conflicts(entry: Node, field: RecordField, others: Iterable[Leaf]) -> Node:
     if not (leaf := lead(entry, field)):
         return entry
-    leaf = _disputed(leaf, others)
+    leaf = disputed(leaf, others)
     return entry | {field.key or "": leaf} if isinstance(entry, dict) else leaf
 
 
-def _disputed(leaf: Leaf, others: Iterable[Leaf]) -> Leaf:
+def disputed(leaf: Leaf, others: Iterable[Leaf]) -> Leaf:
     flat = [it.model_copy(update={"conflicts": []}) for other in others for it in (other, *other.conflicts)]
-    return leaf.model_copy(update={"conflicts": [*leaf.conflicts, *flat]})
+    distinct = {wording(it.text): it for it in (*leaf.conflicts, *flat)}
+    return leaf.model_copy(update={"conflicts": list(distinct.values())})
 
 
-def _wording(leaf: Leaf) -> str:
-    return " ".join(fold(leaf.text).split()).rstrip(" .")
+def wording(text: str) -> str:
+    return " ".join(fold(text).split()).rstrip(" .")
 
 
 def _merge_leaves(given: list[Leaf], field: RecordField, chart: Chart) -> list[Leaf]:
     alike = defaultdict(list)
     for leaf in given:
-        alike[_wording(leaf)].append(leaf)
+        alike[wording(leaf.text)].append(leaf)
     distinct = [_as_one(group) for group in alike.values()]
     if field.type == "narrative" or len(distinct) < 2:
         return distinct
@@ -84,16 +85,14 @@ def _settled(rivals: list[Leaf], field: RecordField, chart: Chart) -> Leaf:
         return leaf.support != "none", not is_denial(field, leaf.text), time
 
     best = max(rivals, key=rank)
-    return _disputed(
-        best, [leaf for leaf in rivals if leaf is not best and not _says_less(leaf, best, field)]
-    )
+    return disputed(best, [leaf for leaf in rivals if leaf is not best and not _says_less(leaf, best, field)])
 
 
 def _says_less(leaf: Leaf, other: Leaf, field: RecordField) -> bool:
     """Whether the value only leaves out words of the other, as "pneumonia" does of "lobar pneumonia"."""
     if field.labels or not isinstance(leaf.value, str) or denies(fold(leaf.text)) != denies(fold(other.text)):
         return False
-    return f" {_wording(leaf)} " in f" {_wording(other)} "
+    return f" {wording(leaf.text)} " in f" {wording(other.text)} "
 
 
 def _merge_items(given: list[Grounded], field: RecordField, chart: Chart) -> list[Record]:
@@ -107,14 +106,16 @@ def _merge_items(given: list[Grounded], field: RecordField, chart: Chart) -> lis
 
 def _identity(item: Grounded) -> Hashable:
     return tuple(
-        (path, _wording(entry) if isinstance(entry, Leaf) else _identity(entry))
+        (path, wording(entry.text) if isinstance(entry, Leaf) else _identity(entry))
         for path, held in item.items()
         for entry in held
     )
 
 
-def _denials_set_aside(found: list[Node], field: RecordField) -> list[Node]:
+def denials_set_aside(found: list[Node], field: RecordField) -> list[Node]:
     """Beside any real entry, a denial is not an entry but a conflict."""
+    if not (field.denials and field.is_list):
+        return found
     denying = {
         n: leaf for n, it in enumerate(found) if (leaf := lead(it, field)) and is_denial(field, leaf.text)
     }
