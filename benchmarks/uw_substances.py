@@ -1,12 +1,15 @@
 """Trigger F1 and status F1 of an `sdoh-n2c2` output, BRAT or JSONL, on the UW social history sections.
 
-    python benchmarks/uw_substances.py OUTPUT [GOLD]
+    python benchmarks/uw_substances.py OUTPUT [GOLD] [--limit N]
 
-A note that is not `ok` counts as missed.
+A note that is not `ok` counts as missed. `--limit N` scores only the sections that `extract --limit N` reads.
 """
 
-import sys
+import argparse
+import shutil
+from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import notespan
 from notespan.guidelines.mapping import map_result
@@ -15,12 +18,16 @@ HERE = Path(__file__).parent
 DEV = HERE.parent.parent / "shared/data/uw-social-history/dev"
 
 
-def main(output: str, gold: str | Path = DEV) -> None:
+def main(output: str, gold: Path, limit: int | None) -> None:
     uw = notespan.load_guideline(HERE / "uw.yaml")
-    results = notespan.read_gold(output, notespan.load_guideline("sdoh-n2c2"))
-    report = notespan.score(
-        gold, [map_result(it, uw) for it in results], events=["Tobacco", "Alcohol", "Drug"]
-    )
+    results = [map_result(it, uw) for it in notespan.read_gold(output, notespan.load_guideline("sdoh-n2c2"))]
+    with TemporaryDirectory() as folder:
+        if limit:
+            ids = [note.id for note in islice(notespan.read_notes(gold), limit)]
+            results = [it for it in results if it.id in ids]
+            for name in (f"{note_id}{suffix}" for note_id in ids for suffix in (".txt", ".ann")):
+                shutil.copy(gold / name, folder)
+        report = notespan.score(folder if limit else gold, results, events=["Tobacco", "Alcohol", "Drug"])
     for name, counts in ("trigger", report.triggers), ("status", report.total("labeled", argument="Status")):
         print(
             f"{name:8} P {counts.precision:.3f}  R {counts.recall:.3f}  F1 {counts.f1:.3f}  of {counts.gold}"
@@ -29,4 +36,8 @@ def main(output: str, gold: str | Path = DEV) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("output")
+    parser.add_argument("gold", type=Path, nargs="?", default=DEV)
+    parser.add_argument("--limit", type=int)
+    main(**vars(parser.parse_args()))
