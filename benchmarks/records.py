@@ -39,8 +39,8 @@ class Copyist:
 
     async def ask(self, request):
         keys = request.schema["properties"]
-        if "1" in keys:
-            return Reply("ok", json.dumps(dict.fromkeys(keys, True)))
+        if "answer" in keys:
+            return Reply("ok", json.dumps({"quote": "", "answer": "yes"}))
         lines = [
             line[:150].rpartition(" ")[0]
             for line in request.turns[0]["content"].split("\n")
