@@ -1,15 +1,17 @@
 """`notespan train`."""
 
 import sys
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from notespan.errors import UsageError
+from notespan.extractors.options import Strategy
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+BASES = {"spans": "sentence-transformers/all-MiniLM-L6-v2", "t5": "google/flan-t5-small"}
 
 
 def train(
@@ -21,7 +23,21 @@ def train(
     dev: Annotated[
         Path | None, typer.Option(help="Gold to validate on. By default, a tenth of GOLD is held out.")
     ] = None,
-    encoder: Annotated[str, typer.Option(help="A Hugging Face model's name, or its folder.")] = ENCODER,
+    method: Annotated[
+        Literal["spans", "t5"], typer.Option(help="A span encoder, or a T5 that writes out the events.")
+    ] = "spans",
+    strategy: Annotated[
+        Strategy | None, typer.Option(help="How a T5 is asked for events.", show_default="one-step")
+    ] = None,
+    base: Annotated[
+        str | None,
+        typer.Option(
+            "--base",
+            "--encoder",
+            help="The Hugging Face model to start from, or its folder.",
+            show_default=", or ".join(BASES.values()),
+        ),
+    ] = None,
     epochs: Annotated[
         int | None, typer.Option(min=1, help="The most passes over GOLD. By default, its size decides.")
     ] = None,
@@ -34,14 +50,17 @@ def train(
 
     from notespan.guidelines import EventGuideline, load_guideline
 
+    if strategy and method != "t5":
+        raise UsageError("--strategy is for a generator. Add --method t5.")
     guideline = load_guideline(schema)
     if not isinstance(guideline, EventGuideline):
         raise UsageError(f"{schema} is a record guideline, and only events can be trained. Use --model.")
     if not all(map(find_spec, ("torch", "transformers", "onnx"))):
         raise UsageError('training needs the train extra. In notespan\'s folder: pip install ".[train]"')
 
-    from notespan.learning import training
+    from notespan.learning import generator_training, training
     from notespan.learning.fitting import Progress
+    from notespan.learning.workflow import Settings
 
     console = Console(stderr=True, highlight=False)
     with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
@@ -54,8 +73,13 @@ def train(
                     f"{progress.done:4.0%}  epoch {progress.epoch}: validation F1 {progress.score:.3f}"
                 )
 
-        settings = training.Settings(encoder, epochs, seed)
-        scores = training.train(guideline, gold, output, settings, dev=dev, overwrite=overwrite, report=show)
+        run = (
+            partial(generator_training.train, strategy=strategy or "one-step")
+            if method == "t5"
+            else training.train
+        )
+        settings = Settings(base or BASES[method], epochs, seed)
+        scores = run(guideline, gold, output, settings, dev=dev, overwrite=overwrite, report=show)
     print(
         f"Model written to {output}. On {len(scores.tally.notes)} validation notes, overall F1 is"
         f" {scores.overall.f1:.3f} and trigger F1 {scores.triggers.f1:.3f}.\n"

@@ -1,0 +1,93 @@
+"""Extraction with a fine-tuned T5."""
+
+import asyncio
+from collections.abc import Coroutine, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tokenizers import Tokenizer
+
+from notespan.errors import UsageError
+from notespan.extractors.generator.answering import GeneratorChat
+from notespan.extractors.generator.folder import CONFIG, WEIGHTS, GeneratorFolder, Habits
+from notespan.extractors.generator.network import Generator, load_model
+from notespan.extractors.generator.wording import Wording
+from notespan.extractors.llm.asking import together
+from notespan.extractors.llm.events import LlmEventExtractor
+from notespan.extractors.local.extractor import _can_give
+from notespan.extractors.local.folder import TOKENIZER
+from notespan.extractors.options import Options
+from notespan.guidelines import EventGuideline
+from notespan.guidelines.mapping import map_result
+from notespan.model import Note, Result
+from notespan.schemas.event_reply import EventReplyFormat
+
+T = TypeVar("T")
+
+
+class Reader:
+    """The LLM path, with a generator to answer it, in the guideline that the generator was taught."""
+
+    def __init__(
+        self, guideline: EventGuideline, generator: Generator, habits: Habits, type_names: Sequence[str] = ()
+    ) -> None:
+        self._generator = generator
+        self._max_tokens = habits.max_tokens
+        self._wording = Wording(guideline, generator.spells)
+        self._form = EventReplyFormat(guideline, type_names)
+        options = Options(strategy=habits.strategy, chunk_size=habits.chunk_size, events=type_names, shots=0)
+        self._extractor = LlmEventExtractor(guideline, options)
+
+    def read(self, notes: Sequence[Note]) -> list[Result]:
+        chat = GeneratorChat(self._generator, self._wording, self._form, self._max_tokens)
+        return _run(chat.serve(together(self._extractor.extract(note, chat) for note in notes)))
+
+
+class GeneratorExtractor:
+    """A model folder's reader, with its results in the guideline that was asked for."""
+
+    def __init__(self, guideline: EventGuideline, path: Path, type_names: Sequence[str] | None) -> None:
+        folder = GeneratorFolder(path)
+        self.fingerprint = folder.card.fingerprint
+        self._guideline = guideline
+        self._type_names = list(type_names) if type_names else None
+        self._mapped = not _can_give(folder.guideline, guideline)
+        if self._mapped and folder.guideline.name not in guideline.mappings:
+            raise UsageError(f"{path} was trained for other types or labels. Use its guideline.yaml.")
+        tokenizer = folder.load(TOKENIZER, lambda file: Tokenizer.from_file(str(file)))
+        folder.load(CONFIG, Path.stat)
+        model = folder.load(WEIGHTS, lambda _: load_model(path, use_safetensors=True, local_files_only=True))
+        asked = [] if self._mapped else self._type_names or list(guideline.events)
+        self._reader = Reader(folder.guideline, Generator(model, tokenizer), folder.card, asked)
+
+    def extract(self, notes: Sequence[Note]) -> list[Result]:
+        """Each note's result, in order."""
+        return list(map(self._as_asked, notes, self._reader.read(notes)))
+
+    def _as_asked(self, note: Note, result: Result) -> Result:
+        if self._mapped:
+            result = map_result(result, self._guideline)
+        return self._guideline.result(
+            note,
+            [event for event in result.events if event.type in (self._type_names or self._guideline.events)],
+            outcome=result.outcome,
+            reason=result.reason,
+            rejected=result.rejected,
+            types=self._type_names,
+        )
+
+
+def _run(work: Coroutine[Any, Any, T]) -> T:
+    if not _in_a_loop():
+        return asyncio.run(work)
+    # As in a notebook. A thread has room for only one loop.
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, work).result()
+
+
+def _in_a_loop() -> bool:
+    try:
+        return asyncio.get_running_loop().is_running()
+    except RuntimeError:
+        return False
