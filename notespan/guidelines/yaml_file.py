@@ -30,10 +30,11 @@ _FIXES = {
 class YamlFile:
     """Every scalar stays text, so the labels `yes`, `no` and `007` mean what they say."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, text: str | None = None) -> None:
+        """`text` stands in for what the file holds."""
         self.path = path
         try:
-            self._root = yaml.compose(read_text(path), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+            self._root = yaml.compose(text or read_text(path), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         except yaml.YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             raise GuidelineError(

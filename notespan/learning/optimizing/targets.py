@@ -1,0 +1,85 @@
+"""The definitions that a search may rewrite."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from notespan.errors import UsageError
+from notespan.guidelines import Argument, EventGuideline, Guideline, RecordGuideline
+from notespan.guidelines.base import choices
+from notespan.guidelines.editing import Place, definitions, revised
+from notespan.guidelines.records import Fields
+
+
+@dataclass(frozen=True)
+class Target:
+    about: str
+    """What the definition is of, in words for the critic."""
+    places: tuple[Place, ...]
+    """Several where event types share an argument. It stays shared, so prompts still explain it once."""
+
+    @property
+    def name(self) -> str:
+        first = self.places[0]
+        return _name((first[0], "/".join(place[1] for place in self.places), *first[2:]))
+
+    @property
+    def known_as(self) -> set[str]:
+        """Its name and those of the parts that hold it, with or without what leads up to them."""
+        return {
+            _name(place[start:end])
+            for place in self.places
+            for start in range(0, len(place), 2)
+            for end in range(start + 2, len(place) + 1, 2)
+        }
+
+    def definition(self, guideline: Guideline) -> str:
+        return definitions(guideline)[self.places[0]].strip()
+
+
+def _name(place: Place) -> str:
+    steps = zip(place[::2], place[1::2], strict=True)
+    return "".join(f"{'=' if holder == 'labels' else '.'}{name}" for holder, name in steps)[1:]
+
+
+def redefined(
+    guideline: Guideline, changes: Mapping[Target, str], example_ids: Sequence[str] | None = None
+) -> Guideline:
+    by_place = {place: text for target, text in changes.items() for place in target.places}
+    return revised(guideline, by_place, example_ids)
+
+
+def find_targets(guideline: Guideline, only: Collection[str] = ()) -> list[Target]:
+    found = list(_of_events(guideline) if isinstance(guideline, EventGuideline) else _of_record(guideline))
+    known = sorted({name for target in found for name in target.known_as}, key=lambda name: (len(name), name))
+    for name in only:
+        if name not in known:
+            raise UsageError(f"--only: {choices('name', name, known)}")
+    return [target for target in found if not only or not target.known_as.isdisjoint(only)]
+
+
+def _of_events(guideline: EventGuideline) -> Iterator[Target]:
+    shared: dict[tuple[str, str], tuple[Argument, list[str]]] = {}
+    for type_name, kind in guideline.events.items():
+        yield Target(f"the event type {type_name}", (("events", type_name),))
+        for name, argument in kind.arguments.items():
+            shared.setdefault((name, argument.model_dump_json()), (argument, []))[1].append(type_name)
+    for (name, _), (argument, type_names) in shared.items():
+        places = tuple(("events", type_name, "arguments", name) for type_name in type_names)
+        yield from _with_labels(f"the {name} of {' or '.join(type_names)} events", places, argument.labels)
+
+
+def _of_record(guideline: RecordGuideline) -> Iterator[Target]:
+    def below(fields: Fields, within: Place) -> Iterator[Target]:
+        for name, field in fields.items():
+            place = (*within, "fields", name)
+            if not field.column:
+                yield from _with_labels(f"the field {_name(place)}", (place,), field.labels)
+                yield from below(field.fields, place)
+
+    return below(guideline.fields, ())
+
+
+def _with_labels(about: str, places: tuple[Place, ...], labels: Collection[str]) -> Iterator[Target]:
+    yield Target(f"{about} (one of: {', '.join(labels)})" if labels else about, places)
+    for label in labels:
+        yield Target(f'the label "{label}" for {about}', tuple((*it, "labels", label) for it in places))
