@@ -11,6 +11,7 @@ from notespan.cli.batch import batch
 from notespan.cli.convert import convert
 from notespan.cli.draft import draft
 from notespan.cli.extract import extract
+from notespan.cli.optimize import optimize
 from notespan.cli.review import review
 from notespan.cli.rollup import rollup
 from notespan.cli.schema import schema
@@ -36,6 +37,7 @@ app.command()(rollup)
 app.command(cls=ScoreCommand)(score)
 app.command()(train)
 app.command(cls=Grouped)(draft)
+app.command(cls=Grouped)(optimize)
 app.add_typer(batch, name="batch")
 
 
