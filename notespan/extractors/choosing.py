@@ -72,8 +72,8 @@ def offline_extractor(guideline: Guideline, options: Options) -> OfflineExtracto
         return ClassifierExtractor(guideline, options)
 
     from notespan.extractors.generator import open_generator
-    from notespan.extractors.generator.folder import holds_generator
     from notespan.extractors.local import LocalExtractor
+    from notespan.extractors.local.folder import holds_generator
 
     _refuse(options.keys() - _LOCAL_OPTIONS, "is for an LLM. Name one with --model.")
     guideline.check_types(options.get("events", ()))

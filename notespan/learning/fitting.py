@@ -38,7 +38,7 @@ class SpanNetwork(nn.Module):
 
     def loss(self, batch: Batch) -> Tensor:
         device = batch.tokens.device
-        with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
+        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
             states, spans = self.reader(batch.tokens, batch.edges, batch.allowed, batch.mask)
         # In the margins a window lacks the context to judge.
         judged = batch.allowed[:, None] & batch.core[:, None, :, None]
@@ -107,7 +107,7 @@ def fit(
         for step, group in enumerate(groups, 1):
             before, done = done, (epoch - 1 + step / len(groups)) / epochs
             for settings in optimizer.param_groups:
-                settings["lr"] = settings["peak"] * min(done / _WARM_UP, (1 - before) / (1 - _WARM_UP))
+                settings["lr"] = settings["peak"] * share_of_peak(before, done)
             network.loss(Batch(*(part.to(device) for part in batcher.collate(group)))).backward()  # type: ignore[no-untyped-call]
             nn.utils.clip_grad_norm_(learnt, 1.0, foreach=True)
             optimizer.step()
@@ -127,6 +127,11 @@ def fit(
             if max(scores) > 0 and len(scores) - 1 - scores.index(max(scores)) >= _PATIENCE:
                 return kept.cpu(), kept_epoch
     return kept.cpu(), kept_epoch
+
+
+def share_of_peak(before: float, done: float) -> float:
+    """The learning rate of the step between these two points of training: a short rise, then a fall to 0."""
+    return min(done / _WARM_UP, (1 - before) / (1 - _WARM_UP))
 
 
 def _optimizer(network: SpanNetwork) -> torch.optim.Optimizer:
@@ -149,7 +154,7 @@ def _binary_loss(scores: Tensor, truth: Tensor) -> Tensor:
     return functional.binary_cross_entropy_with_logits(scores, truth, reduction="none")
 
 
-def _has_bfloat16(device: torch.device) -> bool:
+def has_bfloat16(device: torch.device) -> bool:
     """Where it is only emulated, it is much slower than full precision."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))

@@ -19,7 +19,7 @@ from notespan.extractors.options import Strategy
 from notespan.files import content_digest, make_folder
 from notespan.guidelines import EventGuideline
 from notespan.learning import workflow
-from notespan.learning.fitting import _WARM_UP, Progress, _has_bfloat16
+from notespan.learning.fitting import Progress, has_bfloat16, share_of_peak
 from notespan.learning.generator_lessons import Lesson, make_lessons
 from notespan.learning.tuning import merit
 from notespan.scoring import Report, score
@@ -112,7 +112,7 @@ def _fit(
     scores: list[float] = []
     for step, (epoch, group) in enumerate(steps, 1):
         done = step / len(steps)
-        share = min(done / _WARM_UP, (1 - (step - 1) / len(steps)) / (1 - _WARM_UP))
+        share = share_of_peak((step - 1) / len(steps), done)
         optimizer.param_groups[0]["lr"] = share * _RATE_TIMES_WIDTH / model.config.d_model
         _loss(generator, group).backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(learnt.values(), 1.0, foreach=True)
@@ -133,7 +133,7 @@ def _fit(
 
 def _loss(generator: Generator, group: Sequence[Lesson]) -> Tensor:
     prompts, answers = zip(*group, strict=True)
-    with torch.autocast(DEVICE.type, torch.bfloat16, enabled=_has_bfloat16(DEVICE)):
+    with torch.autocast(DEVICE.type, torch.bfloat16, enabled=has_bfloat16(DEVICE)):
         run = generator.model.train()(
             **generator.inputs(prompts), labels=padded(answers, _NO_LOSS), use_cache=False
         )

@@ -99,7 +99,7 @@ def drafting(output: Path, guideline: EventGuideline, parts: Sequence[str]) -> I
         (draft / files.GUIDELINE).write_bytes(yaml.safe_dump(content, sort_keys=False, encoding="utf-8"))
         yield draft
         if (output / files.CARD).exists():
-            earlier = generator_files.PARTS if generator_files.holds_generator(output) else files.PARTS
+            earlier = generator_files.PARTS if files.holds_generator(output) else files.PARTS
             # Without its card a folder is no model, so a mixture of two is never taken for one.
             for part in (files.CARD, *earlier):
                 (output / part).unlink(missing_ok=True)

@@ -8,15 +8,14 @@ from typing import Any, TypeVar
 
 from tokenizers import Tokenizer
 
-from notespan.errors import UsageError
 from notespan.extractors.generator.answering import GeneratorChat
-from notespan.extractors.generator.folder import CONFIG, WEIGHTS, GeneratorFolder, Habits
+from notespan.extractors.generator.folder import CONFIG, WEIGHTS, Card, Habits
 from notespan.extractors.generator.network import Generator, load_model
 from notespan.extractors.generator.wording import Wording
 from notespan.extractors.llm.asking import together
 from notespan.extractors.llm.events import LlmEventExtractor
-from notespan.extractors.local.extractor import _can_give
-from notespan.extractors.local.folder import TOKENIZER
+from notespan.extractors.local.extractor import needs_mapping
+from notespan.extractors.local.folder import TOKENIZER, Folder
 from notespan.extractors.options import Options
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.mapping import map_result
@@ -48,13 +47,11 @@ class GeneratorExtractor:
     """A model folder's reader, with its results in the guideline that was asked for."""
 
     def __init__(self, guideline: EventGuideline, path: Path, type_names: Sequence[str] | None) -> None:
-        folder = GeneratorFolder(path)
+        folder = Folder(path, Card)
         self.fingerprint = folder.card.fingerprint
         self._guideline = guideline
         self._type_names = list(type_names) if type_names else None
-        self._mapped = not _can_give(folder.guideline, guideline)
-        if self._mapped and folder.guideline.name not in guideline.mappings:
-            raise UsageError(f"{path} was trained for other types or labels. Use its guideline.yaml.")
+        self._mapped = needs_mapping(folder, guideline)
         tokenizer = folder.load(TOKENIZER, lambda file: Tokenizer.from_file(str(file)))
         folder.load(CONFIG, Path.stat)
         model = folder.load(WEIGHTS, lambda _: load_model(path, use_safetensors=True, local_files_only=True))

@@ -1,12 +1,10 @@
 """What a fine-tuned T5's folder holds. Nothing in it is pickled, so opening one runs no code."""
 
-import json
-from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
-from notespan.extractors.local.folder import CARD, GUIDELINE, TOKENIZER, ModelFolder
+from notespan.extractors.local.folder import FORMAT_VERSION, GUIDELINE, TOKENIZER
 from notespan.extractors.options import Strategy
 from notespan.model import Value
 
@@ -28,23 +26,7 @@ class Habits(Value):
 class Card(Habits):
     """The settings that extraction needs, and a record of the training."""
 
-    version: Literal[1] = 1
+    version: int = FORMAT_VERSION
     method: Literal["t5"] = "t5"
     fingerprint: str
     training: dict[str, str | int | float] = Field(default_factory=dict)
-
-
-class GeneratorFolder(ModelFolder):
-    card: Card  # type: ignore[assignment]
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.card = self.load(CARD, lambda file: Card.model_validate(json.loads(file.read_bytes())))
-
-
-def holds_generator(path: Path) -> bool:
-    """Whether `train --method t5` wrote this folder. What is wrong with a card is told on opening it."""
-    try:
-        return bool(json.loads((path / CARD).read_bytes())["method"] == "t5")
-    except (OSError, ValueError, LookupError, TypeError):
-        return False

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 from notespan.errors import UsageError
 from notespan.extractors.local.decoding import Decoder
 from notespan.extractors.local.filtering import SentenceFilter
-from notespan.extractors.local.folder import CARD, FILTER, GUIDELINE, ModelFolder
+from notespan.extractors.local.folder import CARD, FILTER, GUIDELINE, Folder, ModelFolder
 from notespan.extractors.local.runtime import OnnxNetwork
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.mapping import map_result
@@ -29,13 +30,7 @@ class LocalExtractor:
         self.guideline = guideline
         self.fingerprint = folder.card.fingerprint
         self._folder = folder
-        self._mapped = not _can_give(folder.guideline, guideline)
-        if self._mapped and folder.guideline.name not in guideline.mappings:
-            raise UsageError(
-                f"{folder.path} was trained for other types, arguments or labels than {guideline.name!r} has."
-                f" Use --schema {folder.path / GUIDELINE}, add a mapping from"
-                f" {folder.guideline.name!r} to your guideline, or train a model for it."
-            )
+        self._mapped = needs_mapping(folder, guideline)
         self.filter = folder.load(FILTER, partial(SentenceFilter.load, vocabulary=folder.vocabulary))
 
     @classmethod
@@ -101,6 +96,18 @@ def _shipped_for(guideline: EventGuideline) -> Path:
         "  use an LLM:     add --model NAME (and --base-url URL for a server of your own)\n"
         "  train a model:  notespan train --schema GUIDELINE GOLD -o DIR, then add --weights DIR"
     )
+
+
+def needs_mapping(folder: Folder[Any], guideline: EventGuideline) -> bool:
+    """Whether the model serves the guideline only through a mapping. Raises if it cannot serve it at all."""
+    mapped = not _can_give(folder.guideline, guideline)
+    if mapped and folder.guideline.name not in guideline.mappings:
+        raise UsageError(
+            f"{folder.path} was trained for other types, arguments or labels than {guideline.name!r} has."
+            f" Use --schema {folder.path / GUIDELINE}, add a mapping from"
+            f" {folder.guideline.name!r} to your guideline, or train a model for it."
+        )
+    return mapped
 
 
 def _can_give(trained: EventGuideline, wanted: EventGuideline) -> bool:

@@ -5,12 +5,12 @@ import json
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Generic, TypeVar
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 from tokenizers import Tokenizer
 
-from notespan.errors import InputError
+from notespan.errors import InputError, UsageError
 from notespan.extractors.local.decoding import Tuning
 from notespan.extractors.local.words import Vocabulary
 from notespan.files import read_text
@@ -28,6 +28,7 @@ SCORES = "scores.csv"
 PARTS = (GUIDELINE, TOKENIZER, READER, LINKER, FILTER)
 
 T = TypeVar("T")
+CardT = TypeVar("CardT", bound=BaseModel)
 
 
 class Card(Tuning):
@@ -38,10 +39,10 @@ class Card(Tuning):
     training: dict[str, str | int | float] = Field(default_factory=dict)
 
 
-class ModelFolder:
+class Folder(Generic[CardT]):
     """Reads each part when it is first needed."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, card_type: type[CardT]) -> None:
         self.path = path
         if not (path / CARD).is_file():
             raise InputError(f"{path}: no {CARD} here. Give --weights a folder that `notespan train` wrote.")
@@ -51,17 +52,13 @@ class ModelFolder:
                 f"{path / CARD}: this notespan reads version {FORMAT_VERSION} of the model format, not"
                 f" {version}. Upgrade notespan, or train the model again."
             )
-        self.card = self.load(CARD, lambda file: Card.model_validate_json(read_text(file).lstrip("\ufeff")))
+        self.card = self.load(CARD, lambda it: card_type.model_validate_json(read_text(it).lstrip("\ufeff")))
 
     @cached_property
     def guideline(self) -> EventGuideline:
         guideline = load_guideline(self.path / GUIDELINE)
         assert isinstance(guideline, EventGuideline)
         return guideline
-
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.load(TOKENIZER, lambda file: Tokenizer.from_file(str(file))))
 
     def load(self, name: str, reader: Callable[[Path], T]) -> T:
         try:
@@ -70,6 +67,27 @@ class ModelFolder:
             raise InputError(
                 f"{self.path / name}: missing or damaged. Copy the whole model folder again, or retrain."
             ) from None
+
+
+class ModelFolder(Folder[Card]):
+    """A span model."""
+
+    def __init__(self, path: Path) -> None:
+        if holds_generator(path):
+            raise UsageError(f"{path} is a T5 model, which has no sentence filter. Give a span model.")
+        super().__init__(path, Card)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.load(TOKENIZER, lambda file: Tokenizer.from_file(str(file))))
+
+
+def holds_generator(path: Path) -> bool:
+    """Whether `train --method t5` wrote this folder. What is wrong with a card is told on opening it."""
+    try:
+        return bool(json.loads((path / CARD).read_bytes())["method"] == "t5")
+    except (OSError, ValueError, LookupError, TypeError):
+        return False
 
 
 def fingerprint(path: Path) -> str:
