@@ -83,6 +83,8 @@ def _questions(guideline: "Guideline") -> "list[tuple[type[BaseModel], Sequence[
     from notespan.schemas.record_reply import reply_formats
 
     if isinstance(guideline, RecordGuideline):
+        if guideline.task:
+            return guideline.task.prompts(guideline)
         return [(form.reply_type, fixed_messages(guideline, form)) for form in reply_formats(guideline)]
     question = OneStep(guideline, EventReplyFormat(guideline), None).question
     return [(question.reply_type, question.fixed)]

@@ -26,6 +26,7 @@ fields:
         definition: >-
           Each warning for those who take over care: a limit on treatment or resuscitation, a resistant organism,
           a refused treatment, a safeguarding concern, a risk to or from the patient.
+        caution: Taken from the notes. Check it against the alerts on the patient's record.
 
   GP_practice:
     fields:

@@ -86,8 +86,8 @@ function mayFinish(note) {
 
 function saveCorrections(done) {
   const notes = done.map(([position, { finished, decisions }]) => {
-    const { id, guideline, meta, text } = noteAt(position);
-    return { id, finished, guideline, meta, text, decisions };
+    const { id, guideline, meta, text, types } = noteAt(position);
+    return { id, finished, guideline, meta, text, types, decisions };
   });
   const brat = Object.fromEntries(typeNames.map((name) => [name, index.types[name].brat])
     .filter(([, spelling]) => Object.keys(spelling).length));
