@@ -40,6 +40,7 @@ def score(
         Path,
         typer.Argument(
             help="A BRAT folder or a results file (JSONL). For records, also a CSV or a folder of JSON."
+            " For answers, also ArchEHR-QA's key or XML."
             " By itself, a filled rating sheet or a folder of them."
         ),
     ],
@@ -90,6 +91,9 @@ def score(
             metavar="MODEL", help="Add BERTScore by this model, such as roberta-large (downloaded once)."
         ),
     ] = None,
+    require_ok: Annotated[
+        bool, typer.Option("--require-ok", help="Exit 1 if a gold note's prediction is missing or not ok.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of the tables.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace existing outputs.")] = False,
 ) -> None:
@@ -104,17 +108,19 @@ def score(
         found = score_ratings(*filter(None, (gold, predicted)))
         print(json.dumps(found, indent=2) if as_json else as_text(found))
         return
-    if guideline := _record_guideline(schema, predicted):
+    if guideline := _record_guideline(schema, gold, predicted):
         from notespan.cli.score_records import as_text, record_findings
 
-        _only(context, {"schema", "compare", "intervals", "bertscore"}, "records")
-        found = record_findings(
+        _only(context, {"schema", "compare", "intervals", "bertscore", "require_ok"}, "records")
+        found, complete = record_findings(
             gold, predicted, guideline, other=compare, intervals=intervals, bertscore=bertscore
         )
         print(json.dumps(found, indent=2) if as_json else as_text(found))
-        return
+        raise typer.Exit(int(require_ok and not complete))
     if bertscore:
-        raise UsageError("--bertscore is for text. Name note-section or visit-note with --schema.")
+        raise UsageError(
+            "--bertscore is for text. Name note-section, visit-note or patient-answer with --schema."
+        )
     if include_detailed and not output:
         raise UsageError("--include_detailed writes beside OUT.csv. Name that file after GOLD and PREDICTED.")
     if agreement and compare:
@@ -154,9 +160,11 @@ def score(
     if errors:
         write_differences(findings.report.errors, errors)
     print(json.dumps(findings.as_dict(), indent=2) if as_json else findings.as_text())
+    reports = [findings.report, *([findings.comparison.second] if findings.comparison else [])]
+    raise typer.Exit(int(require_ok and not all(report.complete for report in reports)))
 
 
-def _record_guideline(schema: str | None, predicted: Path) -> "RecordGuideline | None":
+def _record_guideline(schema: str | None, gold: Path, predicted: Path) -> "RecordGuideline | None":
     """The one that --schema names, or else the built-in one that the predictions do."""
     from notespan.guidelines import BUILT_IN, RecordGuideline, load_guideline
     from notespan.model import RecordResult
@@ -173,6 +181,8 @@ def _record_guideline(schema: str | None, predicted: Path) -> "RecordGuideline |
         schema = first.guideline
     if not schema and predicted.suffix.lower() == ".csv":
         raise UsageError(f"{predicted} is a table. Name its guideline with --schema, such as note-section.")
+    if not schema and gold.suffix.lower() in (".xml", ".json") and predicted.suffix.lower() == ".json":
+        raise UsageError(f"name the guideline of {predicted} with --schema, such as patient-answer.")
     guideline = load_guideline(schema) if schema else None
     return guideline if isinstance(guideline, RecordGuideline) else None
 

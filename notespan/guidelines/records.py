@@ -16,8 +16,8 @@ from notespan.model import Evidence, FieldPath, Leaf, Node, Note, Record, Record
 Names = tuple[str, ...]
 STAGES = ("question", "evidence", "answer", "links")
 """The fields of a guideline with `input: question`, in the order in which they are filled."""
-QUESTION = "question"
-"""The name in a note's `meta` of what is asked about it."""
+QUESTION, CLINICIAN_QUESTION = "question", "clinician_question"
+"""The names in a note's `meta` of what is asked about it."""
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
 

@@ -30,6 +30,9 @@ class Task(Protocol):
     def extractor(self, guideline: Any, options: Any) -> Any:
         """An `LlmExtractor` with these `Options`."""
 
+    def prompts(self, guideline: Any) -> list[Any]:
+        """For each kind of request, its reply's type and its fixed messages."""
+
     def read_gold(self, path: Path, guideline: Any) -> Iterator[RecordResult]: ...
 
     def score(

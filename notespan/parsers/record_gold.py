@@ -51,12 +51,14 @@ def read_record_gold(path: str | PathLike[str], guideline: RecordGuideline) -> I
 
 
 def _from_json(name: str, path: Path, note: Path | None, guideline: RecordGuideline) -> RecordResult:
+    return _result(Note(name, read_text(note) if note else ""), read_json(path), str(path), guideline)
+
+
+def read_json(path: Path) -> Any:
     try:
-        values = json.loads(read_text(path).removeprefix("\ufeff"))
+        return json.loads(read_text(path).removeprefix("\ufeff"))
     except json.JSONDecodeError as error:
         problem = f"{where(path, error.lineno)}: not valid JSON ({error.msg})."
-    else:
-        return _result(Note(name, read_text(note) if note else ""), values, str(path), guideline)
     # Raised out here so that it does not carry the decoding error, which holds the file's content.
     raise InputError(problem)
 

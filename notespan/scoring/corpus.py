@@ -70,31 +70,29 @@ def read_corpus(source: Source, name: str, guideline: EventGuideline | None = No
     """Results are scored as the BRAT that they would be written as, so both forms get the same scores."""
     corpus = Corpus(name)
     if not isinstance(source, str | PathLike):
-        documents = _documents(source, guideline, corpus)
+        documents = _documents(source, guideline)
     else:
         path, corpus.name = Path(source), str(source)
         if markup_files(path) or is_corrections(path) or exported_from(path, guideline):
-            documents = _documents(read_labelled(path, guideline), None, corpus)
+            documents = _documents(read_labelled(path, guideline), None)
         elif is_brat(path):
             documents, corpus.declared_arguments = read_brat(path), _declared_arguments(path)
         else:
-            documents = _documents(read_event_results(path), guideline, corpus)
+            documents = _documents(read_event_results(path), guideline)
     for document in documents:
         if document.note.id in corpus.notes:
             raise InputError(f"{corpus.name}: two notes have the id {document.note.id!r}. Keep one of them.")
+        if document.note.types is not None:
+            corpus.looked_for.add(frozenset(document.note.types))
         corpus.notes[document.note.id] = ScoredNote(document.note.outcome, document.text, _events(document))
     return corpus
 
 
-def _documents(
-    results: Iterable[Result], guideline: EventGuideline | None, corpus: Corpus
-) -> Iterable[Document]:
+def _documents(results: Iterable[Result], guideline: EventGuideline | None) -> Iterable[Document]:
     for result in results:
         if not isinstance(result, Result):
             raise UsageError("give a path, or an iterable of results. One result goes in a list.")
         result = in_terms_of(result, guideline) if guideline else result
-        if result.types is not None:
-            corpus.looked_for.add(frozenset(result.types))
         yield to_document(result)
 
 

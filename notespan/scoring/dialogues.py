@@ -1,6 +1,6 @@
 """Scoring notes that were written from dialogues, by the rules of MEDIQA-Chat 2023."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -8,13 +8,14 @@ from statistics import fmean
 from typing import Any
 
 from notespan.guidelines import RecordGuideline
-from notespan.model import RecordResult
+from notespan.guidelines.task import Records
 from notespan.parsers import mediqa
+from notespan.parsers.outcomes import read_outcomes
+from notespan.parsers.outputs import outcomes_path
 from notespan.parsers.record_gold import is_results_file, read_record_gold
-from notespan.scoring.pairing import naming_failures, paired
+from notespan.scoring.pairing import paired, warn_of_failures
 from notespan.scoring.text import bertscores, extractiveness, rouge
 
-Records = str | PathLike[str] | Iterable[RecordResult]
 Scores = dict[str, float]
 
 _MISSING_DIVISION = "#####EMPTY#####"
@@ -29,6 +30,7 @@ class DialogueReport:
     """Whether each header is right. Empty for whole notes."""
     extractiveness: dict[str, Scores]
     """The means for the `gold` and the `predicted` texts, if the dialogues are at hand."""
+    complete: bool
 
     def as_dict(self) -> dict[str, Any]:
         """ROUGE and BERTScore are times 100, as the task reports them."""
@@ -50,7 +52,11 @@ def score_dialogues(
     gold: Records, predicted: Records, guideline: RecordGuideline, bertscore: str | None = None
 ) -> DialogueReport:
     task = mediqa.task_of(guideline)
-    found = paired(_entries(gold, guideline, task, is_gold=True), _entries(predicted, guideline, task))
+    references, unlabelled = _entries(gold, guideline, task)
+    entries, failed = _entries(predicted, guideline, task)
+    warn_of_failures(failed)
+    left_out, not_ok = set(unlabelled), set(failed)
+    found = paired((entry for entry in references if entry.id not in left_out), entries)
     pairs = [(ours, theirs or mediqa.Entry(ours.id, "", "")) for ours, theirs in found]
     texts = {"all": [(ours.text, theirs.text) for ours, theirs in pairs]}
     if task == "B":
@@ -58,20 +64,23 @@ def score_dialogues(
         for name in mediqa.DIVISIONS:
             texts[name] = [(_division(ours, name), _division(theirs, name)) for ours, theirs in cut]
     headers = [ours.header.casefold() == theirs.header.casefold() for ours, theirs in pairs if task == "A"]
-    return DialogueReport(
-        {part: _text_scores(both, bertscore) for part, both in texts.items()}, headers, _extractiveness(pairs)
-    )
+    scores = {part: _text_scores(both, bertscore) for part, both in texts.items()}
+    complete = all(theirs and theirs.id not in not_ok for _, theirs in found)
+    return DialogueReport(scores, headers, _extractiveness(pairs), complete)
 
 
 def _entries(
-    source: Records, guideline: RecordGuideline, task: mediqa.Task, is_gold: bool = False
-) -> Iterable[mediqa.Entry]:
+    source: Records, guideline: RecordGuideline, task: mediqa.Task
+) -> tuple[list[mediqa.Entry], list[str]]:
+    """With the ids of those that are not ok. A table that we wrote has its outcomes beside it."""
     if isinstance(source, str | PathLike):
-        if not is_results_file(Path(source)):
-            return mediqa.read_entries(Path(source), task)
-        source = read_record_gold(source, guideline)
-    results = (it for it in source if it.outcome == "ok") if is_gold else naming_failures(source)
-    return (mediqa.entry_of(result, task) for result in results)
+        path = Path(source)
+        if not (is_results_file(path) or path.is_dir()):
+            outcomes = read_outcomes(outcomes_path(path, "mediqa"))
+            return list(mediqa.read_entries(path, task)), [it.id for it in outcomes if it.outcome != "ok"]
+        source = read_record_gold(path, guideline)
+    results = list(source)
+    return [mediqa.entry_of(it, task) for it in results], [it.id for it in results if it.outcome != "ok"]
 
 
 def _division(divisions: dict[str, str], name: str) -> str:

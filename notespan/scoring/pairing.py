@@ -1,11 +1,10 @@
 """Pairing each gold item with its prediction, by id."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from typing import Protocol, TypeVar
 
 from notespan.errors import InputError, NotespanWarning
-from notespan.model import RecordResult
 
 
 class _Named(Protocol):
@@ -35,17 +34,12 @@ def paired(gold: Iterable[T], predicted: Iterable[T]) -> list[tuple[T, T | None]
     return [(item, theirs.get(name)) for name, item in ours.items()]
 
 
-def naming_failures(predicted: Iterable[RecordResult]) -> Iterator[RecordResult]:
-    """All of them, and then a warning, so that a failure does not pass for a poor record."""
-    failures = []
-    for result in predicted:
-        if result.outcome != "ok":
-            failures.append(result.id)
-        yield result
-    if failures:
+def warn_of_failures(ids: Sequence[str]) -> None:
+    """So that a failure does not pass for a poor record."""
+    if ids:
         message = (
             "some predictions are not ok, and what they lack scores as missed"
-            f" ({len(failures)}, such as {failures[0]!r})."
+            f" ({len(ids)}, such as {ids[0]!r})."
         )
         warnings.warn(message, NotespanWarning, stacklevel=2)
 

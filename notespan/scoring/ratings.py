@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from notespan.errors import InputError, NotespanWarning
-from notespan.parsers.brat.reader import files_below
+from notespan.files import walk
 from notespan.parsers.outcomes import OUTCOMES_FILE
 from notespan.parsers.rating_sheet import COUNTS, SUFFIXES, read_ratings
 from notespan.parsers.tables.table import column_key
@@ -55,12 +55,9 @@ def score_ratings(*sheets: str | PathLike[str]) -> dict[str, Any]:
 
 
 def _files(path: Path) -> Iterator[Path]:
-    for file in (
-        [it for found in files_below(path).values() for it in found.values()] if path.is_dir() else [path]
-    ):
-        # Excel's lock files, and the outcomes that are written beside a sheet.
-        is_sheet = file.suffix.lower() in SUFFIXES and not file.name.startswith("~$")
-        if file == path or (is_sheet and not file.name.endswith(OUTCOMES_FILE)):
+    for file in sorted(walk(path)) if path.is_dir() else [path]:
+        # A sheet has its outcomes beside it.
+        if file == path or (file.suffix.lower() in SUFFIXES and not file.name.endswith(OUTCOMES_FILE)):
             yield file
 
 

@@ -15,13 +15,14 @@ from notespan.anchoring.support import Reader, other_polarity
 from notespan.errors import UsageError
 from notespan.guidelines import RecordGuideline, Schema, load_guideline
 from notespan.guidelines.records import Fields, Names, RecordField, entries, slots
+from notespan.guidelines.task import Records, RecordScores
 from notespan.model import Leaf, Node, RecordResult, leaves
 from notespan.parsers import mediqa
 from notespan.parsers.record_gold import read_record_gold
 from notespan.scoring.counts import Counts
-from notespan.scoring.dialogues import DialogueReport, Records, score_dialogues
+from notespan.scoring.dialogues import score_dialogues
 from notespan.scoring.fields import field_scores
-from notespan.scoring.pairing import naming_failures, paired
+from notespan.scoring.pairing import paired, warn_of_failures
 from notespan.scoring.text import ROUGES, rouge
 
 _ENOUGH_OVERLAP = 0.5
@@ -37,6 +38,7 @@ class RecordReport:
     support: Counter[str]
     verbatim: int
     """How many predicted values stand word for word in the notes."""
+    complete: bool
 
     def as_dict(self) -> dict[str, Any]:
         by_field = defaultdict(list)
@@ -62,18 +64,23 @@ class RecordReport:
 
 def score_records(
     gold: Records, predicted: Records, schema: Schema, *, bertscore: str | None = None
-) -> RecordReport | DialogueReport:
-    """Each side is a file or folder of records, or results. The two MEDIQA tasks get their own measures."""
+) -> RecordScores:
+    """Each side is a file or folder of records, or results. A published task gets its own measures."""
     guideline = load_guideline(schema)
     if not isinstance(guideline, RecordGuideline):
         raise UsageError(f"{guideline.name} gives events, not records. Score them with `score`.")
+    if guideline.task:
+        return guideline.task.score(gold, predicted, guideline, bertscore)
     if mediqa.find_task(guideline):
         return score_dialogues(gold, predicted, guideline, bertscore)
     if bertscore:
-        raise UsageError("--bertscore is for note-section and visit-note. Leave it out.")
+        raise UsageError("--bertscore is for note-section, visit-note and patient-answer. Leave it out.")
     references = (result for result in _read(gold, guideline) if result.outcome == "ok")
     counts, narratives, support, verbatim = [], defaultdict(list), Counter[str](), 0
-    for reference, result in paired(references, naming_failures(_read(predicted, guideline))):
+    results = list(_read(predicted, guideline))
+    warn_of_failures([result.id for result in results if result.outcome != "ok"])
+    pairs = paired(references, results)
+    for reference, result in pairs:
         record = result.record if result else {}
         counts.append(compare_records(reference.record, record, guideline.fields))
         for path, field in guideline.slots.items():
@@ -83,7 +90,8 @@ def score_records(
             stated = [leaf for _, leaf in leaves(record) if leaf.support != "input"]
             support.update(leaf.support for leaf in stated)
             verbatim += _verbatim(stated, result)
-    return RecordReport(counts, narratives, support, verbatim)
+    complete = all(result and result.outcome == "ok" for _, result in pairs)
+    return RecordReport(counts, narratives, support, verbatim, complete)
 
 
 def _read(source: Records, guideline: RecordGuideline) -> Iterable[RecordResult]:

@@ -54,6 +54,11 @@ class Report:
         return f"<Report notes={len(self.tally.notes)}, {missed}; F1: {scores}>"
 
     @property
+    def complete(self) -> bool:
+        """Every gold note has a prediction that is `ok`."""
+        return not (self.missing or self.not_ok)
+
+    @property
     def errors(self) -> list[Difference]:
         return self.tally.errors
 

@@ -78,3 +78,20 @@ def test_files(cli, sides, tmp_path):
     ]
     assert (cli(*call).status, cli(*call, "--overwrite").status) == (2, 0)
     assert cli("score", *sides, sides[1], "--overwrite").status == 2
+
+
+def test_require_ok(cli, sides):
+    assert cli("score", *sides, "--require-ok").status == 1
+    assert cli("score", sides[0], sides[0], "--require-ok").status == 0
+    assert cli("score", sides[0], sides[0], "--require-ok", "--compare", sides[1]).status == 1
+
+
+def test_visit_notes_from_a_folder(cli, tmp_path):
+    for side, names in (("gold", "ab"), ("predicted", "a"), ("empty", "")):
+        (tmp_path / side).mkdir()
+        for name in names:
+            (tmp_path / side / f"{name}.json").write_text('{"subjective": "Her ear hurts."}')
+    options = ("--schema", "visit-note", "--json", "--require-ok")
+    run = cli("score", tmp_path / "gold", tmp_path / "predicted", *options)
+    assert (run.status, json.loads(run.out)["all"]["rouge1"]) == (1, 50)
+    assert "Name a table (CSV)" in cli("score", tmp_path / "gold", tmp_path / "empty", *options).err
