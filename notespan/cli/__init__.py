@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
+from notespan.cli.ask import ask
 from notespan.cli.batch import batch
 from notespan.cli.convert import convert
 from notespan.cli.draft import draft
@@ -30,6 +31,7 @@ app = typer.Typer(
 )
 
 app.command(cls=Grouped)(extract)
+app.command(cls=Grouped)(ask)
 app.command()(schema)
 app.command()(convert)
 app.command()(review)
@@ -43,7 +45,7 @@ app.add_typer(batch, name="batch")
 
 def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # Windows gives a pipe its own code page
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # Windows would choose both for a pipe
     with warnings.catch_warnings():
         warnings.simplefilter("default", NotespanWarning)
         warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
@@ -58,4 +60,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def extract_main() -> None:
-    main(["extract", *sys.argv[1:]])
+    sys.argv.insert(1, "extract")  # on Windows, typer expands *.txt only in arguments that it reads itself
+    main()

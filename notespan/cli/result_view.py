@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 
 import typer
 
-from notespan.model import AnyResult, Event, Outcome, RecordResult, Result, Span, leaves
-from notespan.parsers.letter import mark
+from notespan.model import AnyResult, Event, Evidence, Leaf, Outcome, RecordResult, Result, Span, leaves
+from notespan.parsers.letter import DRAFT, mark
 from notespan.parsers.results import result_line
+from notespan.tasks.answers.answer import UNANSWERED, Answer, is_answer
 
 
 def show_results(results: Iterable[AnyResult], *, readable: bool, text: bool) -> Counter[Outcome]:
@@ -27,7 +28,12 @@ def show_results(results: Iterable[AnyResult], *, readable: bool, text: bool) ->
 def _lines(result: AnyResult) -> Iterator[str]:
     trouble = "" if result.outcome == "ok" else typer.style(f"  {result.outcome}: {result.reason}", fg="red")
     yield typer.style(_one_line(result.id), bold=True) + trouble
-    yield from _record_lines(result) if isinstance(result, RecordResult) else _event_lines(result)
+    if not isinstance(result, RecordResult):
+        yield from _event_lines(result)
+    elif is_answer(result):
+        yield from _answer_lines(Answer.of(result))
+    else:
+        yield from _record_lines(result)
     for rejected in result.rejected:
         yield typer.style(
             f'  rejected {rejected.field} "{_one_line(rejected.quote)}": {rejected.reason}', dim=True
@@ -51,12 +57,39 @@ def _record_lines(result: RecordResult) -> Iterator[str]:
         for path, leaf in leaves(node):
             label = "".join(f"{step}: " for step in path[-2:] if isinstance(step, str) and step != name)
             for lead, stated in [(label, leaf), *(("  conflicts with: ", other) for other in leaf.conflicts)]:
-                marked = typer.style(
-                    f"[{mark(stated)}]", fg="red" if stated.doubt else None, dim=not stated.doubt
-                )
                 yield "  ".join(
-                    ["  ", _one_line(lead + stated.text), marked, *map(_quoted, stated.evidence[:1])]
+                    ["  ", _one_line(lead + stated.text), _marked(stated), *map(_quoted, stated.evidence[:1])]
                 )
+
+
+def _answer_lines(answer: Answer) -> Iterator[str]:
+    """Each sentence cites the note's by number, and those follow."""
+    numbers: dict[tuple[str, int], tuple[int, Evidence]] = {}
+    for leaf in (*answer.evidence, *answer.sentences, *answer.links):
+        for span in leaf.evidence:
+            numbers.setdefault((span.note, span.start), (len(numbers) + 1, span))
+    if answer.question:
+        yield f"  {typer.style('Read as', fg='cyan')}  {_one_line(answer.question)}"
+    if answer.unanswered:
+        yield f"  {typer.style(UNANSWERED, bold=True)}"
+    for title, sentences in (("Answer", answer.sentences), ("Given answer", answer.links)):
+        if sentences:
+            yield f"  {typer.style(title, fg='cyan')}"
+        for leaf in sentences:
+            cited = "".join(f"[{numbers[span.note, span.start][0]}]" for span in leaf.evidence)
+            yield "  ".join(filter(None, ["  ", _one_line(leaf.text), cited, _marked(leaf)]))
+    if numbers:
+        yield f"  {typer.style('Evidence', fg='cyan')}"
+    for number, span in numbers.values():
+        place = f"sentence {_one_line(span.note)}" if answer.notes else f"{span.start}-{span.end}"
+        yield f"    [{number}] {_quoted(span)} {place}"
+    if answer.sentences:
+        yield typer.style(f"  {DRAFT}", dim=True)
+
+
+def _marked(leaf: Leaf) -> str:
+    share = "" if leaf.confidence is None else f" {leaf.confidence:.2f}"
+    return typer.style(f"[{mark(leaf)}]{share}", fg="red" if leaf.doubt else None, dim=not leaf.doubt)
 
 
 def _arguments(event: Event) -> Iterator[str]:
@@ -65,6 +98,8 @@ def _arguments(event: Event) -> Iterator[str]:
         yield f"{name}={typer.style(label.label, bold=True)}{cue}"
     for name, spans in event.spans.items():
         yield f"{name}={','.join(map(_quoted, spans))}"
+    if event.confidence is not None:
+        yield typer.style(f"{event.confidence:.2f}", dim=True)
 
 
 def _quoted(span: Span) -> str:

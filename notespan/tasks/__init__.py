@@ -13,15 +13,19 @@ from notespan.parsers.tables import is_table, read_rows
 
 
 def read_inputs(source: str | PathLike[str], schema: Schema, **reading: Unpack[Reading]) -> Iterator[Note]:
-    """What the guideline extracts from, one for each result: notes, stays or dialogues."""
+    """What the guideline extracts from, one for each result: notes, stays, dialogues or questions."""
     guideline, path = load_guideline(schema), Path(source)
     if not isinstance(guideline, RecordGuideline):
         return read_notes(source, **reading)
+    if guideline.input == "question":
+        from notespan.tasks.answers.inputs import read_questions
+
+        return read_questions(path, reading)
     if guideline.input == "stay":
         from notespan.tasks.stays import read_stays
 
         return read_stays(path, guideline, reading)
-    if is_table(path) and path.is_file():
+    if is_table(path) and (path.is_file() or path.is_dir()):
         reading = _with_columns(path, guideline, reading)
     return read_notes(source, **reading)
 

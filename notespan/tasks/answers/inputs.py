@@ -1,0 +1,82 @@
+"""Questions and their notes, from the task's XML, from a table, or from notes and one question for all."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from notespan.errors import InputError, UsageError
+from notespan.guidelines.records import CLINICIAN_QUESTION, QUESTION
+from notespan.model import Note
+from notespan.parsers.notes import Reading, read_notes
+from notespan.parsers.notes.from_table import TEXT_NAMES
+from notespan.parsers.tables import is_table, read_rows
+from notespan.tasks.answers.case import case_meta, numbered, sentences_of
+from notespan.tasks.answers.entries import read_key
+from notespan.tasks.answers.xml_cases import is_xml, only_file, read_cases
+
+_COLUMNS = {
+    QUESTION: (QUESTION, "patient_question", "patient_narrative"),
+    CLINICIAN_QUESTION: (CLINICIAN_QUESTION,),
+    "answer": ("answer",),
+}
+
+
+def read_questions(
+    path: Path, reading: Reading, question: str | None = None, answers: Path | None = None
+) -> Iterator[Note]:
+    """`answers` is a key, whose answers are to be linked."""
+    if question is None:
+        notes = _with_own_questions(path, reading)
+    elif is_xml(path):
+        raise UsageError(f"{path} holds questions of its own. Leave yours out.")
+    else:
+        notes = (with_meta(note, case_meta(question, "", {})) for note in read_notes(path, **reading))
+    return _with_answers(notes, answers) if answers else notes
+
+
+def with_meta(note: Note, meta: Mapping[str, str]) -> Note:
+    return replace(note, meta={**note.meta, **meta})
+
+
+def _with_own_questions(path: Path, reading: Reading) -> Iterator[Note]:
+    if not path.exists() and path.suffix:
+        raise InputError(f"{path}: no such file.")
+    if is_xml(cases := (path.is_dir() and only_file(path, ".xml")) or path):
+        if reading:
+            raise UsageError(f"--{min(reading).replace('_', '-')} is not for XML. Leave it out.")
+        return iter(read_cases(cases))
+    if is_table(path) and (path.is_file() or path.is_dir()):
+        return table_questions(path, reading)
+    raise UsageError(
+        f'{path} holds no questions. Put one first, as in: notespan ask "Why was I given heparin?" {path}'
+    )
+
+
+def table_questions(path: Path, reading: Reading, more: Sequence[str] = ()) -> Iterator[Note]:
+    """The `more` columns that the table has are in each note's `meta`, under those names."""
+    texts = [text] if (text := reading.get("text_column")) else TEXT_NAMES
+    table = read_rows(path, expect=[*texts, *_COLUMNS[QUESTION]], encoding=reading.get("encoding") or "utf-8")
+    wanted = _COLUMNS | {name: (name,) for name in more}
+    columns = {name: column for name, names in wanted.items() if (column := table.find(*names))}
+    if not columns.keys() & {QUESTION, CLINICIAN_QUESTION}:
+        raise InputError(
+            f"{path}: no column is called {QUESTION}. Add one, or give `notespan ask` one for all rows."
+            f" {table.listing}"
+        )
+
+    def asked(note: Note) -> Note:
+        cells = {name: note.meta.get(column, "") for name, column in columns.items()}
+        answer = numbered(sentences_of(cells.pop("answer", "").replace("\r\n", "\n")))
+        ours = case_meta(cells.pop(QUESTION, ""), cells.pop(CLINICIAN_QUESTION, ""), answer)
+        others = {name: cell for name, cell in note.meta.items() if name not in columns.values()}
+        return replace(note, meta=others | cells | ours)
+
+    kept: Reading = {**reading, "keep_columns": [*reading.get("keep_columns", ()), *columns.values()]}
+    return map(asked, read_notes(path, **kept))
+
+
+def _with_answers(notes: Iterator[Note], path: Path) -> Iterator[Note]:
+    answers = {entry.id: entry.statements for entry in read_key(path) if entry.answer}
+    if not answers:
+        raise InputError(f"{path}: no case has `clinician_answer_sentences`. Leave out --answers.")
+    return (with_meta(note, case_meta("", "", answers.get(note.id, {}))) for note in notes)
