@@ -1,7 +1,6 @@
 """The sheet on which clinicians count a record's errors (Ellershaw et al. 2024): a row for each value."""
 
 import re
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +13,8 @@ from notespan.parsers.format import Output
 from notespan.parsers.letter import mark
 from notespan.parsers.spreadsheet import unguard
 from notespan.parsers.tables import Row, Table, read_rows
-from notespan.parsers.tables.table import column_key
+from notespan.parsers.tables.opening import opened
+from notespan.parsers.tables.workbook import worksheets
 from notespan.text import sentences
 
 COUNTS = ("Missed- Severe", "Missed- Minor", "Added- Hallucination", "Added- Not relevant")
@@ -126,29 +126,12 @@ def read_ratings(path: Path) -> Iterator[Rating]:
     if path.suffix.lower() != ".xlsx":
         yield from _ratings(read_rows(path, expect=COUNTS), path.stem)
         return
-    if not (tables := _worksheets(path)):
-        raise InputError(f"{path}: not a rating sheet. No row has the headings {', '.join(COLUMNS[:7])}.")
-    for name, table in tables.items():
-        yield from _ratings(table, path.stem if len(tables) == 1 else name)
-
-
-def _worksheets(path: Path) -> dict[str, Table]:
-    from openpyxl import load_workbook
-
-    try:
-        book = load_workbook(path, data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError):
-        raise InputError(
-            f"{path}: this is not a whole .xlsx file. Save it again as an Excel workbook."
-        ) from None
-    tables = {}
-    for sheet in book.worksheets:
-        lines = enumerate((["" if it is None else str(it) for it in row] for row in sheet.values), 1)
-        # Taking the header leaves `lines` at the row below it.
-        if header := next((row for _, row in lines if column_key(COUNTS[0]) in map(column_key, row)), None):
-            rows = [Row(f"{path}:{number}", dict(zip(header, row, strict=True))) for number, row in lines]
-            tables[sheet.title] = Table(str(path), header, iter(rows))
-    return tables
+    with opened(path) as file:
+        tables = worksheets(str(path), file, COUNTS)
+        if not any(table.find(COUNTS[0]) for table in tables.values()):
+            raise InputError(f"{path}: not a rating sheet. No row has the headings {', '.join(COLUMNS[:7])}.")
+        for name, table in tables.items():
+            yield from _ratings(table, path.stem if len(tables) == 1 else name)
 
 
 def _ratings(table: Table, record: str) -> Iterator[Rating]:

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from notespan.errors import InputError, where
 from notespan.model import AnyResult, BaseResult, Data, FieldPath, RecordResult, Result, Span, leaves
+from notespan.parsers.tables.opening import opened
 
 _BOM = "\ufeff".encode()
 _EXPECTED = "Give a results file, as `extract` and `convert` write it."
@@ -32,14 +33,11 @@ def read_event_results(path: str | PathLike[str]) -> Iterator[Result]:
 
 
 def read_results(path: str | PathLike[str]) -> Iterator[AnyResult]:
-    """The results in a JSONL file, one at a time."""
-    try:
-        with Path(path).open("rb") as file:
-            for number, line in enumerate(file, 1):
-                if line := line.removeprefix(_BOM).strip():
-                    yield parse_result(line, where(path, number))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from None
+    """The results in a JSONL file, gzipped or not, one at a time."""
+    with opened(Path(path)) as file:
+        for number, line in enumerate(file, 1):
+            if line := line.removeprefix(_BOM).strip():
+                yield parse_result(line, where(path, number))
 
 
 def parse_result(line: bytes | str, place: str = "result") -> AnyResult:
@@ -70,7 +68,10 @@ def _explain(error: ValidationError) -> str:
     if first["loc"] == ("version",):
         return "this result is in another version of the format than 1. Upgrade notespan to read it."
     if not first["loc"]:
-        return f"not one whole JSON object in UTF-8. Was the file cut short? {_EXPECTED}"
+        return (
+            "not one whole JSON object, on one line and in UTF-8. Was the file cut short, reformatted, or"
+            f" saved by PowerShell's `>`? {_EXPECTED}"
+        )
     return f"{'.'.join(map(str, first['loc']))}: {first['msg']}. {_EXPECTED}"
 
 

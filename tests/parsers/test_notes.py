@@ -4,6 +4,7 @@ import io
 import json
 import subprocess
 import sys
+from datetime import datetime
 from types import SimpleNamespace
 
 import pytest
@@ -208,3 +209,52 @@ def test_a_short_note_in_place_of_the_only_header_is_not_shown(cli, tmp_path):
     (tmp_path / "n.csv").write_text("Mr Smith smokes\nJane drinks\n")
     run = cli("extract", "--schema", "sdoh", tmp_path / "n.csv")
     assert (run.status, "Smith" in run.err, "no header row" in run.err) == (2, False, True)
+
+
+def workbook(**sheets):
+    from openpyxl import Workbook
+
+    book = Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        sheet.sheet_state = "hidden" if title == "hidden" else "visible"
+        for row in rows:
+            sheet.append(row)
+        sheet["A3"].number_format = "000"
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_a_workbook(read):
+    rows = [["Notes of 2024"], ["ID", "Date", "Text"], [7, datetime(2024, 1, 2), "one_x000D_\ntwo"], []]
+    rows += [[8], [9.0, None, "x" * 40_000], [10, None, "#NAME?"], [11, None, "fine", "a remark"]]
+    notes = list(read(workbook(about=[["By", "me"]], notes=rows, hidden=rows), "à b.XLSX"))
+    assert texts(notes) == {"007": "one\r\ntwo", "8": "", "9": None, "10": None, "11": "fine"}
+    assert (notes[0].meta, "XLSX:6: a cell has 32,767" in notes[2].problem) == ({"date": "2024-01-02"}, True)
+    for content, message in [
+        (workbook(a=rows, b=rows), "sheets a and b"),
+        (workbook(), "empty"),
+        (workbook(a=rows)[:-50], "not a whole .xlsx"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            read(content, "notes.xlsx")
+
+
+def test_a_folder_of_parquet_parts(tmp_path):
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    table = pa.table({"id": ["a", "b", "a"], "n": [2, 1, 1], "text": list("yzx"), "ward": ["1/2", None, "3"]})
+    pq.write_to_dataset(table, tmp_path, ["ward"])
+    pq.write_to_dataset(table, tmp_path / "_temporary")
+    (tmp_path / "_SUCCESS").touch()
+    notes = read_notes(tmp_path, line_column="n", keep_columns=["ward"])
+    assert [(it.id, it.text, it.meta["ward"]) for it in notes] == [("a", "xy", "1/2"), ("b", "z", "")]
+    pq.write_table(pa.table({"other": [1]}), tmp_path / "z.parquet")
+    with pytest.raises(InputError, match=r"z\.parquet: its columns"):
+        read_notes(tmp_path)
+    (tmp_path / "_delta_log").mkdir()
+    with pytest.raises(InputError, match="Delta Lake"):
+        read_notes(tmp_path)
+    (tmp_path / "a.txt").write_text("one")
+    assert texts(read_notes(tmp_path)) == {"a": "one"}

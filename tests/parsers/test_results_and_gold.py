@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -120,3 +121,8 @@ def test_corrections_keep_the_types_that_were_looked_for(tmp_path):
     with pytest.warns(NotespanWarning, match="--events"):
         [result] = read_gold(saved(tmp_path / "c.json", json.dumps(content)), SDOH)
     assert result.types == ["Tobacco"]
+
+
+def test_gzipped_results(tmp_path):
+    (tmp_path / "r.jsonl.gz").write_bytes(gzip.compress(LINE.encode()))
+    assert list(read_gold(tmp_path / "r.jsonl.gz")) == [RESULT]

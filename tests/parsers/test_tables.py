@@ -100,6 +100,7 @@ def test_a_named_encoding(tmp_path):
 
 def test_columns_are_found_in_any_case_and_a_note_is_never_listed_as_one(tmp_path):
     assert read_rows(save(tmp_path, "a.csv", "Note ID,x\n1,2\n")).column("note_id") == "Note ID"
+    assert read_rows(save(tmp_path, "a.csv", "Re\u0301sume\u0301,x\n1,2\n")).find("résumé")
     with pytest.raises(InputError, match="no header") as caught:
         read_rows(save(tmp_path, "b.csv", "1,Smokes\n")).column("text")
     assert "Smokes" not in str(caught.value)

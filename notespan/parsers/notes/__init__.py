@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = ["DATE", "PATIENT", "SIZE_LIMIT", "SOURCE_ID", "Reading", "read_notes"]
 
-_NOT_TEXT = (".xlsx", ".xls", ".ods", ".docx", ".doc", ".rtf", ".pdf", ".zip", ".tar", ".tgz")
+_NOT_TEXT = (".xls", ".xlsm", ".xlsb", ".ods", ".docx", ".doc", ".rtf", ".pdf", ".zip", ".tar", ".tgz")
 
 
 def read_notes(source: str | PathLike[str], **reading: Unpack[Reading]) -> Iterator[Note]:
@@ -39,14 +39,14 @@ def read_notes(source: str | PathLike[str], **reading: Unpack[Reading]) -> Itera
         )
     if isinstance(reading.get("keep_columns"), str):
         raise UsageError("keep_columns is a list of names, such as ['ward'].")
-    if path.is_dir():
+    if path.is_dir() and not is_table(path):
         if table_options:
             option = table_options[0].replace("_", "-")
             raise UsageError(f"--{option} is for a table, and {path} is a folder. Leave it out.")
         return with_unique_ids(folder_notes(path, encoding))
     if path.suffix.lower() in _NOT_TEXT:
         raise InputError(
-            f"{path}: {path.suffix} files are not read. Give .txt files, or a table as CSV UTF-8."
+            f"{path}: {path.suffix} files are not read. Give .txt files, or a table as .xlsx or CSV UTF-8."
         )
     if is_table(path) or table_options:
         return with_unique_ids(table_notes(path, reading))

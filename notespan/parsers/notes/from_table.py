@@ -15,7 +15,7 @@ from notespan.parsers.notes.joining import joined, last_rows_of_scattered
 from notespan.parsers.notes.reading import DATE, PATIENT, SIZE_LIMIT, SOURCE_ID, TOO_LARGE, Reading
 from notespan.parsers.tables import AmbiguousDate, Row, Table, parse_date, read_rows
 from notespan.parsers.tables.dates import NULLS, order_shown
-from notespan.parsers.tables.opening import is_text, rows_ahead
+from notespan.parsers.tables.opening import is_stored, is_text, rows_ahead
 
 ID_NAMES = ("note_id", "id", "row_id", "document_id", "doc_id", "report_id")
 TEXT_NAMES = ("text", "note_text", "note", "report_text", "document_text", "note_body", "body", "content")
@@ -38,7 +38,7 @@ def table_notes(path: Path, reading: Reading) -> Iterator[Placed]:
     rows: Iterable[Row] = chain(head, table)
     if not layout.line:
         return ((row.place, layout.note(row, number)) for number, row in enumerate(rows, 1))
-    if path.is_file():
+    if is_stored(path):
         first_pass: Iterable[Row] = _open(path, reading)
     else:
         rows = first_pass = list(rows)  # A pipe cannot be read twice.
@@ -56,6 +56,12 @@ def patient_column(table: Table, given: str | None, option: str | None) -> str |
     if given:
         return table.column(given, option=option)
     return table.find(*PATIENT_NAMES, option=option) or table.find(*OTHER_PATIENT_NAMES, option=option)
+
+
+def lost_to_a_formula(text: str) -> str | None:
+    """A note that starts with - or = does not survive being opened in a spreadsheet."""
+    lost = text in ("#NAME?", "#VALUE!", "#REF!")
+    return f"a spreadsheet took this note for a formula, and left {text}. Export it again." if lost else None
 
 
 class _Layout:
@@ -118,6 +124,7 @@ class _Layout:
             problem = f"this row has no {self.text}."
         elif not problem and len(text) > SIZE_LIMIT // 4 and len(text.encode()) > SIZE_LIMIT:
             problem = TOO_LARGE
+        problem = problem or lost_to_a_formula(text)
         meta = {PATIENT: self._name(row, self.patient)}
         try:
             meta[DATE] = self._date(row)

@@ -1,4 +1,4 @@
-"""Tables as users keep them (CSV, TSV, JSONL, JSON, Parquet), streamed, with every value as text."""
+"""Tables as users keep them (CSV, TSV, Excel, JSONL, JSON, Parquet), streamed, with every value as text."""
 
 from notespan.parsers.tables.dates import AmbiguousDate, DateOrder, parse_date
 from notespan.parsers.tables.opening import STDIN

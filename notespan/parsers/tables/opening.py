@@ -19,9 +19,14 @@ def plain_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
+def is_stored(path: Path) -> bool:
+    """False for a pipe, which can be read only once."""
+    return path.is_file() or path.is_dir()
+
+
 def rows_ahead(path: Path) -> int:
     """How many rows to look at before giving the first. A pipe's next row may be long in coming."""
-    return 200 if path.is_file() else 1
+    return 200 if is_stored(path) else 1
 
 
 def source_name(path: Path) -> str:

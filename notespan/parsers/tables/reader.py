@@ -21,13 +21,21 @@ from notespan.parsers.tables.opening import (
     rows_ahead,
     source_name,
 )
+from notespan.parsers.tables.parts import parquet_parts, parts_table
 from notespan.parsers.tables.table import Row, Table
+from notespan.parsers.tables.workbook import workbook_table
 
-SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet")
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".json", ".parquet")
 
 
 def is_table(path: str | PathLike[str]) -> bool:
-    return plain_name(Path(path)).suffix.lower() in SUFFIXES
+    path = Path(path)
+    if not path.is_dir():
+        return plain_name(path).suffix.lower() in SUFFIXES
+    try:
+        return bool(parquet_parts(path))
+    except InputError:
+        return False  # Among notes, a subfolder that cannot be read fails alone.
 
 
 def read_rows(path: str | PathLike[str], *, expect: Collection[str] = (), encoding: str = "utf-8") -> Table:
@@ -44,9 +52,14 @@ def _header_then_rows(path: Path, expect: Collection[str], encoding: str) -> Ite
     """One generator, so that the file is closed however few of its rows are taken."""
     name = source_name(path)
     suffix = plain_name(path).suffix.lower()
-    with opened(path) as file, ExitStack() as stack:
-        if suffix == ".parquet":
+    with ExitStack() as stack:
+        file = None if path.is_dir() else stack.enter_context(opened(path))
+        if file is None:
+            table = parts_table(path)
+        elif suffix == ".parquet":
             table = parquet_table(name, file)
+        elif suffix == ".xlsx":
+            table = workbook_table(name, file, expect)
         else:
             text = io.TextIOWrapper(file, encoding, errors="surrogateescape", newline="")
             stack.callback(text.detach)  # Or it would close standard input.

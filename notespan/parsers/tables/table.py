@@ -1,6 +1,7 @@
 """A table's rows, and finding its columns."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -13,8 +14,8 @@ _NAME = re.compile(r"(?![\d\W]+$)(?=.{,64}$)(?:[^\s,;]+ ){,2}[^\s,;]*(?<![.!?])"
 
 
 def column_key(name: str) -> str:
-    """The same for NOTE_ID, NoteId and "Note ID"."""
-    return _SEPARATORS.sub("", name).casefold()
+    """The same for NOTE_ID, NoteId and "Note ID", and however an accent is encoded."""
+    return _SEPARATORS.sub("", unicodedata.normalize("NFKC", name)).casefold()
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,11 +13,16 @@ from notespan.tasks.stays.from_tables import table_stays
 
 def read_stays(path: Path, guideline: RecordGuideline, reading: Reading) -> Iterator[Note]:
     """A fault that could mix up patients or the order of events is raised before any stay is given."""
-    if path.is_dir():
-        files = sorted(it for it in path.iterdir() if is_table(it) and not it.name.startswith("."))
-        if files and not any(it.suffix.lower() == ".txt" for it in path.rglob("*")):
-            return table_stays(files, guideline, reading)
-        return folder_stays(path, guideline, reading)
+    if path.is_dir() and (files := _tables_in(path)):
+        return table_stays(files, guideline, reading)
     if is_table(path) or str(path) == STDIN:
         return table_stays([path], guideline, reading)
-    return read_notes(path, **reading)
+    return folder_stays(path, guideline, reading) if path.is_dir() else read_notes(path, **reading)
+
+
+def _tables_in(folder: Path) -> list[Path]:
+    """None beside text files. A workbook here is most often a copy of another table, or a rating sheet."""
+    if any(it.suffix.lower() == ".txt" for it in folder.rglob("*")):
+        return []
+    files = (it for it in folder.iterdir() if it.is_file() and not it.name.startswith("."))
+    return sorted(it for it in files if is_table(it) and it.suffix.lower() != ".xlsx")

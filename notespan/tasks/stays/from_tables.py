@@ -11,9 +11,17 @@ from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.guidelines import RecordGuideline
 from notespan.model import Note
 from notespan.parsers.notes import PATIENT, Reading
-from notespan.parsers.notes.from_table import DATE_NAMES, ID_NAMES, TEXT_NAMES, TIME_NAMES, patient_column
+from notespan.parsers.notes.from_table import (
+    DATE_NAMES,
+    ID_NAMES,
+    TEXT_NAMES,
+    TIME_NAMES,
+    lost_to_a_formula,
+    patient_column,
+)
 from notespan.parsers.tables import DateOrder, Row, Table, parse_date, read_rows
 from notespan.parsers.tables.dates import NULLS, order_shown
+from notespan.parsers.tables.opening import is_stored
 from notespan.tasks.stays.assembling import completed, stay_note, timed_note
 
 _STAY_NAMES = ("hadm_id", "admission_id", "stay_id", "encounter_id", "visit_occurrence_id", "visit_id")
@@ -69,7 +77,7 @@ def table_stays(paths: list[Path], guideline: RecordGuideline, reading: Reading)
 
     if reading.get("line_column"):
         raise UsageError("--line-column is not for stays, whose rows are joined by their admission id.")
-    once = None if all(path.is_file() for path in paths) else list(rows())  # A pipe cannot be read twice.
+    once = None if all(map(is_stored, paths)) else list(rows())
     sizes, order = _survey(once or rows(), paths[0], reading.get("date_order"))
     named = ((name, (row, columns)) for row, columns in once or rows() if (name := _name(row, columns.stay)))
     return (_row_stay(name, own, order, guideline) for name, own in completed(named, sizes))
@@ -136,7 +144,9 @@ def _row_stay(
     notes, meta = [], dict[str, str]()
     for note_id, (row, columns) in zip(ids, rows, strict=True):
         kind = ": ".join(dict.fromkeys(filter(None, (_cell(row, column) for column in columns.types))))
-        notes.append(timed_note(Note(note_id, row[columns.text]), kind, row.date(columns.time(row), order)))
+        lost = lost_to_a_formula(row[columns.text])
+        note = Note(note_id, row[columns.text], problem=lost and f"{row.place}: {lost}")
+        notes.append(timed_note(note, kind, row.date(columns.time(row), order)))
         given = {PATIENT: _name(row, columns.patient)} | {name: _cell(row, name) for name in columns.kept}
         for name, cell in given.items():
             if cell and meta.setdefault(name, cell) != cell:
