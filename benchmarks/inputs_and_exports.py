@@ -11,10 +11,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import typer
+
 import notespan
-from notespan.patients import rollup
+from notespan.cli.rollup import rollup
 
 FILLER = 'The patient was seen today, and said "better".\nVital signs were reviewed. ' * 65
 JOBS = ["notes.csv", "notes.jsonl", "notes.parquet", "csv", "parquet", "omop", "fhir", "rollup"]
@@ -59,7 +62,8 @@ def measure(job, folder, count):
     if job.startswith("notes."):
         assert sum(not note.problem for note in read_notes(folder / job)) == count
     elif job == "rollup":
-        rollup(folder / "results.jsonl")
+        with suppress(typer.Exit):
+            rollup(folder / "results.jsonl", folder / "patients.csv")
     else:
         write_results(notespan.read_results(folder / "results.jsonl"), folder / f"out-{job}", job)
     spent = time.process_time() - start

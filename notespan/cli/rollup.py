@@ -1,7 +1,10 @@
 """`notespan rollup`."""
 
+import io
 import sys
+from collections import Counter
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Annotated
 
 import typer
@@ -35,11 +38,11 @@ def rollup(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,
 ) -> None:
     """One row per patient: the latest status of each event type, and the quote that it rests on."""
-    from notespan import patients as engine
     from notespan.errors import UsageError
-    from notespan.files import refuse_existing
+    from notespan.files import make_folder, refuse_existing
     from notespan.parsers.exports.rows import write_rows
     from notespan.parsers.spreadsheet import csv_writer
+    from notespan.patients.rolling import Options, Patient, each_patient
     from notespan.patients.table import patient_table
 
     if output:
@@ -48,9 +51,8 @@ def rollup(
         if output.resolve() in (results.resolve(), Path(index_date or "").resolve()):
             raise UsageError(f"writing {output} would change an input. Choose another output.")
         refuse_existing(output, overwrite)
-    patients = engine.rollup(
-        results,
-        schema,
+        make_folder(output.parent)
+    options = Options(
         index_date=index_date,
         window=window,
         events=[name.strip() for name in events.split(",")] if events else (),
@@ -58,18 +60,22 @@ def rollup(
         date_order=date_order,
         encoding=encoding,
     )
-    columns, rows = patient_table(patients, long)
-    if output:
-        plain = all(cell.isascii() for row in (columns, *rows) for cell in row if isinstance(cell, str))
-        write_rows(output, columns, rows, bom=not plain)
-    else:
-        add = csv_writer(sys.stdout, columns, "\n")
-        for row in rows:
-            add(row)
-    conflicts = sum(any(status.conflict for status in it.statuses.values()) for it in patients)
-    incomplete = sum(it.notes_not_processed > 0 for it in patients)
-    print(
-        f"Patients: {len(patients)}. With a conflict: {conflicts}. With notes not processed: {incomplete}.",
-        file=sys.stderr,
-    )
-    raise typer.Exit(1 if incomplete else 0)
+    counts: Counter[str] = Counter()
+
+    def counted(patient: Patient) -> Patient:
+        counts["Patients"] += 1
+        counts["With a conflict"] += any(status.conflict for status in patient.statuses.values())
+        counts["With notes not processed"] += patient.notes_not_processed > 0
+        return patient
+
+    # Quotes are patient text, so they go to no disk but the one that the user chose.
+    with TemporaryFile(dir=output.parent) if output else io.BytesIO() as scratch:
+        columns, rows = patient_table(map(counted, each_patient(results, schema, options, scratch)), long)
+        if output:
+            write_rows(output, columns, rows, for_excel=True)
+        else:
+            add = csv_writer(sys.stdout, columns, "\n")
+            for row in rows:
+                add(row)
+    print(" ".join(f"{what}: {number}." for what, number in counts.items()), file=sys.stderr)
+    raise typer.Exit(1 if counts["With notes not processed"] else 0)

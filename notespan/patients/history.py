@@ -1,12 +1,12 @@
 """All that one patient's notes say of them, with copies of the same words kept together."""
 
+import pickle
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
-from sys import intern
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.events import Mark
@@ -26,8 +26,8 @@ class Visit(NamedTuple):
     time: datetime | None
     note: str
     ok: bool
-    types: Collection[str]
-    """The event types that were looked for."""
+    types: Collection[str] | None
+    """The only event types that were looked for, if not all were."""
 
 
 class Claim(NamedTuple):
@@ -38,6 +38,15 @@ class Claim(NamedTuple):
     marks: frozenset[Mark]
     topic: tuple[str | None, ...]
     """Its other required labels. A denial of one kind does not contradict a finding of another."""
+
+
+class Mention(NamedTuple):
+    type: str
+    key: int
+    """Equal for two that are copies."""
+    claim: Claim
+    quote: str
+    start: int
 
 
 @dataclass(slots=True)
@@ -57,16 +66,10 @@ class History:
     statements: dict[str, dict[int, Statement]] = field(default_factory=dict)
     """By event type, and then by what makes two of them copies."""
 
-    def add(self, visit: Visit, result: Result, guideline: EventGuideline, trace_copies: bool) -> None:
+    def add(self, visit: Visit, mentions: Iterable[Mention]) -> None:
         self.visits.append(visit)
-        for meaning in meanings(result, guideline):
-            if {"other_person", "future"} & (meaning.marks or set()):
-                continue
-            claim, start = _claim(meaning), meaning.event.trigger.start
-            quote = meaning.quotes.sentence(meaning.event, _LONGEST_QUOTE)
-            traced = trace_copies and result.text is not None and visit.time is not None
-            key = hash((claim, *_WORD.findall(quote.casefold())) if traced else (claim, visit.note, start))
-            known = self.statements.setdefault(intern(meaning.event.type), {})
+        for type_name, key, claim, quote, start in mentions:
+            known = self.statements.setdefault(type_name, {})
             if not (statement := known.get(key)):
                 known[key] = Statement(claim, quote, start, [visit])
             elif visit[:2] < statement.visits[0][:2]:
@@ -74,6 +77,41 @@ class History:
                 statement.quote, statement.start, statement.visits[0] = quote, start, visit
             else:
                 statement.visits.append(visit)
+
+
+def mentions_in(result: Result, guideline: EventGuideline, trace_copies: bool) -> Iterator[Mention]:
+    """Those that say something of the patient."""
+    for meaning in meanings(result, guideline):
+        if not {"other_person", "future"} & (meaning.marks or set()):
+            claim, start = _claim(meaning), meaning.event.trigger.start
+            quote = meaning.quotes.sentence(meaning.event, _LONGEST_QUOTE)
+            key = (claim, *_WORD.findall(quote.casefold())) if trace_copies else (claim, result.id, start)
+            yield Mention(meaning.event.type, hash(key), claim, quote, start)
+
+
+class Histories:
+    """In a file, since a patient's notes may lie anywhere in the results. Each points to the one before."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self.latest: dict[str, int] = {}
+        """By patient, where their last note is in the file."""
+
+    def add(self, patient: str, visit: Visit, mentions: list[Mention]) -> None:
+        before, self.latest[patient] = self.latest.get(patient), self._file.tell()
+        self._file.write(pickle.dumps((before, visit, mentions)))
+
+    def of(self, patient: str) -> History:
+        """Call only once all are added."""
+        notes, place = [], self.latest.get(patient)
+        while place is not None:
+            self._file.seek(place)
+            place, *note = pickle.load(self._file)
+            notes.append(note)
+        history = History()
+        for visit, mentions in reversed(notes):
+            history.add(visit, mentions)
+        return history
 
 
 def _claim(meaning: Meaning) -> Claim:

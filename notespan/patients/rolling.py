@@ -1,20 +1,23 @@
 """Gathering results by patient."""
 
+import io
 import warnings
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from os import PathLike
+from typing import IO, TypedDict, Unpack
 
 from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.guidelines import EventGuideline, Guideline, Schema, load_guideline
+from notespan.guidelines.base import choices
 from notespan.model import BaseResult
 from notespan.parsers.exports.meaning import with_guideline
 from notespan.parsers.exports.table import each_result
 from notespan.parsers.notes import DATE, PATIENT
 from notespan.parsers.tables import AmbiguousDate, DateOrder, parse_date
-from notespan.patients.history import History, Visit
+from notespan.patients.history import Histories, History, Visit, mentions_in
 from notespan.patients.index_dates import Index, read_index
 from notespan.patients.status import NO_NOTES, Status, Window, latest_status
 
@@ -40,54 +43,68 @@ class Patient:
     """By event type."""
 
 
-def rollup(
-    results: str | PathLike[str] | Iterable[BaseResult],
-    schema: Schema | None = None,
-    *,
-    index_date: Index | None = None,
-    window: int | None = None,
-    events: Sequence[str] = (),
-    trace_copies: bool = True,
-    date_order: DateOrder | None = None,
-    encoding: str = "utf-8",
-) -> list[Patient]:
-    """Each patient's latest status for each event type, from results that have a patient and a date.
+Results = str | PathLike[str] | Iterable[BaseResult]
 
-    `index_date` is a date, a mapping from patient to date, or a table of those in `encoding`. Only notes up
-    to that day count; with `window`, only those from that many days before it. With `trace_copies`, a
-    sentence that stands in several of a patient's notes dates from the first.
-    """
+
+class Options(TypedDict, total=False):
+    index_date: Index | None
+    """Only notes up to this day count."""
+    window: int | None
+    """And only those from this many days before it."""
+    events: Sequence[str]
+    trace_copies: bool
+    """Unless this is False, a sentence that stands in several of a patient's notes dates from the first."""
+    date_order: DateOrder | None
+    encoding: str
+    """Of the table of index dates."""
+
+
+def rollup(results: Results, schema: Schema | None = None, **options: Unpack[Options]) -> list[Patient]:
+    """Each patient's latest status for each event type, from results that have a patient and a date."""
+    if unknown := options.keys() - Options.__optional_keys__:
+        raise UsageError(choices("option", min(unknown), Options.__annotations__))
+    return list(each_patient(results, schema, options, io.BytesIO()))
+
+
+def each_patient(
+    results: Results, schema: Schema | None, options: Options, scratch: IO[bytes]
+) -> Iterator[Patient]:
+    """The results are read by this call, and their quotes wait in `scratch`."""
+    index_date, window, order = options.get("index_date"), options.get("window"), options.get("date_order")
     if window is not None and (index_date is None or window < 0):
         raise UsageError("--window is a number of days before an index date. Give it with --index-date.")
-    index = None if index_date is None else read_index(index_date, date_order, encoding)
-    gathering = _Gathering(load_guideline(schema) if schema else None, date_order, trace_copies)
+    index = None if index_date is None else read_index(index_date, order, options.get("encoding", "utf-8"))
+    histories = Histories(scratch)
+    given = load_guideline(schema) if schema else None
+    gathering = _Gathering(histories, given, order, options.get("trace_copies", True))
     for result in each_result(results):
         gathering.add(result)
-    histories, doubts = gathering.histories, gathering.doubts
-    if not histories or not gathering.guideline:
+    patients, doubts = histories.latest.keys(), gathering.doubts
+    if not patients or not gathering.guideline:
         raise InputError(
             "none of these results has a patient. Extract from a table of notes, and name its columns with"
             " --patient-column and --date-column."
         )
-    types = _patient_types(gathering.guideline, events)
-    cohort = index if isinstance(index, list) else [(patient, index) for patient in sorted(histories)]
-    doubts[_NOT_IN_COHORT] = len(histories.keys() - {patient for patient, _ in cohort})
+    types = _patient_types(gathering.guideline, options.get("events", ()))
+    if isinstance(index, list):
+        doubts[_NOT_IN_COHORT] = len(patients - {patient for patient, _ in index})
+    cohort = index if isinstance(index, list) else ((patient, index) for patient in sorted(patients))
     doubts[_NO_MARKS] = not gathering.guideline.has_marks
     doubts[_UNPLACED] = doubts.pop(_UNDATED, 0) if index else 0
     for message, number in (+doubts).items():
         warnings.warn(message.format(number), NotespanWarning, stacklevel=2)
-    return [
-        _patient(patient, histories.get(patient, History()), types, day, window) for patient, day in cohort
-    ]
+    return (_patient(patient, histories.of(patient), types, day, window) for patient, day in cohort)
 
 
 class _Gathering:
-    def __init__(self, given: Guideline | None, order: DateOrder | None, trace_copies: bool) -> None:
+    def __init__(
+        self, histories: Histories, given: Guideline | None, order: DateOrder | None, trace_copies: bool
+    ) -> None:
+        self._histories = histories
         self._given = given
         self._order = order
         self._trace_copies = trace_copies
         self.guideline: EventGuideline | None = None
-        self.histories: dict[str, History] = defaultdict(History)
         self.doubts: Counter[str] = Counter()
 
     def add(self, given: BaseResult) -> None:
@@ -101,11 +118,11 @@ class _Gathering:
         if not (patient := result.meta.get(PATIENT)):
             self.doubts[_NO_PATIENT] += 1
             return
-        types = guideline.events if result.types is None else result.types
-        visit = Visit(self._time(result), result.id, result.outcome == "ok", types)
+        visit = Visit(self._time(result), result.id, result.outcome == "ok", result.types)
         self.doubts[_UNDATED] += visit.time is None
         self.doubts[_NO_TEXT] += bool(self._trace_copies and result.events and result.text is None)
-        self.histories[patient].add(visit, result, guideline, self._trace_copies)
+        traced = self._trace_copies and result.text is not None and visit.time is not None
+        self._histories.add(patient, visit, list(mentions_in(result, guideline, traced)))
 
     def _time(self, result: BaseResult) -> datetime | None:
         try:

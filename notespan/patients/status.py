@@ -57,7 +57,7 @@ def latest_status(
     so_far = Window(last=window.last)
     known = [it for it in statements if so_far.holds(it.visits[0])]
     if not (inside := [it for it in known if window.holds(it.visits[0])]):
-        complete = all(window.processed(visit) and type_name in visit.types for visit in visits)
+        complete = all(window.processed(it) and (it.types is None or type_name in it.types) for it in visits)
         copies = [_day(visit) for it in known for visit in it.visits if window.holds(visit)]
         return Status(NOT_DOCUMENTED if complete else NOT_PROCESSED, last_seen=max(copies, default=None))
     chosen = max(inside, key=_standing)

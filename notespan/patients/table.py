@@ -1,10 +1,11 @@
 """The table of patients."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from datetime import date
+from itertools import chain
 from operator import attrgetter
 
-from notespan.parsers.exports.rows import Columns
+from notespan.parsers.exports.rows import Columns, Rows
 from notespan.patients.rolling import Patient
 
 _PATIENT: Columns = {"patient": str, "index_date": date, "notes": int, "notes_not_processed": int}
@@ -23,16 +24,17 @@ _of_patient = attrgetter("id", *list(_PATIENT)[1:])
 _of_status = attrgetter(*_STATUS)
 
 
-def patient_table(patients: Sequence[Patient], long: bool) -> tuple[Columns, list[Sequence[object]]]:
+def patient_table(patients: Iterator[Patient], long: bool) -> tuple[Columns, Rows]:
     """A row for each patient; or if `long`, for each patient and event type."""
     if long:
-        return {**_PATIENT, "type": str, **_STATUS}, [
+        return {**_PATIENT, "type": str, **_STATUS}, (
             (*_of_patient(patient), name, *_of_status(status))
             for patient in patients
             for name, status in patient.statuses.items()
-        ]
-    columns = {f"{name}_{part}": kind for name in patients[0].statuses for part, kind in _STATUS.items()}
-    return {**_PATIENT, **columns}, [
+        )
+    first = next(patients)
+    columns = {f"{name}_{part}": kind for name in first.statuses for part, kind in _STATUS.items()}
+    return {**_PATIENT, **columns}, (
         (*_of_patient(patient), *(cell for it in patient.statuses.values() for cell in _of_status(it)))
-        for patient in patients
-    ]
+        for patient in chain([first], patients)
+    )

@@ -53,6 +53,13 @@ def test_a_row_for_each_event_and_an_outcome_for_each_note(export, tmp_path):
     assert "4,failed" in (tmp_path / "out.outcomes.csv").read_text()
 
 
+def test_a_negative_id_stays_a_number(export):
+    assert column(export("omop", result(SMOKER, "-17"), result(SMOKER, "-1+7")), "note_id") == [
+        "-17",
+        "'-1+7",
+    ]
+
+
 def test_excel_gets_a_bom_where_it_needs_one(tmp_path):
     for name, bom in (("Zoe", False), ("Zoë", True)):
         notespan.write_results([result(SMOKER, name)], tmp_path / "out.csv", overwrite=True)

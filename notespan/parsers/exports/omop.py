@@ -4,7 +4,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from datetime import date
+from datetime import date, datetime
 from importlib.metadata import version
 from itertools import count
 
@@ -28,7 +28,7 @@ _COLUMNS: dict[str, type] = {
     "note_nlp_source_concept_id": int,
     "nlp_system": str,
     "nlp_date": date,
-    "nlp_datetime": str,
+    "nlp_datetime": datetime,
     "term_exists": str,
     "term_temporal": str,
     "term_modifiers": str,

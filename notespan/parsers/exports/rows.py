@@ -1,13 +1,13 @@
 """Rows as CSV, Parquet or an Arrow table."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import date
+from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from notespan.files import replacing
-from notespan.parsers.spreadsheet import writing_csv
+from notespan.parsers.spreadsheet import mark_for_excel, writing_csv
 
 Columns = Mapping[str, type]
 """Each column's name, and the type of its values. Any value may be None."""
@@ -16,18 +16,20 @@ Rows = Iterable[Sequence[object]]
 _ROWS_IN_A_GROUP = 20_000
 
 
-def write_rows(path: Path, columns: Columns, rows: Rows, *, bom: bool = False) -> None:
+def write_rows(path: Path, columns: Columns, rows: Rows, *, for_excel: bool = False) -> None:
     """As Parquet if the name ends so, and otherwise as CSV."""
     if path.suffix.lower() == ".parquet":
         write_parquet_rows(path, columns, rows)
     else:
-        write_csv_rows(path, columns, rows, bom=bom)
+        write_csv_rows(path, columns, rows, for_excel=for_excel)
 
 
-def write_csv_rows(path: Path, columns: Columns, rows: Rows, *, bom: bool = False) -> None:
-    with writing_csv(path, columns, bom=bom) as add:
+def write_csv_rows(path: Path, columns: Columns, rows: Rows, *, for_excel: bool) -> None:
+    with writing_csv(path, columns) as add:
         for row in rows:
             add(row)
+    if for_excel:
+        mark_for_excel(path)
 
 
 def write_parquet_rows(path: Path, columns: Columns, rows: Rows) -> None:
@@ -48,6 +50,7 @@ def _schema(columns: Columns) -> Any:
     import pyarrow as pa
 
     types = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_(), date: pa.date32()}
+    types[datetime] = pa.timestamp("us")
     return pa.schema([(name, types[kind]) for name, kind in columns.items()])
 
 

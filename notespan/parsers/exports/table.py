@@ -49,8 +49,7 @@ _JOINER = " | "
 
 def write_csv(results: Iterable[BaseResult], output: Output) -> None:
     with _spooled(results, output) as (layout, rows):
-        # Excel reads UTF-8 only behind a BOM, and some programs trip on one. Plain ASCII suits them all.
-        write_csv_rows(output.path, layout.columns(), rows, bom=not layout.ascii)
+        write_csv_rows(output.path, layout.columns(), rows, for_excel=True)
 
 
 def write_parquet(results: Iterable[BaseResult], output: Output) -> None:
@@ -109,7 +108,6 @@ class _Layout:
     """Makes each result's cells, and keeps track of the columns that they need."""
 
     def __init__(self, guideline: Guideline | None) -> None:
-        self.ascii = True
         self._given = guideline
         self._declared: set[str] = set()
         self._keys: dict[Key, None] = dict.fromkeys(
@@ -129,9 +127,6 @@ class _Layout:
             self._keys |= {(_FACT, name): None for name in _LEAF}
             record: Any = result.record
             rows = [shared | _leaf_cells(path, leaf) for path, leaf in leaves(dict(record))]
-        self.ascii = self.ascii and all(
-            it.isascii() for row in rows for it in row.values() if isinstance(it, str)
-        )
         return rows
 
     def columns(self) -> Columns:
@@ -143,7 +138,6 @@ class _Layout:
             while group in _PREFIXES and name.casefold() in {*ours, *map(str.casefold, columns)}:
                 name = _PREFIXES[group] + name
             columns[name] = kind
-            self.ascii = self.ascii and name.isascii()
         return columns
 
     def rows(self, cells: Iterable[Cells]) -> Rows:
