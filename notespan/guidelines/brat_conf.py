@@ -4,6 +4,8 @@ import warnings
 from collections import defaultdict
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from notespan.errors import GuidelineError, NotespanWarning
 from notespan.guidelines.conf_file import Conf, Role, read_conf
 from notespan.guidelines.events import Argument, EventGuideline, EventType, LabelDefinition
@@ -38,7 +40,12 @@ def guideline_conf(guideline: EventGuideline) -> Conf:
 def read_conf_guideline(path: Path) -> EventGuideline:
     """Its events, and as entities the types that are no event's argument. Warns once of all that is left."""
     translation = _Translation(read_conf(path))
-    if not (events := translation.event_types()):
+    try:
+        events = translation.event_types()
+    except ValidationError as error:
+        name = error.errors()[0]["msg"].removeprefix("Value error, ").partition(". ")[0]
+        raise GuidelineError(f"{path}: {name}. Use only letters, digits, - and _ in names.") from None
+    if not events:
         raise GuidelineError(
             f"{path}: it defines nothing to extract. Add types under [entities] or [events]."
         )

@@ -12,6 +12,7 @@ from notespan.files import read_text
 _SECTIONS = {"entities": "entities", "spans": "entities"} | {
     s: s for s in ("relations", "events", "attributes")
 }
+_NAME = re.compile(r"<[\w-]+>|[\w-]+")
 _HEADING = re.compile(r"\[\s*(\w+)\s*\]")
 _MACRO = re.compile(r"(<[\w-]+>)\s*=\s*(.*)")
 _DEFINITION = re.compile(r"(?P<heading>!?)(?P<name><[\w-]+>|[\w-]+)(?:\s*\|\s*[^\s|]+)*(?:\s+(?P<roles>.*))?")
@@ -176,9 +177,14 @@ class _Reader:
         return roles
 
     def _define(self, name: str, roles: dict[str, Role], written: str) -> None:
+        if name.startswith("<") and self._section != "relations":
+            raise ValueError(f"{name} is no type's name. If it is a relation, put [relations] above it.")
         if self._section == "entities":
             self.conf.entities[name] = None
         elif self._section == "events":
+            for role, kind in roles.items():
+                if not all(map(_NAME.fullmatch, kind.types)):
+                    raise ValueError(f"after {role}: write its types with | between them, and nothing else.")
             self.conf.events.setdefault(name, {}).update(roles)
         elif self._section == "relations":
             if name not in _PERMISSIONS:

@@ -41,15 +41,18 @@ def parse_markup(markup: str, type_names: Collection[str]) -> tuple[str, list[Me
     text, tags = _strip_marks(markup)
     mentions: list[Mention] = []
     numbered: dict[str, Mention] = {}
+    by_mark: dict[Span, list[Mention]] = {}
     for tag in tags:
         if tag.name in type_names:
             mentions.append(Mention(tag.name, tag.span))
+            by_mark.setdefault(tag.span, []).append(mentions[-1])
             for number in tag.numbers:
                 if numbered.setdefault(number, mentions[-1]) is not mentions[-1]:
                     raise Mistake(f"two triggers are numbered #{number}. Give each its own number.")
     for tag in tags:
         if tag.name not in type_names:
-            for mention in _owners(tag, mentions, numbered, type_names):
+            unnumbered = mentions if len(mentions) == 1 else by_mark.get(tag.span, [])
+            for mention in _owners(tag, unnumbered, numbered, type_names):
                 _attach(tag, mention)
     return text, mentions
 
@@ -83,15 +86,12 @@ def _read_tag(written: str, span: Span) -> _Tag:
 
 
 def _owners(
-    tag: _Tag, mentions: list[Mention], numbered: dict[str, Mention], type_names: Collection[str]
+    tag: _Tag, unnumbered: list[Mention], numbered: dict[str, Mention], type_names: Collection[str]
 ) -> list[Mention]:
     if tag.numbers and all(number in numbered for number in tag.numbers):
         return [numbered[number] for number in tag.numbers]
-    if not tag.numbers:
-        if in_same_mark := [mention for mention in mentions if mention.trigger == tag.span]:
-            return in_same_mark
-        if len(mentions) == 1:
-            return mentions
+    if unnumbered and not tag.numbers:
+        return unnumbered
     raise Mistake(
         f"the tag {tag.name!r} has no trigger to belong to. If it is an argument, give it its trigger's"
         f" number, as in {tag.name}#1. If it is a trigger: {choices('event type', tag.name, type_names)}"

@@ -103,3 +103,17 @@ def test_a_guideline_reads_back_from_its_conf(load, name):
 def test_the_published_n2c2_conf_holds_our_built_in(shared):
     published = in_brat(load_guideline(shared / "data/sdoh-schemes/n2c2-annotation.conf"))
     assert in_brat(load_guideline("sdoh-n2c2")) <= published
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("[entities]\nA\n<OVERLAP> Arg1:<ANY>, Arg2:<ANY>\n", r"conf:3: .*put \[relations\] above"),
+        ("[entities]\nArea_m²\n[events]\nBurn Size:Area_m²\n", "area_m².*only letters"),
+        ("[entities]\nA\nB\n[events]\nC Role:A;B\n", "conf:5: after Role:"),
+    ],
+)
+def test_what_is_no_name_is_refused(tmp_path, content, message):
+    (tmp_path / "annotation.conf").write_bytes(content.encode())
+    with pytest.raises(GuidelineError, match=message):
+        load_guideline(tmp_path / "annotation.conf")

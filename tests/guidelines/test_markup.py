@@ -42,3 +42,16 @@ def test_any_text_survives_being_marked(pairs):
     )
     assert text == "".join(gap + words for gap, words in pairs)
     assert [text[it.trigger.start : it.trigger.end] for it in mentions] == [words for _, words in pairs]
+
+
+@given(st.lists(st.tuples(st.text(), *[st.text(min_size=1).filter(str.strip)] * 2), max_size=4))
+def test_nested_arguments_reach_their_own_trigger(events):
+    marks = (
+        f"{{{{{escape(cue)}|s=v{n}#{n}}}{escape(gap)}|kind#{n}}}{{{escape(words)}|A#{n}}}"
+        for n, (gap, cue, words) in enumerate(events)
+    )
+    text, mentions = parse_markup("".join(marks), TYPES)
+    for n, (mention, (gap, cue, words)) in enumerate(zip(mentions, events, strict=True)):
+        spans = [mention.labels["s"].span, *mention.spans["kind"], mention.trigger]
+        assert [text[it.start : it.end] for it in spans] == [cue, cue + gap, words]
+        assert mention.labels["s"].label == f"v{n}"

@@ -125,6 +125,8 @@ def test_one_wrong_span_and_a_stray_line_are_warnings_without_the_text(read):
     ("line", "message"),
     [
         ("T3\tAlcohol 18\tsecret", "Write it as T1<TAB>"),
+        pytest.param(f"T3\tAlcohol 18 {'9' * 5000}\tx", "Write it as T1<TAB>", id="endless offset"),
+        pytest.param(f"A2\tSure T1{' ' * 5000}\tx", "Write it as A1<TAB>", id="padded"),
         ("T1\tAlcohol 18 25\talcohol", "T1 stands twice"),
         ("E2\tAlcohol:T9", "uses T9"),
         ("E2\tTobacco:T2 Status:T9", "uses T9"),

@@ -13,6 +13,8 @@ from notespan.parsers.brat import read_brat, to_document
 from notespan.parsers.brat.file_names import FileNames, folded
 from notespan.parsers.gold import read_gold, read_labelled
 from notespan.parsers.outputs import output_format, write_results
+from tests.generated import SDOH, one_result
+from tests.marked_up import saved
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -59,6 +61,15 @@ def test_line_breaks_make_fragments_that_read_back(tmp_path, text, line):
     assert list(read_gold(tmp_path)) == [whole(text)]
 
 
+@given(one_result)
+def test_any_result_reads_back(tmp_path_factory, result):
+    folder = tmp_path_factory.mktemp("brat")
+    write_results([result], folder, "brat", guideline=SDOH)
+    assert list(read_gold(folder, SDOH)) == [result]
+    # Without the guideline, arguments may get other names, which must lead back to the same annotations.
+    assert list(read_gold(saved(folder, *read_gold(folder)), SDOH)) == [result]
+
+
 def test_awkward_ids_stay_inside_and_read_back(tmp_path):
     ids = [
         "../x",
@@ -75,7 +86,17 @@ def test_awkward_ids_stay_inside_and_read_back(tmp_path):
         "a//b",
         "..\\x",
     ]
-    ids += ["a.txt/b", ".hidden", "é" * 300, "é" * 301, "=1+1", "'quoted", "line\nbreak", "outcomes.csv/x"]
+    ids += [
+        "a.txt/b",
+        ".hidden",
+        "~$x",
+        "é" * 300,
+        "é" * 301,
+        "=1+1",
+        "'quoted",
+        "line\nbreak",
+        "outcomes.csv/x",
+    ]
     out = tmp_path / "deep" / "out"
     write_results([whole(f"note {n}", note_id) for n, note_id in enumerate(ids)], out, "brat")
     assert all(out in path.parents for path in tmp_path.rglob("*") if path.is_file())

@@ -189,6 +189,12 @@ def test_llama_cpp_gets_no_more_requests_than_it_has_slots(extract, server, prop
     assert (last == sorted([*range(20, 30)] * 2)) == (props.body == {"total_slots": 1})
 
 
+@pytest.mark.parametrize("reply", ['{"Tobacco": [{"keyword": "5\'10" tall"}]}', "- smoking\n- in 2000"])
+def test_a_reply_that_is_nearly_json_never_passes_for_nothing_found(extract, server, reply):
+    server.replies(reply, GOOD, reply)  # langextract#222, spacy-llm#464
+    assert (len(extract()[0].events), extract()[0].outcome) == (1, "failed")
+
+
 def test_the_servers_word_on_retrying_is_taken(extract, server):
     server.replies(error(400, x_should_retry="true"), error(500, x_should_retry="false"), GOOD)
     assert (extract()[0].outcome, len(server.requests)) == ("failed", 2)

@@ -89,11 +89,10 @@ class OpenAIChat:
     async def _learn_slots(self) -> None:
         """llama.cpp says how many requests it works on at once, unless a gateway hides that."""
         self._slots_known = True
+        url = f"{self._endpoint.url.removesuffix('/v1')}/props"
         with suppress(openai.APIError, aiohttp.ClientError, TimeoutError, LookupError, TypeError, ValueError):
             async with asyncio.timeout(_SECONDS_FOR_SLOTS):
-                found = await self._client.get(
-                    f"{self._endpoint.url.removesuffix('/v1')}/props", cast_to=bytes
-                )
+                found = await self._client.get(url, cast_to=bytes)
             self._pace.keep_to(int(from_json(found)["total_slots"]) or self._concurrency)
 
     async def _post(self, body: bytes) -> tuple[Response, float | None]:
@@ -114,10 +113,8 @@ class OpenAIChat:
         response = read_response(status, _parsed(content))
         if re.fullmatch(r"[\w-]{8,64}", request_id := headers.get("x-request-id", "")):
             response = replace(response, request_id=request_id)
-        if (advice := headers.get("x-should-retry")) in (
-            "true",
-            "false",
-        ) and response.reply.status == "failed":
+        advice = headers.get("x-should-retry")
+        if advice in ("true", "false") and response.reply.status == "failed":
             response = replace(response, passing=advice == "true")
         if not response.passing:
             self._pace.replied()

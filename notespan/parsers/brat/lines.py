@@ -9,9 +9,10 @@ from notespan.errors import InputError, NotespanWarning, where
 from notespan.parsers.brat.document import Attribute, Document, EventLine, Link, TextBound
 
 _ID = r"[A-Z]+\d[^\s:]*"
-_SPAN = re.compile(r"(T\d\S*)\s+(\S+) +(\d+) +(\d+)((?: *; *\d+ +\d+)*)(?: *\t| |$)(.*)")
+_AT = r"\d{1,12}"
+_SPAN = re.compile(rf"(T\d\S*)\s+(\S+) +({_AT}) +({_AT})((?: *; *{_AT} +{_AT})*)(?: *\t| |$)(.*)")
 _EVENT = re.compile(rf"(E\d\S*)\s+((?:\S+:{_ID}(?:\s+|$))+)")
-_ATTRIBUTE = re.compile(rf"([AM]\d\S*)\s+(\S+) +({_ID})(?: +([^\t]*))?\s*")
+_ATTRIBUTE = re.compile(rf"([AM]\d\S*)\s+(\S+) +({_ID})(?: ([^\t]*+))?\s*")
 _LINK = re.compile(rf"([RN]\d\S*|#\d\S*|\*)\s+(\S+) +((?:\S+:)?{_ID}[^\t]*)(?:\t.*)?")
 _FORMS = {
     "T": "T1<TAB>Type 0 5<TAB>text",
