@@ -147,4 +147,16 @@ def show_forecast(forecast: Forecast, model: str | None, examples: object) -> No
         f"About {forecast.input_tokens:,} tokens in, {forecast.shared_tokens:,} of them the cacheable"
         f" guideline, and at most {forecast.most_output_tokens:,} out, not counting reasoning."
     )
-    print("Requests that follow from replies (a second step, a check, a repair) come on top.")
+    if forecast.votes > 1:
+        print(f"That is for {forecast.votes} samples of each note.")
+    if forecast.reflections:
+        print(f"{forecast.reflections:,} of the requests are reflections, which also hold the first reply.")
+    if checks := forecast.checks:
+        print(
+            f"Verification adds about {counted(checks.requests, 'request')} and {checks.input_tokens:,}"
+            f" tokens in: one for each finding, at {checks.findings_a_note:.1f} a note, going by"
+            f" {checks.basis}."
+        )
+    if forecast.consolidates:
+        print("Voting adds a short request for each text field that the samples word differently.")
+    print("Other requests that follow from replies (a second step, a repair) come on top.")

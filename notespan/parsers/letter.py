@@ -44,7 +44,9 @@ class Line(NamedTuple):
 
 def mark(leaf: Leaf) -> str:
     """The leaf's support, in the words that go with it wherever it is shown."""
-    support = "UNSUPPORTED" if leaf.support == "none" else leaf.support
+    support: str = "UNSUPPORTED" if leaf.support == "none" else leaf.support
+    if leaf.confidence is not None:
+        support += f" {leaf.confidence:.2f}"
     return f"{support}: {leaf.doubt}" if leaf.doubt else support
 
 

@@ -162,6 +162,8 @@ def test_a_dry_run_counts_samples_reflections_and_checks(server, cli, job):
     server.script = passes(BOTH)
     cli(*command)
     assert sorted(map(kind, server.requests)) == ["check"] * 2 + ["draft"] * 3 + ["reflection"] * 3
+    Path("more.txt").write_text("Smokes.")
+    assert "Verification adds about 2 requests" in cli(*command, "more.txt", "--dry-run").out
 
 
 def test_each_pass_is_one_round_of_batch_files(cli, job):
