@@ -37,4 +37,7 @@ def _session(path: Path) -> onnxruntime.InferenceSession:
     # A window is too small to share out. The cores take a note each instead.
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
-    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+    # That fused step takes five times as long as the two that it replaces.
+    return onnxruntime.InferenceSession(
+        str(path), options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )

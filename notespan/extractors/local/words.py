@@ -104,19 +104,23 @@ class Vocabulary:
         return ids[:_TOKENS_A_WORD] or self._tokens("?")
 
     def windows(self, words: Sequence[str]) -> Iterator[Window]:
-        """Windows that cover the words, cut between sentences where that is possible."""
+        """Windows that cover the words, cut at a gap or else between sentences where that is possible."""
         before = [0, *accumulate(len(self.tokens(word)) for word in words)]
-        starts = [0, *sentence_starts(words)]
+        sentences = [0, *sentence_starts(words)]
+        stretches = [0, *(index + 1 for index, word in enumerate(words) if word == GAP), len(words)]
         first = 0
         while first < len(words):
             start = bisect_left(before, before[first] - MARGIN_TOKENS)
-            if before[-1] - before[start] <= CORE_TOKENS + 2 * MARGIN_TOKENS:
-                last = len(words)
-            else:
+            # Beyond a gap, only what fits whole is context: a heading, most often.
+            if (whole := stretches[bisect_left(stretches, start)]) <= first:
+                start = whole
+            most = bisect_right(before, before[start] + CORE_TOKENS + 2 * MARGIN_TOKENS) - 1
+            last = end = stretches[bisect_right(stretches, most) - 1]
+            if last < len(words) and last <= (first + most) // 2:
                 last = bisect_right(before, before[first] + CORE_TOKENS) - 1
-                if (sentence := starts[bisect_right(starts, last) - 1]) > (first + last) // 2:
+                if (sentence := sentences[bisect_right(sentences, last) - 1]) > (first + last) // 2:
                     last = sentence
-            end = bisect_right(before, before[last] + MARGIN_TOKENS) - 1
+                end = bisect_right(before, before[last] + MARGIN_TOKENS) - 1
             yield Window(start, end, range(first - start, last - start))
             first = last
 
