@@ -14,10 +14,10 @@ from pathlib import Path
 
 from notespan.anchoring.statements import statements
 from notespan.anchoring.support import Reader, difference
-from notespan.extractors.choosing import llm_extractor
 from notespan.extractors.llm.chat import Reply
 from notespan.guidelines import load_guideline
 from notespan.model import Note, leaves
+from notespan.runs.choosing import llm_extractor
 
 DATA = Path(__file__).parents[2] / "shared/data"
 CHARACTERS_PER_TOKEN = 4

@@ -9,8 +9,8 @@ import re
 import time
 
 import notespan
-from notespan.extractors.choosing import llm_extractor
 from notespan.extractors.llm.chat import Reply, Request
+from notespan.runs.choosing import llm_extractor
 
 VOTES = 5
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeAlias, cast
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -135,8 +134,10 @@ class BaseResult(Data):
     rejected: list[Rejected] = Field(default_factory=list)
 
     def _repr_html_(self) -> str:
-        """How a notebook shows this result. Imported by name, since the page is a layer above."""
-        return str(import_module("notespan.review").notebook_html(self))
+        """How a notebook shows this result. The page is a layer above, as the import contract declares."""
+        from notespan.review import notebook_html
+
+        return notebook_html(cast("AnyResult", self))
 
 
 EventT = TypeVar("EventT", bound=Event, default=Event)

@@ -13,7 +13,7 @@ from notespan.guidelines.spelling import brat_names
 from notespan.model import Leaf
 from notespan.parsers.brat import ResultMaker
 from notespan.parsers.gold import read_gold
-from notespan.parsers.record_gold import read_record_gold
+from notespan.tasks.scoring import labelled_records
 
 _LONGEST_LABEL = 40
 
@@ -105,7 +105,7 @@ def _explain_loss(guideline: EventGuideline, kind: str) -> Finding:
 
 
 def _read_records(guideline: RecordGuideline, gold: Path, tally: _Tally) -> None:
-    for result in read_record_gold(gold, _without_labels(guideline)):
+    for result in labelled_records(gold, _without_labels(guideline)):
         tally.notes += result.outcome == "ok"
         tally.used.update(uses(guideline, [result]))
         for keys, field, leaf in values(guideline, result):

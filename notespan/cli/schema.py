@@ -81,10 +81,11 @@ def _questions(guideline: "Guideline") -> "list[tuple[type[BaseModel], Sequence[
     from notespan.guidelines import RecordGuideline
     from notespan.schemas.event_reply import EventReplyFormat
     from notespan.schemas.record_reply import reply_formats
+    from notespan.tasks.answers import wording
 
     if isinstance(guideline, RecordGuideline):
-        if guideline.task:
-            return guideline.task.prompts(guideline)
+        if guideline.answers_questions:
+            return [(it, wording.fixed_messages(guideline, name)) for name, it in wording.REPLY_TYPES.items()]
         return [(form.reply_type, fixed_messages(guideline, form)) for form in reply_formats(guideline)]
     question = OneStep(guideline, EventReplyFormat(guideline), None).question
     return [(question.reply_type, question.fixed)]

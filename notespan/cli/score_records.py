@@ -7,8 +7,8 @@ from typing import Any
 from notespan.cli.score_view import table
 from notespan.errors import UsageError
 from notespan.guidelines import RecordGuideline
-from notespan.scoring.records import score_records
 from notespan.scoring.report import SAMPLES
+from notespan.tasks.scoring import score_records
 
 Json = dict[str, Any]
 

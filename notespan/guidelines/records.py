@@ -3,14 +3,12 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from importlib import import_module
-from typing import Any, Literal, Self, cast
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from notespan.anchoring.statements import statements
 from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Part, choices
-from notespan.guidelines.task import Task
 from notespan.model import Evidence, FieldPath, Leaf, Node, Note, Record, RecordResult, Scalar, Source
 
 Names = tuple[str, ...]
@@ -178,9 +176,8 @@ class RecordGuideline(BaseGuideline):
         return self
 
     @property
-    def task(self) -> Task | None:
-        """What extracts, reads gold and scores in the engine's place. Found by name, being a layer above."""
-        return cast(Task, import_module("notespan.tasks.answers")) if self.input == "question" else None
+    def answers_questions(self) -> bool:
+        return self.input == "question"
 
     @cached_property
     def slots(self) -> dict[Names, RecordField]:
@@ -229,7 +226,7 @@ class RecordGuideline(BaseGuideline):
 
 
 def _check_stages(guideline: RecordGuideline) -> None:
-    asks = guideline.input == "question"
+    asks = guideline.answers_questions
     if asks and guideline.fields.keys() != set(STAGES):
         raise Mistake(f"with `input: question`, the fields are {', '.join(STAGES)}.", "fields")
     for path, field in guideline.slots.items():

@@ -28,8 +28,6 @@ def read_record_gold(path: str | PathLike[str], guideline: RecordGuideline) -> I
     path = Path(path)
     if is_results_file(path):
         return checked_records(read_results(path), path, guideline)
-    if guideline.task:
-        return guideline.task.read_gold(path, guideline)
     if path.is_dir():
         files = {name: found for name, found in files_below(path).items() if ".json" in found}
         if not files:

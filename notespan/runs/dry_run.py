@@ -8,7 +8,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from notespan.extractors.choosing import verification_prompt
 from notespan.extractors.llm.chat import Message, Reply, Request
 from notespan.extractors.llm.endpoint import Endpoint
 from notespan.extractors.llm.reflecting import reflection_on
@@ -17,6 +16,7 @@ from notespan.model import AnyResult, Note, Result, leaves
 from notespan.parsers.notes.ids import counting_ids
 from notespan.parsers.outputs import output_format
 from notespan.runs.chats import Deferring, request_key
+from notespan.runs.choosing import verification_prompt
 from notespan.runs.corpus import note_digest
 from notespan.runs.engine import make_engine, problem_with
 from notespan.runs.folder import RunFolder, run_folder

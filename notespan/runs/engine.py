@@ -9,13 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from notespan.errors import EndpointError, NotespanError
-from notespan.extractors.choosing import llm_extractor, offline_extractor
 from notespan.extractors.llm.chat import Chat
 from notespan.extractors.options import CONCURRENCY, Options
 from notespan.guidelines import Guideline
 from notespan.model import AnyResult, Note
 from notespan.parsers.notes.reading import SIZE_LIMIT, TOO_LARGE
 from notespan.runs.chats import POSTPONED, Noting, Postponed, Usage
+from notespan.runs.choosing import llm_extractor, offline_extractor
 from notespan.runs.session import Session
 from notespan.runs.stores import Replies
 

@@ -12,18 +12,17 @@ from notespan.anchoring.folding import fold
 from notespan.anchoring.meaning import numbers, sides
 from notespan.anchoring.statements import content
 from notespan.anchoring.support import Reader, other_polarity
-from notespan.errors import UsageError
-from notespan.guidelines import RecordGuideline, Schema, load_guideline
+from notespan.guidelines import RecordGuideline
 from notespan.guidelines.records import Fields, Names, RecordField, entries, slots
-from notespan.guidelines.task import Records, RecordScores
 from notespan.model import Leaf, Node, RecordResult, leaves
-from notespan.parsers import mediqa
 from notespan.parsers.record_gold import read_record_gold
 from notespan.scoring.counts import Counts
-from notespan.scoring.dialogues import score_dialogues
 from notespan.scoring.fields import field_scores
 from notespan.scoring.pairing import paired, warn_of_failures
 from notespan.scoring.text import ROUGES, rouge
+
+Records = str | PathLike[str] | Iterable[RecordResult]
+"""A file or folder of records, or results."""
 
 _ENOUGH_OVERLAP = 0.5
 _content = lru_cache(maxsize=4096)(content)
@@ -62,19 +61,7 @@ class RecordReport:
         return {"micro_f1": [Counts.total(record.values()) for record in self.counts]}
 
 
-def score_records(
-    gold: Records, predicted: Records, schema: Schema, *, bertscore: str | None = None
-) -> RecordScores:
-    """Each side is a file or folder of records, or results. A published task gets its own measures."""
-    guideline = load_guideline(schema)
-    if not isinstance(guideline, RecordGuideline):
-        raise UsageError(f"{guideline.name} gives events, not records. Score them with `score`.")
-    if guideline.task:
-        return guideline.task.score(gold, predicted, guideline, bertscore)
-    if mediqa.find_task(guideline):
-        return score_dialogues(gold, predicted, guideline, bertscore)
-    if bertscore:
-        raise UsageError("--bertscore is for note-section, visit-note and patient-answer. Leave it out.")
+def score_fields(gold: Records, predicted: Records, guideline: RecordGuideline) -> RecordReport:
     references = (result for result in _read(gold, guideline) if result.outcome == "ok")
     counts, narratives, support, verbatim = [], defaultdict(list), Counter[str](), 0
     results = list(_read(predicted, guideline))

@@ -17,7 +17,7 @@ def read_inputs(source: str | PathLike[str], schema: Schema, **reading: Unpack[R
     guideline, path = load_guideline(schema), Path(source)
     if not isinstance(guideline, RecordGuideline):
         return read_notes(source, **reading)
-    if guideline.input == "question":
+    if guideline.answers_questions:
         from notespan.tasks.answers.inputs import read_questions
 
         return read_questions(path, reading)

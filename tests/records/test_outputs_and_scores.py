@@ -13,8 +13,8 @@ from notespan.parsers.outputs import write_results
 from notespan.parsers.rating_sheet import COLUMNS
 from notespan.parsers.results import read_results
 from notespan.scoring.ratings import score_ratings
-from notespan.scoring.records import score_records
 from notespan.scoring.text import extractiveness, rouge
+from notespan.tasks.scoring import score_records
 from tests.records.replies import EXAMPLES
 
 RCP = load_guideline("rcp-discharge")

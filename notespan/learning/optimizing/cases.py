@@ -14,7 +14,7 @@ from notespan.guidelines import EventGuideline, Guideline
 from notespan.guidelines.records import QUESTION
 from notespan.model import AnyResult, Note, RecordResult, leaves
 from notespan.parsers.gold import read_gold
-from notespan.parsers.record_gold import read_record_gold
+from notespan.tasks.scoring import labelled_records
 from notespan.text import CleanText
 
 _HELD_OUT = 30
@@ -66,7 +66,7 @@ def read_cases(path: Path, guideline: Guideline) -> list[Case]:
     read = (
         read_gold(path, guideline)
         if isinstance(guideline, EventGuideline)
-        else read_record_gold(path, guideline)
+        else labelled_records(path, guideline)
     )
     given = list(map(Case, read))
     usable = {

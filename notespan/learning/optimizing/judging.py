@@ -14,10 +14,11 @@ from notespan.guidelines.spelling import brat_names
 from notespan.learning.optimizing.cases import Case
 from notespan.model import AnyResult, Leaf, RecordResult, Result, leaves
 from notespan.scoring import Difference, score
-from notespan.scoring.records import compare_records, score_records
+from notespan.scoring.records import compare_records
 from notespan.scoring.report import MEASURES
 from notespan.scoring.tally import TRIGGER
 from notespan.scoring.text import rouge
+from notespan.tasks.scoring import score_records
 from notespan.text import CleanText, sentences
 
 Numbers = tuple[float, float, float]
@@ -80,7 +81,7 @@ class Judge:
     @property
     def passes(self) -> dict[str | None, Options]:
         """The options of each extraction that a note takes. Stages go alone, so none inherits a mistake."""
-        if isinstance(self._guideline, RecordGuideline) and self._guideline.task:
+        if isinstance(self._guideline, RecordGuideline) and self._guideline.answers_questions:
             return {stage: {"stages": [stage]} for _, stage in sorted(self.scored)}
         return {None: {}}
 
@@ -144,7 +145,7 @@ def _event_mistake(case: Case, error: Difference, guideline: EventGuideline) -> 
 
 def _mark_record(case: Case, gold: RecordResult, result: RecordResult, guideline: RecordGuideline) -> Marked:
     right, given = _by_field(gold), _by_field(result)
-    counts = _stage_counts(gold, result, guideline) if guideline.task else _counts(gold, result, guideline)
+    counts = (_stage_counts if guideline.answers_questions else _counts)(gold, result, guideline)
     mistakes = []
     for path, (in_gold, predicted, correct) in counts.items():
         if (most := max(in_gold, predicted)) and correct < _GOOD_ENOUGH * most:

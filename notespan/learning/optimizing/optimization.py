@@ -173,7 +173,7 @@ def _wanted(guideline: Guideline, targets: Sequence[Target], options: Options) -
     if isinstance(guideline, EventGuideline):
         guideline.check_types(options.get("events", ()))
         return options.get("events", ())
-    return options.get("stages", [target.name for target in targets]) if guideline.task else ()
+    return options.get("stages", [target.name for target in targets]) if guideline.answers_questions else ()
 
 
 def _search(search: Search, work: Callable[[], None]) -> bool:

@@ -9,7 +9,6 @@ from typing import NamedTuple, cast
 from pydantic import BaseModel
 
 from notespan.errors import EndpointError, NotespanError
-from notespan.extractors.choosing import LlmExtractor, llm_extractor
 from notespan.extractors.llm.asking import Answer, ask
 from notespan.extractors.llm.chat import Reply, Request
 from notespan.extractors.options import Options
@@ -18,6 +17,7 @@ from notespan.learning.optimizing.cases import Case
 from notespan.learning.optimizing.judging import Judge, Mistake, Numbers, total
 from notespan.model import AnyResult, RecordResult
 from notespan.runs.chats import Noting, request_key
+from notespan.runs.choosing import LlmExtractor, llm_extractor
 from notespan.runs.engine import describe_fault
 from notespan.runs.session import Session
 

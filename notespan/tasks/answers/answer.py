@@ -60,7 +60,7 @@ def is_answer(result: RecordResult) -> bool:
 
 def load_question_guideline(schema: Schema) -> RecordGuideline:
     guideline = load_guideline(schema)
-    if not (isinstance(guideline, RecordGuideline) and guideline.input == "question"):
+    if not (isinstance(guideline, RecordGuideline) and guideline.answers_questions):
         raise UsageError(
             f"{guideline.name} answers no questions. Name a guideline that has `input: question`."
         )

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 
 from notespan.anchoring import Unplaced
 from notespan.errors import InputError
 from notespan.guidelines import RecordGuideline
 from notespan.model import Leaf, Note, Record, RecordResult
+from notespan.parsers.record_gold import is_results_file, read_record_gold
 from notespan.parsers.tables import is_table
 from notespan.tasks.answers.case import Case, case_meta
 from notespan.tasks.answers.entries import SUPPLEMENTARY, Entry, read_key
@@ -33,8 +35,10 @@ def _task_files(path: Path) -> tuple[Path | None, Path | None]:
     return cases, key
 
 
-def labelled_cases(path: Path, guideline: RecordGuideline) -> Iterator[RecordResult]:
+def labelled_cases(path: str | PathLike[str], guideline: RecordGuideline) -> Iterator[RecordResult]:
     """A record lacks each stage that the files have no labels for. A key that is named chooses the cases."""
+    if is_results_file(path := Path(path)):
+        return read_record_gold(path, guideline)
     if is_table(path) and not is_key(path):
         return (_from_row(note, path, guideline) for note in table_questions(path, {}, ["evidence"]))
     cases, key = _task_files(path)

@@ -12,10 +12,10 @@ from notespan.extractors.options import Options
 from notespan.extractors.records.drafting import CHARACTERS_PER_TOKEN
 from notespan.guidelines import RecordGuideline
 from notespan.model import Note, RecordResult
-from notespan.parsers.record_gold import read_record_gold
 from notespan.schemas.strict import strict_schema
 from notespan.tasks.answers import wording
 from notespan.tasks.answers.case import Case
+from notespan.tasks.answers.gold import labelled_cases
 
 _CONTEXT = 32_000
 _LONGEST_REPLY = 2_000
@@ -28,7 +28,7 @@ def example_pool(guideline: RecordGuideline, options: Options) -> ExamplePool[Re
     named, shots = named_examples(guideline, options), options.get("shots", guideline.shots)
     if "examples" not in options:
         return None
-    gold = (it for it in read_record_gold(options["examples"], guideline) if it.outcome == "ok")
+    gold = (it for it in labelled_cases(options["examples"], guideline) if it.outcome == "ok")
     cases = ((Case.of(result), result) for result in gold)
     examples = [
         Example(_source(case), case.question, it) for case, it in cases if case.question and case.lines

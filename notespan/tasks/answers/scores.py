@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.guidelines import RecordGuideline
 from notespan.guidelines.records import STAGES
-from notespan.guidelines.task import Records
-from notespan.parsers.record_gold import is_results_file, read_record_gold
+from notespan.parsers.record_gold import is_results_file
 from notespan.scoring.counts import Counts
 from notespan.scoring.ngrams import bleu, sari
 from notespan.scoring.pairing import paired, warn_of_failures
+from notespan.scoring.records import Records
 from notespan.scoring.text import ROUGES, bertscores, rouge
 from notespan.tasks.answers.entries import Entry, entry_of, read_key
-from notespan.tasks.answers.gold import is_key
+from notespan.tasks.answers.gold import is_key, labelled_cases
 from notespan.tasks.answers.submissions import MOST_WORDS, cut, read_submission
 from notespan.tasks.answers.xml_cases import is_xml
 
@@ -79,7 +79,7 @@ def _references(gold: Records, guideline: RecordGuideline) -> list[Entry]:
     if isinstance(gold, str | PathLike):
         path = Path(gold)
         try:
-            gold = list(read_record_gold(path, guideline))
+            gold = list(labelled_cases(path, guideline))
         except InputError:
             if not is_key(path):
                 raise
@@ -93,7 +93,7 @@ def _predictions(predicted: Records, gold: Records, guideline: RecordGuideline) 
             # The references for questions are in the XML, and those for answers in the key.
             named = Path(gold) if isinstance(gold, str | PathLike) else Path()
             return read_submission(path, "question" if is_xml(named) else "answer" if is_key(named) else None)
-        predicted = read_record_gold(path, guideline)
+        predicted = labelled_cases(path, guideline)
     return [_comparable(entry_of(result)) for result in predicted]
 
 

@@ -8,12 +8,12 @@ from statistics import fmean
 from typing import Any
 
 from notespan.guidelines import RecordGuideline
-from notespan.guidelines.task import Records
 from notespan.parsers import mediqa
 from notespan.parsers.outcomes import read_outcomes
 from notespan.parsers.outputs import outcomes_path
 from notespan.parsers.record_gold import is_results_file, read_record_gold
 from notespan.scoring.pairing import paired, warn_of_failures
+from notespan.scoring.records import Records
 from notespan.scoring.text import bertscores, extractiveness, rouge
 
 Scores = dict[str, float]

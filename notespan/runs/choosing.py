@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import TYPE_CHECKING, Protocol
 
 from notespan.errors import UsageError
 from notespan.extractors.llm.chat import Chat, Message
-from notespan.extractors.options import Options
+from notespan.extractors.options import Options, flag
 from notespan.guidelines import Guideline, RecordGuideline
 from notespan.model import AnyResult, Note
 
@@ -38,8 +38,10 @@ def llm_extractor(guideline: Guideline, options: Options) -> LlmExtractor:
         raise UsageError(
             "--votes needs samples that can differ. Raise --temperature above 0, or leave it out."
         )
-    if isinstance(guideline, RecordGuideline) and guideline.task:
-        return cast(LlmExtractor, guideline.task.extractor(guideline, options))
+    if isinstance(guideline, RecordGuideline) and guideline.answers_questions:
+        from notespan.tasks.answers.answering import Answerer
+
+        return Answerer(guideline, options)
     if isinstance(guideline, RecordGuideline):
         from notespan.extractors.records.extractor import LlmRecordExtractor
 
@@ -85,7 +87,7 @@ def offline_extractor(guideline: Guideline, options: Options) -> OfflineExtracto
 
 
 def _check_kind(guideline: Guideline, options: Options) -> None:
-    if not (isinstance(guideline, RecordGuideline) and guideline.task):
+    if not (isinstance(guideline, RecordGuideline) and guideline.answers_questions):
         _refuse(options.keys() & {"stages"}, f"is for questions, and {guideline.name} answers none.")
     if isinstance(guideline, RecordGuideline):
         _refuse(options.keys() & _ONLY_FOR_EVENTS, f"is for events, and {guideline.name} gives records.")
@@ -97,7 +99,7 @@ def _check_kind(guideline: Guideline, options: Options) -> None:
 
 def _refuse(names: Collection[str], why: str) -> None:
     if names:
-        raise UsageError(f"--{min(names).replace('_', '-')} {why}")
+        raise UsageError(f"{flag(min(names))} {why}")
 
 
 class _OnlyTypes:
