@@ -1,7 +1,11 @@
 """Typed extraction from clinical notes, with every fact tied to the characters that state it."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
+
+# onnxruntime reads this as it loads. Without it, it keeps a device id and reports to Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
     from notespan.anchoring import anchor as anchor
