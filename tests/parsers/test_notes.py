@@ -156,6 +156,13 @@ def test_a_bad_json_line_fails_alone(read):
     assert texts(read(lines, "notes.jsonl")) == {"1": "a", "row-2": None, "3": None, "4": None}
 
 
+def test_a_null_text_fails_alone(read):
+    lines = '{"id": 1, "text": null}\n{"id": 2, "text": "None"}\n'
+    assert texts(read(lines, "notes.jsonl")) == {"1": None, "2": "None"}
+    assert texts(read("id,text\n1,\n2,NULL\n3,a\n")) == {"1": None, "2": None, "3": "a"}
+    assert texts(read("id,line,text\n1,1,\n2,1,a\n2,2,\n", line_column="line")) == {"1": None, "2": "a"}
+
+
 def test_numbered_rows_are_joined_in_any_order(read):
     rows = ["a,10,!", "b,1,whole", *(f"a,{n},{n} " for n in range(9, 0, -1)), "b,1,whole"]
     rows += ["gap,1,x", "gap,3,z", "twice,1,x", "twice,1,y"]
@@ -229,7 +236,7 @@ def test_a_workbook(read):
     rows = [["Notes of 2024"], ["ID", "Date", "Text"], [7, datetime(2024, 1, 2), "one_x000D_\ntwo"], []]
     rows += [[8], [9.0, None, "x" * 40_000], [10, None, "#NAME?"], [11, None, "fine", "a remark"]]
     notes = list(read(workbook(about=[["By", "me"]], notes=rows, hidden=rows), "à b.XLSX"))
-    assert texts(notes) == {"007": "one\r\ntwo", "8": "", "9": None, "10": None, "11": "fine"}
+    assert texts(notes) == {"007": "one\r\ntwo", "8": None, "9": None, "10": None, "11": "fine"}
     assert (notes[0].meta, "XLSX:6: a cell has 32,767" in notes[2].problem) == ({"date": "2024-01-02"}, True)
     for content, message in [
         (workbook(a=rows, b=rows), "sheets a and b"),

@@ -3,8 +3,9 @@
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import time
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from pathlib import Path
 
 from notespan.errors import InputError, NotespanWarning, UsageError
@@ -37,14 +38,21 @@ def table_notes(path: Path, reading: Reading) -> Iterator[Placed]:
     layout = _Layout(table, head, reading)
     rows: Iterable[Row] = chain(head, table)
     if not layout.line:
-        return ((row.place, layout.note(row, number)) for number, row in enumerate(rows, 1))
+        return (_unless_null(row.place, layout.note(row, number)) for number, row in enumerate(rows, 1))
     if is_stored(path):
         first_pass: Iterable[Row] = _open(path, reading)
     else:
         rows = first_pass = list(rows)  # A pipe cannot be read twice.
     scattered = last_rows_of_scattered(layout.id_of(row, number) for number, row in enumerate(first_pass, 1))
     parts = ((row.place, layout.note(row, number), row[layout.line]) for number, row in enumerate(rows, 1))
-    return joined(parts, scattered)
+    return starmap(_unless_null, joined(parts, scattered))
+
+
+def _unless_null(place: str, note: Note) -> Placed:
+    """A text that was lost must not pass for one with nothing in it, and CSV cannot tell the two apart."""
+    if not note.problem and note.text in ("", "NULL", "\\N"):
+        note = replace(note, text="", problem=f"{place}: this row's text is empty or null.")
+    return place, note
 
 
 def _open(path: Path, reading: Reading) -> Table:
