@@ -241,3 +241,10 @@ class RecordResult(BaseResult, Generic[RecordT]):
 
 
 AnyResult = Result | RecordResult
+
+
+def note_of(result: AnyResult) -> Note:
+    """What the result was made from, as far as it holds the text."""
+    sources = result.notes if isinstance(result, RecordResult) else []
+    parts = tuple(Note(source.id, source.text or "", source.meta) for source in sources)
+    return Note(result.id, result.text or "", result.meta, parts=parts)

@@ -2,14 +2,11 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import Annotated
 
 import typer
 
-from notespan.cli.score import LabelChoice, SpanChoice, TriggerChoice
-
-if TYPE_CHECKING:
-    from notespan.scoring.events import Options
+from notespan.cli.score import Labels, Spans, Triggers
 
 
 def review(
@@ -24,23 +21,17 @@ def review(
         str | None,
         typer.Option(help="The guideline, unless it is built in. Results of another are mapped into it."),
     ] = None,
-    score_trig: Annotated[
-        TriggerChoice, typer.Option("--score_trig", help="With --gold: when two triggers are the same.")
-    ] = TriggerChoice.overlap,
-    score_span: Annotated[
-        SpanChoice, typer.Option("--score_span", help="With --gold: when two span arguments are the same.")
-    ] = SpanChoice.exact,
-    score_labeled: Annotated[
-        LabelChoice, typer.Option("--score_labeled", help="With --gold: when two labels are the same.")
-    ] = LabelChoice.label,
+    score_trig: Triggers = "overlap",
+    score_span: Spans = "exact",
+    score_labeled: Labels = "label",
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an existing page.")] = False,
 ) -> None:
     """Write one HTML page on which to read results beside their notes, and correct them."""
     from notespan.review import write_page
+    from notespan.scoring.events import Options
 
-    criteria = {"score_trig": score_trig, "score_span": score_span, "score_labeled": score_labeled}
-    options = cast("Options", {name: choice.value for name, choice in criteria.items()} | {"schema": schema})
-    outcomes = write_page(results, output, gold, overwrite=overwrite, **options)
+    options = Options(score_trig=score_trig, score_span=score_span, score_labeled=score_labeled)
+    outcomes = write_page(results, output, gold, overwrite=overwrite, **options | {"schema": schema})
     counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())
     print(f"Notes on the page: {counts}. Open {output} in a browser.", file=sys.stderr)
     raise typer.Exit(0 if outcomes.keys() <= {"ok"} else 1)

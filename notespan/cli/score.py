@@ -1,9 +1,8 @@
 """`notespan score`."""
 
 import json
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
 
 import typer
 from typer.core import TyperCommand
@@ -17,9 +16,18 @@ if TYPE_CHECKING:
 
 _LIST_OPTION = "--labeled_args"
 
-TriggerChoice = StrEnum("TriggerChoice", ["exact", "overlap", "min_dist"])
-SpanChoice = StrEnum("SpanChoice", ["exact", "overlap", "partial"])
-LabelChoice = StrEnum("LabelChoice", ["exact", "overlap", "label"])
+Triggers = Annotated[
+    Literal["exact", "overlap", "min_dist"],
+    typer.Option("--score_trig", help="When a trigger is the same as the gold's."),
+]
+Spans = Annotated[
+    Literal["exact", "overlap", "partial"],
+    typer.Option("--score_span", help="When a span argument is the same as the gold's."),
+]
+Labels = Annotated[
+    Literal["exact", "overlap", "label"],
+    typer.Option("--score_labeled", help="When a labelled argument is the same as the gold's."),
+]
 
 
 class ScoreCommand(TyperCommand):
@@ -48,15 +56,9 @@ def score(
     output: Annotated[
         Path | None, typer.Argument(metavar="[OUT.csv]", help="Write the official n2c2 scorer's CSV here.")
     ] = None,
-    score_trig: Annotated[
-        TriggerChoice, typer.Option("--score_trig", help="When two triggers are the same.")
-    ] = TriggerChoice.overlap,
-    score_span: Annotated[
-        SpanChoice, typer.Option("--score_span", help="When two span arguments are the same.")
-    ] = SpanChoice.exact,
-    score_labeled: Annotated[
-        LabelChoice, typer.Option("--score_labeled", help="When two labelled arguments are the same.")
-    ] = LabelChoice.label,
+    score_trig: Triggers = "overlap",
+    score_span: Spans = "exact",
+    score_labeled: Labels = "label",
     labeled_args: Annotated[
         list[str] | None,
         typer.Option(
@@ -136,11 +138,7 @@ def score(
     from notespan.cli.score_view import Findings
     from notespan.scoring.differences import write_differences
 
-    criteria = {
-        "score_trig": score_trig.value,
-        "score_span": score_span.value,
-        "score_labeled": score_labeled.value,
-    }
+    criteria = {"score_trig": score_trig, "score_span": score_span, "score_labeled": score_labeled}
     options = cast("Options", criteria | {"labeled_args": labeled_args, "events": events, "schema": schema})
     if compare:
         comparison = scoring.compare(gold, predicted, compare, **options)

@@ -69,9 +69,8 @@ def as_text(found: Json) -> str:
             continue
         for title, label, scores in _rows(name, value):
             tables.setdefault((title, tuple(scores)), []).append([label, *map(_cell, scores.values())])
-    return "\n\n".join(
-        [*(table([title, *header], rows) for (title, header), rows in tables.items()), "\n".join(figures)]
-    )
+    drawn = [table([title, *header], rows) for (title, header), rows in tables.items()]
+    return "\n\n".join(filter(None, [*drawn, "\n".join(figures)]))
 
 
 def _rows(name: str, value: Any) -> Iterator[tuple[str, str, Mapping[str, float]]]:

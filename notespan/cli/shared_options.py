@@ -12,6 +12,7 @@ from typer.core import TyperCommand
 
 from notespan.extractors.options import (
     CONCURRENCY,
+    CONTEXT,
     TIMEOUT,
     VOTING_TEMPERATURE,
     InstructorMode,
@@ -61,12 +62,12 @@ CHOOSING = _group(
 )
 MODEL = _group(
     "The LLM",
-    model=(str, "NAME", "Send the notes to this model (on Azure, this deployment)."),
+    model=(str, "NAME", "Send the input to this model (on Azure, this deployment)."),
     base_url=(str, "URL", "An OpenAI-compatible endpoint. [default: OpenAI]"),
     api_version=(str, "DATE", "Use Azure's dated API, not v1."),
     entra=(bool, "--entra", "Sign in to Azure with Microsoft Entra."),
     temperature=(float, "X", f"[default: 0, or {VOTING_TEMPERATURE} for votes, if the model allows it]"),
-    max_tokens=(int, "N", "Per reply. [default: by the note's length]"),
+    max_tokens=(int, "N", "Per reply. [default: by the input's length]"),
     reasoning_effort=(str, "LEVEL", "Such as none, low or high."),
     cache_marks=(
         bool,
@@ -113,7 +114,7 @@ PROMPTING = (
     | _group(
         "Prompting for records",
         second_pass=(bool, "--second-pass", "Read the notes again for what the draft missed."),
-        context=(int, "TOKENS", "The model's context window. Longer input is read in parts, and merged."),
+        context=(int, "TOKENS", f"The model's window. Longer input is read in parts. [default: {CONTEXT}]"),
         labels_by=(LabelsBy, "", "What decides label fields. The classifier is fitted on --examples."),
     )
     | _group(

@@ -67,6 +67,7 @@ class Options(TypedDict, total=False):
 
 
 CONCURRENCY = 8
+CONTEXT = 32_000
 TIMEOUT = 900
 VOTING_TEMPERATURE = 0.7
 MINIMUM = {

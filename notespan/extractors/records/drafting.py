@@ -7,7 +7,7 @@ from typing import NamedTuple
 from notespan.errors import UsageError
 from notespan.extractors.llm.asking import ask, together
 from notespan.extractors.llm.chat import Chat, Message, Reply, Request, system, user
-from notespan.extractors.llm.retrieval import Example, ExamplePool
+from notespan.extractors.llm.retrieval import ExamplePool
 from notespan.extractors.records import prompts
 from notespan.extractors.records.examples import as_example, show
 from notespan.extractors.records.passages import Passage
@@ -54,11 +54,11 @@ class Drafter:
         self._fixed = fixed_messages(guideline, form)
         replies = 2 if second_pass else 1
         self._longest_reply = min(context // (3 + replies), _LONGEST_REPLY)
-        self._room = (context - replies * self._longest_reply) * CHARACTERS_PER_TOKEN - _size(self._fixed)
+        self._room = (context - replies * self._longest_reply) * CHARACTERS_PER_TOKEN - size(self._fixed)
         if self._room < _SHORTEST_PART:
             raise UsageError(
                 f"--context {context} leaves no room for notes: the guideline alone takes about"
-                f" {_size(self._fixed) // CHARACTERS_PER_TOKEN} tokens. Use a model with a longer context."
+                f" {size(self._fixed) // CHARACTERS_PER_TOKEN} tokens. Use a model with a longer context."
             )
 
     async def draft(self, note: Note, whole: Passage, chat: Chat) -> list[Drafted]:
@@ -92,20 +92,22 @@ class Drafter:
         return [Drafted(passage, self._form.read(each.content), each.reply) for each in answers]
 
     def _retrieved(self, own: Note, passage: Passage) -> tuple[Message, ...]:
-        """As many of the chosen examples as there is room for, the best nearest to the passage."""
-        chosen: list[Example[Record]] = (
-            self._pool.choose(own, passage.text, _kind, (0, 1, 2)) if self._pool else []
-        )
-        messages: tuple[Message, ...] = ()
-        for example in reversed(chosen):
-            if _size(more := show(example, self._form) + messages) + len(passage.text) <= self._room:
-                messages = more
-        return messages
+        chosen = self._pool.choose(own, passage.text, _kind, (0, 1, 2)) if self._pool else []
+        return fitting([show(example, self._form) for example in chosen], self._room - len(passage.text))
 
 
 def _kind(record: Record) -> int:
     return min(sum(1 for _ in leaves(record)), 2)
 
 
-def _size(messages: Sequence[Message]) -> int:
+def fitting(examples: Sequence[tuple[Message, ...]], room: int) -> tuple[Message, ...]:
+    """As many examples as there are characters for. The last is the best, and is the first to be taken."""
+    messages: tuple[Message, ...] = ()
+    for example in reversed(examples):
+        if size(example + messages) <= room:
+            messages = example + messages
+    return messages
+
+
+def size(messages: Sequence[Message]) -> int:
     return sum(len(message["content"]) for message in messages)

@@ -10,7 +10,7 @@ from notespan.extractors.llm.retrieval import Example
 from notespan.extractors.options import StrPath
 from notespan.extractors.records.passages import Chart
 from notespan.guidelines import RecordGuideline
-from notespan.model import Leaf, Note, Record, RecordResult
+from notespan.model import Leaf, Note, Record, RecordResult, note_of
 from notespan.parsers.record_gold import read_record_gold
 from notespan.schemas.record_reply import RecordReplyFormat
 from notespan.text import CleanText
@@ -19,12 +19,8 @@ _MOST_QUOTES = 2
 
 
 def as_example(result: RecordResult) -> Example[Record]:
-    parts = tuple(Note(source.id, source.text or "", source.meta) for source in result.notes)
-    text = (
-        Chart(Note(result.id, "", parts=parts)).whole.text
-        if parts
-        else CleanText(result.text or "").text.strip()
-    )
+    note = note_of(result)
+    text = Chart(note).whole.text if note.parts else CleanText(note.text).text.strip()
     return Example(Note(result.id, text), text, result.record)
 
 

@@ -7,7 +7,7 @@ from notespan.extractors.llm.asking import together
 from notespan.extractors.llm.chat import Chat
 from notespan.extractors.llm.readings import Reading, outcome_of, read_samples
 from notespan.extractors.llm.retrieval import ExamplePool, chosen_embedder, named_examples
-from notespan.extractors.options import LabelsBy, Options
+from notespan.extractors.options import CONTEXT, LabelsBy, Options
 from notespan.extractors.records.crosschecking import crosscheck
 from notespan.extractors.records.drafting import Drafter
 from notespan.extractors.records.examples import read_examples
@@ -20,8 +20,6 @@ from notespan.extractors.records.voting import voted
 from notespan.guidelines.records import Names, RecordGuideline, entries, nested
 from notespan.model import Leaf, Note, Record, RecordResult, leaves
 from notespan.schemas.record_reply import reply_formats
-
-_CONTEXT = 32_000
 
 
 class LlmRecordExtractor:
@@ -40,7 +38,7 @@ class LlmRecordExtractor:
                 from notespan.extractors.records.classifying import LabelClassifier  # scipy is slow to import
 
                 self._classifier = LabelClassifier(guideline, examples, embed)
-        context, second_pass = options.get("context", _CONTEXT), options.get("second_pass", False)
+        context, second_pass = options.get("context", CONTEXT), options.get("second_pass", False)
         self._drafters = [
             Drafter(guideline, form, pool, context=context, second_pass=second_pass)
             for form in reply_formats(guideline)

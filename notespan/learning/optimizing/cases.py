@@ -12,7 +12,7 @@ from notespan.errors import InputError, NotespanWarning
 from notespan.extractors.llm.retrieval import text_identity
 from notespan.guidelines import EventGuideline, Guideline
 from notespan.guidelines.records import QUESTION
-from notespan.model import AnyResult, Note, RecordResult, leaves
+from notespan.model import AnyResult, Note, RecordResult, leaves, note_of
 from notespan.parsers.gold import read_gold
 from notespan.tasks.scoring import labelled_records
 from notespan.text import CleanText
@@ -28,9 +28,7 @@ class Case:
 
     @cached_property
     def note(self) -> Note:
-        sources = self.gold.notes if isinstance(self.gold, RecordResult) else []
-        parts = tuple(Note(source.id, source.text or "", source.meta) for source in sources)
-        return Note(self.gold.id, self.gold.text or "", self.gold.meta, parts=parts)
+        return note_of(self.gold)
 
     @cached_property
     def text(self) -> str:

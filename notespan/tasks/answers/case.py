@@ -11,7 +11,7 @@ from notespan.anchoring import Anchorer, Unplaced
 from notespan.anchoring.statements import content, covering, statements
 from notespan.extractors.records.passages import Chart, Piece
 from notespan.guidelines.records import CLINICIAN_QUESTION, QUESTION
-from notespan.model import Evidence, Leaf, Match, Note, RecordResult
+from notespan.model import Evidence, Leaf, Match, Note, RecordResult, note_of
 
 _ANSWER = "answer sentence "
 """Followed by an id, the name in `meta` of one sentence of an answer that came with the input."""
@@ -58,8 +58,7 @@ class Case:
 
     @classmethod
     def of(cls, result: RecordResult) -> "Case":
-        parts = tuple(Note(source.id, source.text or "") for source in result.notes)
-        return cls(Note(result.id, result.text or "", result.meta, parts=parts))
+        return cls(note_of(result))
 
     @cached_property
     def whole(self) -> "Excerpt":

@@ -8,8 +8,8 @@ from notespan.errors import InputError, UsageError
 from notespan.extractors.llm.asking import Answer, ask
 from notespan.extractors.llm.chat import Chat, Message, Request, user
 from notespan.extractors.llm.retrieval import Example, ExamplePool, chosen_embedder, named_examples
-from notespan.extractors.options import Options
-from notespan.extractors.records.drafting import CHARACTERS_PER_TOKEN
+from notespan.extractors.options import CONTEXT, Options
+from notespan.extractors.records.drafting import CHARACTERS_PER_TOKEN, fitting, size
 from notespan.guidelines import RecordGuideline
 from notespan.model import Note, RecordResult
 from notespan.schemas.strict import strict_schema
@@ -17,7 +17,6 @@ from notespan.tasks.answers import wording
 from notespan.tasks.answers.case import Case
 from notespan.tasks.answers.gold import labelled_cases
 
-_CONTEXT = 32_000
 _LONGEST_REPLY = 2_000
 _FOR_THE_QUESTION = 1_500
 _SHORTEST_PART = 600
@@ -53,9 +52,9 @@ class Prompter:
         self._stage = stage
         self._pool = pool
         self._fixed = wording.fixed_messages(guideline, stage)
-        context = options.get("context", _CONTEXT)
+        context = options.get("context", CONTEXT)
         self._longest_reply = min(context // 5, _LONGEST_REPLY)
-        self._room = (context - 2 * self._longest_reply) * CHARACTERS_PER_TOKEN - _size(self._fixed)
+        self._room = (context - 2 * self._longest_reply) * CHARACTERS_PER_TOKEN - size(self._fixed)
         self.room_for_note = self._room - _FOR_THE_QUESTION
         """In characters."""
         if self.room_for_note < _SHORTEST_PART:
@@ -80,18 +79,9 @@ class Prompter:
         return answer
 
     def _retrieved(self, case: Case, room: int) -> tuple[Message, ...]:
-        """As many of the chosen examples as there is room for, the best nearest to the case."""
         chosen = self._pool.choose(_source(case), case.question, self._kind, (0, 1, 2)) if self._pool else []
-        messages: tuple[Message, ...] = ()
-        for example in reversed(chosen):
-            if _size(more := wording.shown(example.answer, self._stage) + messages) <= room:
-                messages = more
-        return messages
+        return fitting([wording.shown(example.answer, self._stage) for example in chosen], room)
 
     def _kind(self, result: RecordResult) -> int | None:
         labelled = wording.labels(result, self._stage)
         return None if labelled is None else min(len(labelled), 2)
-
-
-def _size(messages: tuple[Message, ...]) -> int:
-    return sum(len(message["content"]) for message in messages)
