@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from notespan.checking.findings import Finding, Keys, by_list, field_keys, parts, unused, uses, values
 from notespan.errors import NotespanWarning
 from notespan.guidelines import Argument, EventGuideline, Guideline, RecordField, RecordGuideline
+from notespan.guidelines.records import QUESTION
 from notespan.guidelines.spelling import BINARY_LABEL, brat_names
 from notespan.schemas.event_reply import EventReplyFormat
 from notespan.schemas.record_reply import reply_formats
@@ -113,13 +114,13 @@ def _unexemplified(guideline: Guideline) -> Iterator[Finding]:
 
 def check_examples(guideline: Guideline, places: list[int]) -> Iterator[Finding]:
     """Examples that load, but teach the wrong thing. `places` has each one's position in the file."""
-    seen: dict[str | None, int] = {}
+    seen: dict[tuple[str | None, ...], int] = {}
     for place, result in zip(places, guideline.worked_examples, strict=True):
-        if (first := seen.setdefault(result.text, place)) != place:
+        if (first := seen.setdefault((result.text, *result.meta.values()), place)) != place:
             yield Finding("problem", ("examples", place), f"example {first + 1} has the same text. Keep one.")
     if isinstance(guideline, RecordGuideline):
         for place, record in zip(places, guideline.worked_examples, strict=True):
             bare = (str(keys[-1]) for keys, _, leaf in values(guideline, record) if leaf.support == "none")
-            if names := dict.fromkeys(bare):
+            if names := dict.fromkeys(it for it in bare if not guideline.answers_questions or it != QUESTION):
                 message = f"no quotes for {', '.join(names)}. Add `quotes:`, which a model learns to give."
                 yield Finding("advice", ("examples", place), message)

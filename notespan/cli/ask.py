@@ -11,6 +11,7 @@ from typer import Argument, Option
 from notespan.cli.extract import DryRun, Format, Limit, NoText, Output, Overwrite, run_job
 from notespan.cli.shared_options import ENDPOINT, PROMPTING, READING, RELIABILITY, taking
 from notespan.errors import UsageError
+from notespan.parsers.tables.reader import SUFFIXES
 
 if TYPE_CHECKING:
     from notespan.model import Note
@@ -46,7 +47,7 @@ def ask(
     reading: dict[str, Any],
     options: dict[str, Any],
 ) -> None:
-    """Answer a patient's question from a note, with the evidence for each sentence."""
+    """Answer a patient's question from a note, with evidence for each sentence. Both go to the --model."""
     from notespan.runs.job import Job
     from notespan.tasks.answers.answer import load_question_guideline
     from notespan.tasks.answers.inputs import read_questions
@@ -80,7 +81,10 @@ def _question_and_sources(words: list[str]) -> tuple[str | None, list[str]]:
     """A mistyped file name is not sent as a question, nor a misplaced question repeated in an error."""
 
     def is_source(word: str) -> bool:
-        return word == "-" or os.path.exists(word) or Path(word).suffix[1:].isalpha()  # noqa: PTH110
+        suffix = Path(word).suffix.lower()
+        # A question can end in "vit.D".
+        named = suffix in (".txt", ".xml", ".gz", *SUFFIXES) if " " in word else suffix[1:].isalpha()
+        return word == "-" or named or os.path.exists(word)  # noqa: PTH110
 
     first, *rest = words
     if not first.strip():

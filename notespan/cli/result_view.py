@@ -88,8 +88,7 @@ def _answer_lines(answer: Answer) -> Iterator[str]:
 
 
 def _marked(leaf: Leaf) -> str:
-    share = "" if leaf.confidence is None else f" {leaf.confidence:.2f}"
-    return typer.style(f"[{mark(leaf)}]{share}", fg="red" if leaf.doubt else None, dim=not leaf.doubt)
+    return typer.style(f"[{mark(leaf)}]", fg="red" if leaf.doubt else None, dim=not leaf.doubt)
 
 
 def _arguments(event: Event) -> Iterator[str]:

@@ -147,7 +147,9 @@ def show_forecast(forecast: Forecast, model: str | None, examples: object) -> No
         f"About {forecast.input_tokens:,} tokens in, {forecast.shared_tokens:,} of them the cacheable"
         f" guideline, and at most {forecast.most_output_tokens:,} out, not counting reasoning."
     )
-    if forecast.votes > 1:
+    if forecast.all_stages and forecast.all_stages > forecast.requests:
+        print(f"Later stages wait for those. All together take about {forecast.all_stages:,} requests.")
+    elif forecast.votes > 1:
         print(f"That is for {forecast.votes} samples of each note.")
     if forecast.reflections:
         print(f"{forecast.reflections:,} of the requests are reflections, which also hold the first reply.")

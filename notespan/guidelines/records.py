@@ -16,6 +16,8 @@ STAGES = ("question", "evidence", "answer", "links")
 """The fields of a guideline with `input: question`, in the order in which they are filled."""
 QUESTION, CLINICIAN_QUESTION = "question", "clinician_question"
 """The names in a note's `meta` of what is asked about it."""
+REWORDED = "it rewords the question, and cites no note"
+"""The `doubt` of the first stage's value, which states nothing that evidence could support."""
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
 

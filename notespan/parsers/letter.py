@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from notespan.files import writing
 from notespan.guidelines import RecordGuideline
-from notespan.guidelines.records import Fields, RecordField, title
+from notespan.guidelines.records import REWORDED, Fields, RecordField, title
 from notespan.model import Evidence, Leaf, Node, RecordResult, leaves
 from notespan.parsers.brat.file_names import FileNames
 from notespan.parsers.format import Output
@@ -44,6 +44,8 @@ class Line(NamedTuple):
 
 def mark(leaf: Leaf) -> str:
     """The leaf's support, in the words that go with it wherever it is shown."""
+    if leaf.doubt == REWORDED:
+        return "reworded"
     support: str = "UNSUPPORTED" if leaf.support == "none" else leaf.support
     if leaf.confidence is not None:
         support += f" {leaf.confidence:.2f}"
@@ -103,7 +105,8 @@ def _one_line(text: str) -> str:
 
 
 def _is_doubted(line: Line) -> bool:
-    return line.leaf is not None and (line.leaf.support == "none" or line.leaf.doubt is not None)
+    leaf = line.leaf
+    return leaf is not None and leaf.doubt != REWORDED and (leaf.support == "none" or leaf.doubt is not None)
 
 
 def markdown(result: RecordResult, output: Output) -> str:

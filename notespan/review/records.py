@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from notespan.guidelines import RecordGuideline
+from notespan.guidelines.records import REWORDED
 from notespan.model import RecordResult, leaves
 from notespan.parsers.letter import mark
 from notespan.parsers.rating_sheet import COLUMNS, COUNTS, SheetRow, sheet_rows
@@ -28,8 +29,8 @@ def record_data(
             if leaf.support == "input"
         ]
         records.append(record)
-        stated = [(row.section, row.leaf) for row in rows if row.leaf]
-        index.add(result, [(name, {"support": leaf.support}, leaf.confidence) for name, leaf in stated])
+        stated = [(row["section"], row["leaf"]) for row in record["rows"] if row["leaf"]]
+        index.add(result, [(name, {"support": it["support"]}, it.get("confidence")) for name, it in stated])
     listing = index.as_json()
     return records, listing | {
         "types": {kind["type"]: {} for kind in listing["kinds"]},
@@ -49,4 +50,6 @@ def _item_numbers(result: RecordResult) -> dict[int, int]:
 
 def _row(row: SheetRow, item: int | None) -> Json:
     leaf = row.leaf and row.leaf.model_dump() | {"mark": mark(row.leaf)}
+    if leaf and leaf.get("doubt") == REWORDED:
+        leaf |= {"support": leaf["mark"], "doubt": None}
     return row._asdict() | {"leaf": leaf, "item": item}

@@ -1,10 +1,11 @@
 """Which extractor serves a guideline. A run knows extractors only by the two protocols here."""
 
+import warnings
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from notespan.errors import UsageError
+from notespan.errors import NotespanWarning, UsageError
 from notespan.extractors.llm.chat import Chat, Message
 from notespan.extractors.options import Options, flag
 from notespan.guidelines import Guideline, RecordGuideline
@@ -50,6 +51,9 @@ def llm_extractor(guideline: Guideline, options: Options) -> LlmExtractor:
     from notespan.extractors.llm.events import LlmEventExtractor
 
     guideline.check_types(options.get("events", ()))
+    if "weights" in options and not options.get("focus"):
+        message = "--weights is not used: with --model, it is only for --focus. Leave out one of the two."
+        warnings.warn(message, NotespanWarning, stacklevel=2)
     return LlmEventExtractor(guideline, options)
 
 
@@ -58,7 +62,8 @@ def verification_prompt(guideline: Guideline, options: Options) -> tuple[Message
     if isinstance(guideline, RecordGuideline):
         from notespan.extractors.records.verifying import PROMPT
 
-        return PROMPT if options.get("verify", guideline.verify) else ()
+        linked = "links" in options.get("stages", ["links"])  # or else an answer has no evidence to check
+        return PROMPT if linked and options.get("verify", guideline.verify) else ()
 
     from notespan.extractors.llm.event_verifying import EventVerifier
 

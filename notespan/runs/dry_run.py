@@ -12,7 +12,7 @@ from notespan.extractors.llm.chat import Message, Reply, Request
 from notespan.extractors.llm.endpoint import Endpoint
 from notespan.extractors.llm.reflecting import reflection_on
 from notespan.guidelines import Guideline, RecordGuideline
-from notespan.model import AnyResult, Note, Result, leaves
+from notespan.model import AnyResult, Node, Note, Result, leaves
 from notespan.parsers.notes.ids import counting_ids
 from notespan.parsers.outputs import output_format
 from notespan.runs.chats import Deferring, request_key
@@ -56,6 +56,8 @@ class Forecast:
     reflections: int = 0
     consolidates: bool = False
     checks: Checks | None = None
+    all_stages: int | None = None
+    """For questions, whose later stages wait for the earlier: about how many requests they all take."""
 
 
 def dry_run(job: Job, notes: Iterable[Note], output: Path | None, overwrite: bool) -> Forecast:
@@ -104,8 +106,12 @@ def dry_run(job: Job, notes: Iterable[Note], output: Path | None, overwrite: boo
         stack.enter_context(engine.running(folder.replies if folder else None, Deferring(count)))
         for _ in completed(to_send(), engine):
             pass
+    left = forecast.notes - forecast.finished - forecast.unreadable
+    if isinstance(guideline, RecordGuideline) and guideline.answers_questions:
+        from notespan.tasks.answers.answering import requests_a_case
+
+        forecast.all_stages = left * requests_a_case(options)
     if prompt := verification_prompt(guideline, options):
-        left = forecast.notes - forecast.finished - forecast.unreadable
         forecast.checks = _checks(prompt, left, done, guideline, options.get("events"))
     return forecast
 
@@ -120,7 +126,10 @@ def _checks(
     def findings(result: AnyResult) -> int:
         if isinstance(result, Result):
             return sum(not types or event.type in types for event in result.events)
-        return sum(leaf.support in ("quoted", "verified") for _, leaf in leaves(result.record))
+        checked: Node = result.record
+        if isinstance(guideline, RecordGuideline) and guideline.answers_questions:
+            checked = result.record.get("answer") or result.record.get("links")
+        return sum(leaf.support in ("quoted", "verified") for _, leaf in leaves(checked))
 
     known = done or guideline.worked_examples
     a_note = fmean(map(findings, known)) if known else 1

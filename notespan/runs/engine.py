@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from notespan.errors import EndpointError, NotespanError
-from notespan.extractors.llm.chat import Chat
+from notespan.extractors.llm.chat import Chat, Reply, Request
 from notespan.extractors.options import CONCURRENCY, Options
 from notespan.guidelines import Guideline
 from notespan.model import AnyResult, Note
@@ -114,12 +114,16 @@ class LlmEngine(Engine):
         except Exception as error:
             return _failed(self._guideline, note, describe_fault(error))
         if result.outcome in ("failed", "partial"):
-            # Forget what let this note down, or the next try would only replay it.
-            for request, reply in chat.exchanges:
-                suspect = result.outcome == "failed" or len(request.turns) > 1
-                if reply.status in ("cut_off", "too_long") or (reply.status == "ok" and suspect):
-                    self._session.memory.forget(request)
+            for request in _to_ask_again(chat.exchanges, result):
+                self._session.memory.forget(request)
         return result
+
+
+def _to_ask_again(exchanges: Sequence[tuple[Request, Reply]], result: AnyResult) -> list[Request]:
+    """What let the note down, which the next try would only replay. If no reply shows a fault, any may."""
+    suspects = [it for it in exchanges if it[1].status != "ok" or it[0].second_chance]
+    blamed = suspects if suspects and result.outcome == "partial" else exchanges
+    return [request for request, reply in blamed if reply.status in ("ok", "cut_off", "too_long")]
 
 
 def problem_with(note: Note) -> str | None:

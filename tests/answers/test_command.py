@@ -32,6 +32,42 @@ def test_a_run_resumes_and_keeps_its_answer_from_another_question(ask, server, c
     )
 
 
+def test_a_dry_run_counts_every_stage(ask, server):
+    call = (QUESTION, "note.txt", "--votes", 3, "--verify")
+    forecast = ask(*call, "--dry-run").out
+    assert "take about 16 requests" in forecast and "adds about 1 request " in forecast
+    assert "Verification" not in ask(*call, "--stages", "evidence", "--dry-run").out
+    server.script = script(verify={"quote": "", "answer": "yes"})
+    assert (ask(*call).status, len(server.requests)) == (0, 17)
+
+
+def test_a_key_of_other_cases_is_not_passed_over(ask):
+    assert "Check that the ids match" in ask(QUESTION, "note.txt", "--answers", "task/key.json").err
+
+
+def test_a_rerun_asks_again_for_what_was_misquoted(ask, server):
+    server.script = script(evidence={"quotes": ["Warfarin was held."]})
+    assert ask(QUESTION, "note.txt", "-o", "a.jsonl").status == 1
+    server.script = script()
+    assert ask(QUESTION, "note.txt", "-o", "a.jsonl").status == 0
+
+
+def test_the_reworded_question_is_not_called_unsupported(ask, cli, tmp_path):
+    ask(QUESTION, "note.txt", "-o", "a.jsonl")
+    cli("review", "a.jsonl", "-o", "a.html")
+    cli("convert", "a.jsonl", "-o", "a.md")
+    page, letter = ((tmp_path / name).read_text("utf-8") for name in ("a.html", "a.md"))
+    assert '"support":"reworded"' in page and '"support":"none"' not in page
+    assert "*[reworded]*" in letter and "UNSUPPORTED" not in letter
+    assert cli("schema", "patient-answer", "--check").out == "No problems.\n"
+
+
+def test_a_question_that_ends_like_a_file_name(ask, server):
+    assert ask("Why must I take vit.D", "note.txt").status == 0
+    assert "vit.D" in messages(server, "question")[0]
+    assert "my note.txt: no such file" in ask("my note.txt", "note.txt").err
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

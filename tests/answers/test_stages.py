@@ -149,6 +149,17 @@ def test_samples_that_disagree_are_not_unanswered(ask):
     assert (result.outcome, result.unanswered, result.answer) == ("partial", False, None)
 
 
+def test_samples_that_disagree_on_the_evidence_are_not_unanswered(ask):
+    result = ask({"evidence": [{"quotes": [it]} for it in (CLOT, HEPARIN, HOME)]}, votes=3)
+    assert (result.outcome, result.unanswered, "evidence" in result.record) == ("partial", False, False)
+    assert ask({"evidence": [{"quotes": it} for it in ([], [HOME], [])]}, votes=3).unanswered
+
+
+def test_the_terminal_shows_a_share_once(ask, capsys):
+    show_results([ask(votes=3)], readable=True, text=True)
+    assert f"{ANSWER}  [1][2]  [quoted 1.00]\n" in capsys.readouterr().out
+
+
 def test_verify_withdraws_a_link_and_checks_the_sentence(ask):
     links = [{"1": [link(HEPARIN), link(HOME)]}, {"1": [link(HEPARIN)]}]
     replies = {"links": links, "verify": {"quote": "started", "answer": "yes"}}

@@ -99,6 +99,16 @@ def test_a_rerun_asks_only_for_the_sample_that_failed(server, cli, job):
     assert [it["confidence"] for it in json.loads(Path("out.jsonl").read_text())["events"]] == [1, 1]
 
 
+@pytest.mark.parametrize("trouble", [BAD_REQUEST, completion("Not JSON.")])
+def test_a_rerun_does_not_pay_for_reflections_again(server, cli, job, trouble):
+    command = ["extract", *job, *server.arguments, "--verify"]
+    server.replies(BOTH, BOTH, trouble)
+    assert cli(*command).status == 1
+    server.requests.clear()
+    server.replies({"quote": "", "answer": "yes"})
+    assert (cli(*command).status, len(server.requests)) == (0, 2)
+
+
 def test_votes_that_cannot_differ_are_refused(server, extract):
     with pytest.raises(UsageError, match="Raise --temperature"):
         extract(votes=3, temperature=0)
@@ -164,6 +174,12 @@ def test_a_dry_run_counts_samples_reflections_and_checks(server, cli, job):
     assert sorted(map(kind, server.requests)) == ["check"] * 2 + ["draft"] * 3 + ["reflection"] * 3
     Path("more.txt").write_text("Smokes.")
     assert "Verification adds about 2 requests" in cli(*command, "more.txt", "--dry-run").out
+
+
+def test_weights_that_go_unused_are_pointed_out(server, cli, job):
+    assert (
+        "--weights is not used" in cli("extract", *job, *server.arguments, "--weights", "x", "--dry-run").err
+    )
 
 
 def test_each_pass_is_one_round_of_batch_files(cli, job):

@@ -4,6 +4,7 @@ import pytest
 
 from notespan.guidelines import load_guideline
 from notespan.guidelines.editing import definitions
+from tests.answers.cases import CLOT, HEPARIN, HOME, key, link, xml
 from tests.optimizing.falls import asked_for
 from tests.records.replies import said
 from tests.scripted_server import question
@@ -69,3 +70,26 @@ def test_a_stage_of_patient_answer_is_run_and_scored_alone(optimize, server):
     assert changed("patient-answer") == {("evidence",): HINT}
     assert (done.report["test"]["before"], done.report["test"]["after"]) == (0, 1)
     assert "Why drug" in question(next(it for it in server.requests if asked_for(it) == "advice"))
+
+
+@pytest.mark.parametrize(
+    ("stage", "poor", "good"),
+    [
+        ("question", {"question": "What happened?"}, {"question": "Why was he given heparin?"}),
+        ("answer", {"answer": "It was needed."}, {"answer": "He had heparin for a clot."}),
+        ("links", {"1": [link(HOME)]}, {"1": [link(CLOT), link(HEPARIN)]}),
+    ],
+)
+def test_the_other_stages_are_tuned_on_the_tasks_files(optimize, server, stage, poor, good):
+    ids = list(map(str, range(12)))
+    cases = xml(*ids)
+    for name in ids:
+        cases = cases.replace(f"{HOME} <", f"{HOME} Bed {name}.<", 1)
+    Path("task").mkdir()
+    Path("task/cases.xml").write_text(cases)
+    Path("task/key.json").write_text(key(*ids))
+    server.script = with_critic(lambda request, hinted: good if hinted else poor)
+    done = optimize("--only", stage, schema="patient-answer", gold="task")
+    assert done.status == 0, done.err
+    assert changed("patient-answer") == {(stage,): HINT}
+    assert done.report["test"]["before"] < done.report["test"]["after"] == 1

@@ -52,7 +52,7 @@ async def ask(chat: Chat, request: Request, reply_type: type[BaseModel], *, repa
     if not repair:
         return Answer(request, Reply("invalid", reason="the model's reply did not fit the schema"))
     again = Answer(request, reply).follow_up(f"That reply is not valid ({problem}). Give it again, as JSON.")
-    return await ask(chat, again, reply_type, repair=False)
+    return await ask(chat, replace(again, second_chance=True), reply_type, repair=False)
 
 
 def finished_part(text: str, reply_type: type[ReplyT], *, whole_items: bool = True) -> ReplyT | None:

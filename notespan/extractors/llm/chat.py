@@ -42,6 +42,8 @@ class Request:
     """In place of the run's."""
     reflection_follows: bool = False
     """Whatever the reply says, so that a dry run can count it."""
+    second_chance: bool = False
+    """It follows a reply that did not fit the schema."""
 
     @property
     def messages(self) -> list[Message]:

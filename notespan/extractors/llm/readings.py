@@ -55,8 +55,11 @@ async def read_samples(
         stands = revised(draft.found, reflection.found) if reflection.finished else Reading(draft.found)
         return Reading.after([draft, reflection, stands], stands.found)
 
-    reflects = options.get("reflect", options.get("verify", False))
-    return await sampled(read_and_reflect if reflects else read, chat, options)
+    return await sampled(read_and_reflect if reflects(options) else read, chat, options)
+
+
+def reflects(options: Options) -> bool:
+    return options.get("reflect", options.get("verify", False))
 
 
 def outcome_of(whole: Reading[T], samples: Sequence[Reading[T]], found_any: bool) -> Verdict:

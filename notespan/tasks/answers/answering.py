@@ -5,7 +5,7 @@ from typing import Any
 from notespan.errors import UsageError
 from notespan.extractors.llm.asking import together, verdict
 from notespan.extractors.llm.chat import Chat
-from notespan.extractors.llm.readings import Reading
+from notespan.extractors.llm.readings import Reading, reflects
 from notespan.extractors.options import Options, flag
 from notespan.extractors.records.verifying import verify
 from notespan.guidelines import RecordGuideline
@@ -90,6 +90,14 @@ class Answerer:
             return Reading({})
         given: list[Leaf] = [Leaf(value=it, support="input") for it in stages.case.given_answer.values()]
         return _under("links", await stages.links(given, stages.case.whole, "links"))
+
+
+def requests_a_case(options: Options) -> int:
+    """For a note that fits one request and answers its question, without verification."""
+    votes = options.get("votes", 1)
+    citing = votes * (1 + reflects(options))
+    each = {"question": 1, "evidence": citing, "answer": votes, "links": citing}
+    return sum(each[stage] for stage in set(options.get("stages", STAGES)))
 
 
 def _under(stage: str, step: Reading[Any]) -> Reading[Record]:

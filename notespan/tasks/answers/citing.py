@@ -12,12 +12,13 @@ from notespan.extractors.llm.asking import Answer, Json, together
 from notespan.extractors.llm.chat import Chat, Reply
 from notespan.extractors.llm.readings import Reading, read_samples
 from notespan.extractors.llm.reflecting import WITHDRAWN
-from notespan.extractors.llm.voting import tally
+from notespan.extractors.llm.voting import Votes, tally
 from notespan.extractors.options import Options
 from notespan.model import Match, Rejected
 from notespan.tasks.answers.case import Excerpt
 
 NOTHING_PLACED = Reply("invalid", reason="none of the model's quotes is in the note")
+NO_AGREEMENT = Reply("invalid", reason="the samples agree on no sentence")
 
 _SHORTEST_HALVED = 1_200
 
@@ -55,7 +56,7 @@ class Citing:
     """If the quotes are to answer one. A model that only misquotes has then not said that none does."""
 
     async def voted(self, chat: Chat, options: Options) -> Reading[list[Citation] | None]:
-        """In the order of the note. None if there are none, and no sample came to its end."""
+        """In the order of the note. None if there are none, and yet the samples did not say so."""
         samples = await read_samples(self._sample, self._revised, chat, options)
         finished = [sample.finished for sample in samples]
         ballots = [{link: sure for link, (sure, _) in sample.found.items()} for sample in samples]
@@ -67,6 +68,9 @@ class Citing:
             else:
                 doubted = f"a confidence of {votes.confidence:.2f}, below {self.threshold}"
                 rejected.append(self._set_aside(link[1], doubted if votes.carried() else votes.lost))
+        answered = Votes.among([n for n, ballot in enumerate(ballots) if ballot], finished)
+        if self.question and not kept and answered.count and answered.carried():
+            return Reading.after([*samples, Reading(None, replies=[NO_AGREEMENT])], None, rejected)
         return Reading.after(samples, kept if kept or any(finished) else None, rejected)
 
     async def _sample(self, chat: Chat) -> Reading[Ballot]:

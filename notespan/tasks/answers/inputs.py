@@ -1,10 +1,11 @@
 """Questions and their notes, from the task's XML, from a table, or from notes and one question for all."""
 
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from notespan.errors import InputError, UsageError
+from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.guidelines.records import CLINICIAN_QUESTION, QUESTION
 from notespan.model import Note
 from notespan.parsers.notes import Reading, read_notes
@@ -79,4 +80,11 @@ def _with_answers(notes: Iterator[Note], path: Path) -> Iterator[Note]:
     answers = {entry.id: entry.statements for entry in read_key(path) if entry.answer}
     if not answers:
         raise InputError(f"{path}: no case has `clinician_answer_sentences`. Leave out --answers.")
-    return (with_meta(note, case_meta("", "", answers.get(note.id, {}))) for note in notes)
+
+    def with_answer(note: Note) -> Note:
+        if note.id not in answers:
+            message = f"{path}: some cases have no answer here, so none is linked. Check that the ids match."
+            warnings.warn(message, NotespanWarning, stacklevel=2)
+        return with_meta(note, case_meta("", "", answers.get(note.id, {})))
+
+    return map(with_answer, notes)

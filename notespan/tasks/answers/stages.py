@@ -12,17 +12,15 @@ from notespan.extractors.llm.voting import Votes, sampled
 from notespan.extractors.options import Options
 from notespan.extractors.records.consolidating import Candidate, consolidated
 from notespan.extractors.records.grounding import leaf_of
-from notespan.guidelines.records import Fields
+from notespan.guidelines.records import REWORDED, Fields
 from notespan.model import Leaf, Node, Rejected
 from notespan.tasks.answers import wording
 from notespan.tasks.answers.case import Case, Excerpt, one_line, sentences_of
-from notespan.tasks.answers.citing import Citation, Citing, Quoted
+from notespan.tasks.answers.citing import NO_AGREEMENT, Citation, Citing, Quoted
 from notespan.tasks.answers.prompting import Prompter
 
-REWORDED = "it rewords the question, and cites no note"
 NOT_LINKED = "the links stage was left out"
 NO_QUESTION = Reply("invalid", reason="the model wrote no question")
-NO_AGREEMENT = Reply("invalid", reason="the samples agree on no sentence of an answer")
 
 _STATEMENTS_AT_ONCE = 12
 _TOKENS_A_WORD = 8

@@ -1,7 +1,7 @@
 // A record's statements beside the notes that they came from.
 
 const [EVIDENCE_COLOUR, CONFLICT_COLOUR] = ["#0072b2", "#d55e00"];
-const SUPPORT_WORDS = { none: "⚠ unsupported", quoted: "quoted", verified: "✓ verified" };
+const SUPPORT_WORDS = { none: "⚠ unsupported", quoted: "quoted", verified: "✓ verified", reworded: "reworded" };
 
 function rowMatches({ section, leaf }) {
   const labels = leaf ? { support: leaf.support } : {};
