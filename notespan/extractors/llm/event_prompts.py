@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
+from notespan.extractors.llm.hints import Hint
 from notespan.guidelines import Argument, EventGuideline
 from notespan.schemas.event_reply import EventReplyFormat
 
@@ -11,6 +12,7 @@ ONE_STEP = (
 )
 TWO_STEP = "Answer a question about the events that a clinical note states, as JSON."
 _DENIAL = "A denial is a mention."
+_HINTS = "Hints are words that were keywords in other notes. Here they may not be, and other words may."
 _MOST_TYPES_NAMED = 12
 _QUOTING = (
     "An event's keyword is its trigger: the word or short phrase that names it. Copy every keyword and quote"
@@ -24,7 +26,7 @@ def instructions(task: str, guideline: EventGuideline, form: EventReplyFormat) -
         f"{task} {guideline.description}".strip(),
         _section("Event types", types),
         _section("Arguments", _arguments(form)),
-        _section("Rules", [*guideline.rules, _QUOTING]),
+        _section("Rules", [*guideline.rules, _HINTS, _QUOTING]),
     ]
     return "\n\n".join(filter(None, sections))
 
@@ -62,13 +64,18 @@ def _explain(name: str, argument: Argument, form: EventReplyFormat) -> str:
     )
 
 
-def events_question(text: str, type_names: Collection[str]) -> str:
+def events_question(text: str, type_names: Collection[str], hints: Iterable[Hint]) -> str:
     types = ", ".join(type_names) if len(type_names) <= _MOST_TYPES_NAMED else "the event types"
-    return f"Note: {text}\n\nWhich of {types} does this note mention, and in which words? {_DENIAL}"
+    return f"{_note(text, hints)}Which of {types} does this note mention, and in which words? {_DENIAL}"
 
 
-def triggers_question(text: str, type_name: str) -> str:
-    return f"Note: {text}\n\nIn which words does this note mention {type_name}, if it does? {_DENIAL}"
+def triggers_question(text: str, type_name: str, hints: Iterable[Hint]) -> str:
+    return f"{_note(text, hints)}In which words does this note mention {type_name}, if it does? {_DENIAL}"
+
+
+def _note(text: str, hints: Iterable[Hint]) -> str:
+    listed = ", ".join(f'"{word}" ({type_name})' for word, type_name in hints)
+    return f"Note: {text}\n\nHints: {listed or 'none'}.\n"
 
 
 def arguments_question(text: str, type_name: str, trigger: str, context: Iterable[str]) -> str:

@@ -1,7 +1,7 @@
 """Two ways to ask for a passage's events: all at once, or triggers first and then each one's arguments."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,6 +13,7 @@ from notespan.anchoring import Unplaced
 from notespan.extractors.llm import event_prompts as prompts
 from notespan.extractors.llm.asking import Answer, Json, ask, exchange, together
 from notespan.extractors.llm.chat import Chat, Message, Reply, Request, system, user
+from notespan.extractors.llm.hints import KnownTriggers
 from notespan.extractors.llm.placing import Passage
 from notespan.extractors.llm.retrieval import Example, ExamplePool
 from notespan.guidelines import EventGuideline
@@ -65,6 +66,7 @@ class Strategy(ABC):
             for result in guideline.worked_examples
             if result.text
         ]
+        self._known = KnownTriggers([*self._own_examples, *(pool.examples if pool else ())])
 
     @abstractmethod
     async def read(self, note: Note, passage: Passage, chat: Chat) -> list[Reply]:
@@ -72,6 +74,20 @@ class Strategy(ABC):
 
     def _fixed(self, show: Callable[[Labelled], Iterable[Message]]) -> tuple[Message, ...]:
         return (self._instructions, *(message for example in self._own_examples for message in show(example)))
+
+    def _undisputed(self, claims: Sequence[Claim], note: Note, passage: Passage) -> list[Claim]:
+        """A model that finds nothing of one type is apt to borrow the trigger of another."""
+        types = defaultdict(set)
+        for claim in claims:
+            types[claim.trigger.casefold()].add(claim.type)
+        kept = []
+        for claim in claims:
+            rivals = types[claim.trigger.casefold()] - {claim.type}
+            if rivals and (owner := self._known.rightful_type(claim.type, rivals, claim.trigger, note)):
+                passage.reject(claim.trigger, f"{claim.type}.trigger", f"these words name the {owner} event")
+            else:
+                kept.append(claim)
+        return kept
 
     async def _ask(self, question: Question, wording: str, topic: Topic, note: Note, chat: Chat) -> Answer:
         chosen = self._pool.choose(note, topic.text, question.kind_of, question.kinds) if self._pool else []
@@ -93,19 +109,23 @@ class OneStep(Strategy):
     @cached_property
     def question(self) -> Question:
         def show(example: Labelled) -> Iterable[Message]:
-            return exchange(
-                prompts.events_question(example.text, self._form.types), self._form.write(example.answer)
-            )
+            return exchange(self._wording(example.text, example.source), self._form.write(example.answer))
 
         def kind_of(events: list[Event]) -> int:
             return min(sum(event.type in self._form.types for event in events), 2)
 
         return Question(self._fixed(show), self._form.reply_type, show, kind_of)
 
+    def _wording(self, text: str, source: Note) -> str:
+        return prompts.events_question(
+            text, self._form.types, self._known.hints(text, source, self._form.types)
+        )
+
     async def read(self, note: Note, passage: Passage, chat: Chat) -> list[Reply]:
-        wording = prompts.events_question(passage.shown, self._form.types)
+        wording = self._wording(passage.shown, note)
         answer = await self._ask(self.question, wording, Topic(passage.shown), note, chat)
-        unplaced = [claim for claim in self._form.read(answer.content) if not passage.add(claim)]
+        claims = self._undisputed(self._form.read(answer.content), note, passage)
+        unplaced = [claim for claim in claims if not passage.add(claim)]
         if not unplaced or answer.reply.status != "ok":
             return [answer.reply]
         failures, keywords = await _repair(answer, [(it.type, it.trigger) for it in unplaced], chat)
@@ -120,7 +140,9 @@ class TwoStep(Strategy):
     async def read(self, note: Note, passage: Passage, chat: Chat) -> list[Reply]:
         by_type = await together(self._read_type(name, note, passage, chat) for name in self._form.types)
         # Placed only now, so that the result does not depend on which reply came first.
-        found = [it for _, claims in by_type for it in claims]
+        given = [it for _, claims in by_type for it in claims]
+        undisputed = set(self._undisputed([claim for claim, _, _ in given], note, passage))
+        found = [it for it in given if it[0] in undisputed]
         for claim, context, repaired in found:
             if not repaired:
                 passage.add(claim, context)
@@ -148,10 +170,13 @@ class TwoStep(Strategy):
             claims.append((claim, context or [], quote in repairs))
         return replies, claims
 
+    def _wording(self, text: str, source: Note, type_name: str) -> str:
+        return prompts.triggers_question(text, type_name, self._known.hints(text, source, [type_name]))
+
     async def _ask_triggers(
         self, type_name: str, note: Note, passage: Passage, chat: Chat
     ) -> tuple[list[Reply], list[str], list[str]]:
-        wording = prompts.triggers_question(passage.shown, type_name)
+        wording = self._wording(passage.shown, note, type_name)
         topic = Topic(passage.shown, type_name)
         answer = await self._ask(self._triggers_questions[type_name], wording, topic, note, chat)
         quotes = answer.content.get("keywords", [])
@@ -178,7 +203,7 @@ class TwoStep(Strategy):
             return [event.trigger.text for event in events if event.type == type_name]
 
         def show(example: Labelled) -> Iterable[Message]:
-            wording = prompts.triggers_question(example.text, type_name)
+            wording = self._wording(example.text, example.source, type_name)
             return exchange(wording, {"keywords": triggers(example.answer)})
 
         return Question(self._fixed(show), Triggers, show, lambda events: min(len(triggers(events)), 2))

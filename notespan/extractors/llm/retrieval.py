@@ -50,7 +50,7 @@ class ExamplePool(Generic[T]):
         named: Sequence[str] = (),
     ) -> None:
         """If notes are `named` by id, they are the examples for every text."""
-        self._examples = examples = _with_ids(examples, named) if named else examples
+        self.examples = examples = _with_ids(examples, named) if named else examples
         self._named = bool(named)
         self._select = select
         self._shots = shots
@@ -60,7 +60,7 @@ class ExamplePool(Generic[T]):
             self._vectors = self._embed(texts)
         self._by_identity = defaultdict(list)
         for index, example in enumerate(examples):
-            for identity in _identities(example.source):
+            for identity in identities(example.source):
                 self._by_identity[identity].append(index)
 
     def choose(
@@ -70,15 +70,15 @@ class ExamplePool(Generic[T]):
 
         An example whose kind is None is never chosen. The zero-one-many rule takes one for each of `kinds`.
         """
-        own = {index for identity in _identities(note) for index in self._by_identity.get(identity, ())}
+        own = {index for identity in identities(note) for index in self._by_identity.get(identity, ())}
         if self._named:
-            others = (example for index, example in enumerate(self._examples) if index not in own)
+            others = (example for index, example in enumerate(self.examples) if index not in own)
             return [example for example in others if kind_of(example.answer) is not None]
         relevance = _similarities(self._vectors, self._embed([text])).ravel()
         ranked = (
             (index, kind)
             for index in np.argsort(-relevance, kind="stable").tolist()
-            if index not in own and (kind := kind_of(self._examples[index].answer)) is not None
+            if index not in own and (kind := kind_of(self.examples[index].answer)) is not None
         )
         if self._select == "zero-one-many":
             chosen = _one_of_each(ranked, list(kinds))
@@ -86,7 +86,7 @@ class ExamplePool(Generic[T]):
             chosen = self._diverse([index for index, _ in islice(ranked, _MMR_CANDIDATES)], relevance)
         else:
             chosen = [index for index, _ in islice(ranked, self._shots)]
-        return [self._examples[index] for index in reversed(chosen)]
+        return [self.examples[index] for index in reversed(chosen)]
 
     def _diverse(self, candidates: list[int], relevance: NDArray[np.float32]) -> list[int]:
         """Maximal marginal relevance: like the text, and unlike those already chosen."""
@@ -146,7 +146,7 @@ def _similarities(these: Any, those: Any) -> NDArray[np.float32]:
     return product if isinstance(product, np.ndarray) else np.asarray(product.toarray())
 
 
-def _identities(note: Note) -> tuple[Hashable, Hashable]:
+def identities(note: Note) -> tuple[Hashable, Hashable]:
     """A note is never its own example: not under its id, nor saved again under another."""
     return ("id", note.id), ("text", text_identity(note.text))
 

@@ -21,9 +21,9 @@ events:
         required: true
         brat: &status_time {type: StatusTime, role: Status}
         labels:
-          none: {definition: "Does not use it, or never has.", marks: negated}
-          current: Uses it now, however seldom.
-          past: {definition: Used it and has stopped., marks: past}
+          none: {definition: "Does not use it, or never has (denies, no, non-).", marks: negated}
+          current: Uses it now, however seldom (admits, socially, rarely).
+          past: {definition: "Used it and has stopped (quit, former, ex-, in the past).", marks: past}
       amount: How much (2 packs, a glass, heavy).
       frequency: How often (per day, on weekends, rarely).
       duration: &duration For how long (for 20 years).
@@ -129,6 +129,15 @@ examples:
   - >-
     SOCIAL HISTORY: The patient {resides|LivingStatus#1 status=current} {in a nursing home|household=with_others#1}.
     No pets. She does not drive.
+  - >-
+    SOCIAL HISTORY: An {ex-smoker|Tobacco#1 status=past} who {rarely|status=current#2 frequency#2}
+    {drinks|Alcohol#2}. {No history of|status=none#3} {substance abuse|Drug#3}.
+  - >-
+    SOCIAL HISTORY: Noncontributory.
+  - >-
+    PERSONAL HISTORY: He {smoked|Tobacco#1} {for 12 years|duration#1} but {quit|status=past#1}
+    {last spring|history#1}. He {denies|status=none#2} {ethanol|Alcohol#2}. {Marijuana|Drug#3 substance#3}
+    {in the past|status=past#3}.
 
 mappings:
   sdoh:

@@ -1,0 +1,73 @@
+import pytest
+
+import notespan
+from notespan import Note
+from tests.scripted_server import question
+
+NOTHING = {"Fall": "not mentioned", "Faint": "not mentioned"}
+GUIDELINE = """\
+version: 1
+name: falls
+events: {Fall: A fall., Faint: A faint.}
+examples:
+  - "He {tripped over|Fall#1} a rug, and later {swooned|Faint#2}."
+  - "Over and over she said that it was over."
+  - "She {collapsed|Fall#1}. Her lung collapsed, and the vein collapsed."
+"""
+
+
+@pytest.fixture
+def extract(server, tmp_path):
+    def run(note, more="", **options):
+        (tmp_path / "falls.yaml").write_text(GUIDELINE + more)
+        return next(notespan.extract_many([note], tmp_path / "falls.yaml", **server.options, **options))
+
+    return run
+
+
+def hints(server):
+    return question(server.requests[-1]).split("Hints: ")[1].splitlines()[0]
+
+
+def test_a_hint_is_the_telling_word_of_a_trigger_as_this_note_has_it(server, extract):
+    server.replies(NOTHING)
+    extract(Note("a", "Tripping over cables. Swoons. Collapsed lung."))
+    assert hints(server) == '"Tripping" (Fall), "Swoons" (Faint).'
+
+
+def test_hints_are_only_of_the_types_asked_for(server, extract):
+    server.replies({"Faint": "not mentioned"})
+    extract(Note("a", "Tripped."), events=["Faint"])
+    assert hints(server) == "none."
+
+
+def test_all_the_gold_gives_hints_but_never_to_its_own_note(server, extract, tmp_path):
+    (tmp_path / "gold.markup").write_text("She {slipped|Fall#1} on ice.\n---\nHe {stumbled|Fall#1}.")
+    server.replies(NOTHING)
+    extract(Note("a", "Slipped indoors."), examples=tmp_path / "gold.markup", shots=0)
+    assert hints(server) == '"Slipped" (Fall).'
+    extract(Note("a", "She slipped on ice."), examples=tmp_path / "gold.markup", shots=0)
+    assert hints(server) == "none."
+
+
+def both(keyword):
+    return {name: [{"keyword": keyword}] for name in NOTHING}
+
+
+def test_words_given_for_two_types_go_to_the_one_that_the_examples_bear_out(server, extract):
+    server.replies(both("swooned"))
+    result = extract(Note("a", "She swooned."))
+    assert [event.type for event in result.events] == ["Faint"]
+    assert [(it.field, it.reason) for it in result.rejected] == [
+        ("Fall.trigger", "these words name the Faint event")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("keyword", "more"), [("dropped", ""), ("swooned", '  - "He {keeled|Fall#1 Faint#2} over."\n')]
+)
+def test_both_stay_if_the_examples_do_not_know_the_words_or_let_the_types_share(
+    server, extract, keyword, more
+):
+    server.replies(both(keyword))
+    assert len(extract(Note("a", f"She {keyword}."), more).events) == 2
