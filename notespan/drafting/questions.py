@@ -99,17 +99,27 @@ fields: the things to fill in.
 
 _EVENTS_SECTION = """\
 3. RASH
-Mark each skin eruption by its name. Bruises are not rashes.
-Course (required): spreading if it has grown, or resolved once it has cleared.
-Site: mark the words for the body part."""
+a) Trigger: mark each skin eruption by its name, which will often be a word such as "rash" or "hives". \
+Bruises are not rashes.
+Examples: Hives after the first dose.
+b) Course (required): say how the eruption has changed since it began.
+Label Example
+spreading The rash has reached her neck.
+resolved Eczema, now clear.
+c) Site: mark the words for the body part.
+
+4. FEVER
+Mark a raised temperature, whether it was measured or only felt. Nothing else is recorded about it."""
 _EVENTS_ANSWER = """{
-"event_types": [{"name": "Rash", "quote": "Mark each skin eruption by its name",
-  "definition": "A skin eruption, not a bruise. The trigger is its name."}],
+"event_types": [
+  {"name": "Rash", "quote": "mark each skin eruption by its name",
+   "definition": "A skin eruption, not a bruise. The trigger is its name."},
+  {"name": "Fever", "quote": "Mark a raised temperature", "definition": "A fever, measured or felt."}],
 "arguments": [
   {"name": "course", "quote": "Course (required)", "definition": "How it changes.", "of": ["Rash"],
    "required": true, "on_trigger": false, "default": null, "labels": [
-    {"name": "spreading", "quote": "spreading if it has grown", "definition": "Has grown.", "mark": null},
-    {"name": "resolved", "quote": "resolved once it has", "definition": "Has cleared.", "mark": "past"}]},
+    {"name": "spreading", "quote": "spreading The rash has", "definition": "Has grown.", "mark": null},
+    {"name": "resolved", "quote": "resolved Eczema", "definition": "Has cleared.", "mark": "past"}]},
   {"name": "site", "quote": "Site: mark the words", "definition": "The body part.", "of": ["Rash"],
    "required": false, "on_trigger": false, "default": null, "labels": []}],
 "rules": [], "unsupported": []}"""
