@@ -166,12 +166,12 @@ def _record_guideline(schema: str | None, gold: Path, predicted: Path) -> "Recor
     """The one that --schema names, or else the built-in one that the predictions do."""
     from notespan.guidelines import BUILT_IN, RecordGuideline, load_guideline
     from notespan.model import RecordResult
-    from notespan.parsers.record_gold import is_results_file
+    from notespan.parsers.record_gold import is_jsonl
     from notespan.parsers.results import read_results
 
     if (
         not schema
-        and is_results_file(predicted)
+        and is_jsonl(predicted)
         and isinstance(first := next(read_results(predicted), None), RecordResult)
     ):
         if first.guideline not in BUILT_IN:

@@ -2,7 +2,6 @@
 
 import sys
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,6 +9,7 @@ import typer
 
 from notespan.errors import UsageError
 from notespan.extractors.options import Strategy
+from notespan.extras import require
 
 BASES = {"spans": "sentence-transformers/all-MiniLM-L6-v2", "t5": "google/flan-t5-small"}
 
@@ -55,8 +55,7 @@ def train(
     guideline = load_guideline(schema)
     if not isinstance(guideline, EventGuideline):
         raise UsageError(f"{schema} is a record guideline, and only events can be trained. Use --model.")
-    if not all(map(find_spec, ("torch", "transformers", "onnx"))):
-        raise UsageError('training needs the train extra. In notespan\'s folder: pip install ".[train]"')
+    require("train", "training", "torch", "transformers", "onnx")
 
     from notespan.learning import generator_training, training
     from notespan.learning.fitting import Progress

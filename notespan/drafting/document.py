@@ -5,13 +5,13 @@ import re
 import warnings
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
 from io import BytesIO
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from notespan.errors import InputError, NotespanWarning, UsageError
+from notespan.errors import InputError, NotespanWarning
+from notespan.extras import require
 from notespan.files import read_text
 from notespan.text import CleanText, split
 
@@ -86,10 +86,7 @@ def read_document(path: Path) -> Document:
 
 
 def _content(path: Path, library: str) -> BytesIO:
-    if not find_spec(library):
-        raise UsageError(
-            f'reading {path.suffix} needs the draft extra. In notespan\'s folder: pip install ".[draft]"'
-        )
+    require("draft", f"reading {path.suffix}", library)
     return BytesIO(path.read_bytes())
 
 

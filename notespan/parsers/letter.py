@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from notespan.files import writing
 from notespan.guidelines import RecordGuideline
-from notespan.guidelines.records import REWORDED, Fields, RecordField, title
+from notespan.guidelines.records import QUESTION, REWORDED, Fields, RecordField, title
 from notespan.model import Evidence, Leaf, Node, RecordResult, leaves
 from notespan.parsers.brat.file_names import FileNames
 from notespan.parsers.format import Output
@@ -57,6 +57,9 @@ def _lines(result: RecordResult, guideline: RecordGuideline | None) -> Iterator[
     yield Line("warning", DRAFT)
     if result.outcome != "ok":
         yield Line("warning", f"INCOMPLETE ({result.outcome}): {result.reason}. Facts may be missing.")
+    if guideline and guideline.input == "question" and QUESTION in result.meta:
+        yield Line("section", "The patient's words")
+        yield Line("item", result.meta[QUESTION])
     empty = NOT_RECORDED if result.outcome == "ok" else "Not found in what could be read"
     yield from _group_lines(result.record, guideline.fields if guideline else {}, empty, "")
 

@@ -19,14 +19,14 @@ from notespan.parsers.results import read_results
 from notespan.parsers.tables import read_rows
 
 
-def is_results_file(path: Path) -> bool:
+def is_jsonl(path: Path) -> bool:
     return path.suffix.lower() in (".jsonl", ".ndjson")
 
 
 def read_record_gold(path: str | PathLike[str], guideline: RecordGuideline) -> Iterator[RecordResult]:
     """In a folder, `ID.json` is a record, and `ID.txt` beside it is its note."""
     path = Path(path)
-    if is_results_file(path):
+    if is_jsonl(path):
         return checked_records(read_results(path), path, guideline)
     if path.is_dir():
         files = {name: found for name, found in files_below(path).items() if ".json" in found}

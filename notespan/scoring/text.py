@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import LCSseq
 
 from notespan.errors import UsageError
+from notespan.extras import require
 from notespan.scoring.counts import Counts
 
 ROUGES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
@@ -88,12 +89,9 @@ def extractiveness(source: str, summary: str) -> Extractiveness | None:
 
 def bertscores(references: Sequence[str], predicted: Sequence[str], model: str) -> list[dict[str, float]]:
     """By a model that the `bert-score` package knows, such as roberta-large. An empty text scores 0."""
-    try:
-        import bert_score
-    except ImportError:
-        raise UsageError(
-            'BERTScore needs an extra. In notespan\'s folder: pip install ".[bertscore]"'
-        ) from None
+    require("bertscore", "BERTScore", "bert_score")
+    import bert_score
+
     if model not in bert_score.utils.model2layers:
         raise UsageError(f"--bertscore: bert-score does not know {model!r}. Try roberta-large.")
     scored = [

@@ -11,7 +11,7 @@ from notespan.guidelines import RecordGuideline
 from notespan.parsers import mediqa
 from notespan.parsers.outcomes import read_outcomes
 from notespan.parsers.outputs import outcomes_path
-from notespan.parsers.record_gold import is_results_file, read_record_gold
+from notespan.parsers.record_gold import is_jsonl, read_record_gold
 from notespan.scoring.pairing import paired, warn_of_failures
 from notespan.scoring.records import Records
 from notespan.scoring.text import bertscores, extractiveness, rouge
@@ -75,7 +75,7 @@ def _entries(
     """With the ids of those that are not ok. A table that we wrote has its outcomes beside it."""
     if isinstance(source, str | PathLike):
         path = Path(source)
-        if not (is_results_file(path) or path.is_dir()):
+        if not (is_jsonl(path) or path.is_dir()):
             outcomes = read_outcomes(outcomes_path(path, "mediqa"))
             return list(mediqa.read_entries(path, task)), [it.id for it in outcomes if it.outcome != "ok"]
         source = read_record_gold(path, guideline)

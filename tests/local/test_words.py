@@ -38,7 +38,9 @@ def test_words_hold_every_visible_character_at_its_place(text):
 
 
 @given(
-    st.lists(st.sampled_from([" no", " 흡연하지않습니다", ".", "\n", GAP, " \ud800", " xqzv" * 9]), max_size=40),
+    st.lists(
+        st.sampled_from([" no", " 흡연하지않습니다", ".", "\n", GAP, " \ud800", " xqzv" * 9]), max_size=40
+    ),
     st.integers(1, 30),
 )
 def test_each_word_is_in_one_core_and_no_window_is_too_long(vocabulary, some, times):

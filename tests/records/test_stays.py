@@ -86,6 +86,12 @@ def test_a_stay_with_nothing_to_read_fails_alone(tmp_path):
     assert "no notes" in found["1"].problem and found["2"].problem is None
 
 
+def test_a_row_whose_text_was_lost_is_named(tmp_path):
+    rows = "hadm_id,timestamp,text\n1,2031-01-01,None\n1,2031-01-02,NULL\n1,2031-01-03,\n"
+    with pytest.warns(NotespanWarning, match=r"notes.csv:3: .* empty or null \(2\)"):
+        assert texts(stays(table(tmp_path, rows))["1"]) == ["None"]
+
+
 def test_folders_are_ordered_by_the_dates_or_numbers_in_their_names(tmp_path):
     a = ["a/day-2.txt", "a/day-10.txt"]
     b = ["b/ward 28-01-2031.txt", "b/clinic 2031-02-01_0900.txt", "b/alert 2031-02-01_1400.txt"]

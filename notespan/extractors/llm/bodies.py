@@ -9,11 +9,11 @@ from typing import Any
 from pydantic import ConfigDict, create_model
 from pydantic_core import from_json, to_json
 
-from notespan.errors import UsageError
 from notespan.extractors.llm.chat import Request
 from notespan.extractors.llm.endpoint import Endpoint
 from notespan.extractors.llm.responses import Response
 from notespan.extractors.options import InstructorMode, Options
+from notespan.extras import require
 
 _REASONING_TOKENS = 25_000
 _FIRST_WITH_CACHE_MARKS = (5, 6)
@@ -116,13 +116,10 @@ def request_body(request: Request, options: Options, dialect: Dialect) -> dict[s
 
 def _by_instructor(request: Request, mode: InstructorMode) -> dict[str, Any]:
     """instructor only words the request. Its retries, templates and errors would repeat or quote the note."""
-    try:
-        from instructor import Mode
-        from instructor.processing.response import handle_response_model
-    except ImportError:
-        raise UsageError(
-            '--instructor needs an extra. In notespan\'s folder: pip install ".[instructor]"'
-        ) from None
+    require("instructor", "--instructor", "instructor")
+    from instructor import Mode
+    from instructor.processing.response import handle_response_model
+
     _, body = handle_response_model(
         _model_with(to_json(request.schema)),
         Mode[mode.upper().replace("-", "_")],

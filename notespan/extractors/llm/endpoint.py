@@ -10,6 +10,7 @@ from urllib.parse import parse_qs, quote, urlsplit
 
 from notespan.errors import EndpointError, UsageError
 from notespan.extractors.options import Options
+from notespan.extras import require
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
@@ -147,11 +148,10 @@ def _origin(url: str | None) -> tuple[str, str, int | None] | None:
 
 
 def _entra(scope: str) -> Callable[[], Awaitable[str]]:
-    try:
-        from azure.core.exceptions import AzureError
-        from azure.identity import DefaultAzureCredential, get_bearer_token_provider
-    except ImportError:
-        raise UsageError('--entra needs an extra. In notespan\'s folder: pip install ".[azure]"') from None
+    require("azure", "--entra", "azure.identity")
+    from azure.core.exceptions import AzureError
+    from azure.identity import DefaultAzureCredential, get_bearer_token_provider
+
     provider = get_bearer_token_provider(DefaultAzureCredential(), scope)
     one_at_a_time = asyncio.Lock()
 

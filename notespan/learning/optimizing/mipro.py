@@ -15,7 +15,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TypeVar
 
-from notespan.errors import UsageError
 from notespan.extractors.llm.events import is_complete
 from notespan.guidelines import EventGuideline, Guideline
 from notespan.learning.optimizing.cases import Case
@@ -27,11 +26,7 @@ from notespan.learning.optimizing.targets import Target, redefined
 from notespan.model import Result, plain
 
 os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"  # or a price list may be fetched
-try:
-    import dspy
-    import optuna  # noqa: F401  DSPy would miss it only after the first calls were paid for
-except ImportError:
-    raise UsageError('--method mipro needs an extra. In notespan\'s folder: pip install ".[dspy]"') from None
+import dspy
 
 T = TypeVar("T")
 

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple, cast
 
 from notespan.errors import UsageError
 from notespan.extractors.options import Options
+from notespan.extras import require
 from notespan.files import content_digest, read_text, refuse_existing, writing
 from notespan.guidelines import BUILT_IN, EventGuideline, Guideline, load_guideline
 from notespan.guidelines.editing import rewritten, source_text
@@ -161,6 +162,8 @@ def _check(schema: str, output: Path, plan: Plan, options: Options) -> None:
 def _method(plan: Plan, options: Options) -> Callable[[Search, Sequence[Case]], None]:
     if plan.method == "loop":
         return lambda search, _: criticise_and_rewrite(search, plan.rounds, plan.batch)
+    # DSPy would miss optuna only after the first calls were paid for.
+    require("dspy", "--method mipro", "dspy", "optuna")
     from notespan.learning.optimizing.mipro import search_jointly
 
     return lambda search, examples: search_jointly(

@@ -7,11 +7,11 @@ import tempfile
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from os import PathLike
 from typing import TYPE_CHECKING, Any, get_args
 
-from notespan.errors import NotespanWarning, UsageError
+from notespan.errors import NotespanWarning
+from notespan.extras import require
 from notespan.files import make_folder
 from notespan.guidelines import EventGuideline, Guideline, Schema, load_guideline
 from notespan.guidelines.events import Mark
@@ -64,8 +64,7 @@ def to_frame(
 
     `frame.attrs["not_ok"]` has the outcome of each note that was not fully processed, by its id.
     """
-    if not find_spec("pandas"):
-        raise UsageError('to_frame needs an extra. In notespan\'s folder: pip install ".[pandas]"')
+    require("pandas", "to_frame", "pandas")
     layout = _Layout(load_guideline(schema) if schema else None)
     not_ok: dict[str, Outcome] = {}
     cells: list[Cells] = []

@@ -20,6 +20,7 @@ from notespan.parsers.tables.opening import is_stored, is_text, rows_ahead
 
 ID_NAMES = ("note_id", "id", "row_id", "document_id", "doc_id", "report_id")
 TEXT_NAMES = ("text", "note_text", "note", "report_text", "document_text", "note_body", "body", "content")
+NO_TEXT = ("", "NULL", "\\N")
 PATIENT_NAMES = ("patient_id", "person_id", "subject_id", "pat_id")
 OTHER_PATIENT_NAMES = ("patient", "mrn", "pat_mrn_id")
 """Used only if the table has none of the above."""
@@ -50,7 +51,7 @@ def table_notes(path: Path, reading: Reading) -> Iterator[Placed]:
 
 def _unless_null(place: str, note: Note) -> Placed:
     """A text that was lost must not pass for one with nothing in it, and CSV cannot tell the two apart."""
-    if not note.problem and note.text in ("", "NULL", "\\N"):
+    if not note.problem and note.text in NO_TEXT:
         note = replace(note, text="", problem=f"{place}: this row's text is empty or null.")
     return place, note
 

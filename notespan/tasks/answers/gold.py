@@ -9,7 +9,7 @@ from notespan.anchoring import Unplaced
 from notespan.errors import InputError
 from notespan.guidelines import RecordGuideline
 from notespan.model import Leaf, Note, Record, RecordResult
-from notespan.parsers.record_gold import is_results_file, read_record_gold
+from notespan.parsers.record_gold import is_jsonl, read_record_gold
 from notespan.parsers.tables import is_table
 from notespan.tasks.answers.case import Case, case_meta
 from notespan.tasks.answers.entries import SUPPLEMENTARY, Entry, read_key
@@ -37,7 +37,7 @@ def _task_files(path: Path) -> tuple[Path | None, Path | None]:
 
 def labelled_cases(path: str | PathLike[str], guideline: RecordGuideline) -> Iterator[RecordResult]:
     """A record lacks each stage that the files have no labels for. A key that is named chooses the cases."""
-    if is_results_file(path := Path(path)):
+    if is_jsonl(path := Path(path)):
         return read_record_gold(path, guideline)
     if is_table(path) and not is_key(path):
         return (_from_row(note, path, guideline) for note in table_questions(path, {}, ["evidence"]))

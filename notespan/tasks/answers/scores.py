@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.guidelines import RecordGuideline
 from notespan.guidelines.records import STAGES
-from notespan.parsers.record_gold import is_results_file
+from notespan.parsers.record_gold import is_jsonl
 from notespan.scoring.counts import Counts
 from notespan.scoring.ngrams import bleu, sari
 from notespan.scoring.pairing import paired, warn_of_failures
@@ -89,7 +89,7 @@ def _references(gold: Records, guideline: RecordGuideline) -> list[Entry]:
 
 def _predictions(predicted: Records, gold: Records, guideline: RecordGuideline) -> list[Entry]:
     if isinstance(predicted, str | PathLike):
-        if not is_results_file(path := Path(predicted)):
+        if not is_jsonl(path := Path(predicted)):
             # The references for questions are in the XML, and those for answers in the key.
             named = Path(gold) if isinstance(gold, str | PathLike) else Path()
             return read_submission(path, "question" if is_xml(named) else "answer" if is_key(named) else None)

@@ -14,6 +14,7 @@ from notespan.parsers.notes import PATIENT, Reading
 from notespan.parsers.notes.from_table import (
     DATE_NAMES,
     ID_NAMES,
+    NO_TEXT,
     TEXT_NAMES,
     TIME_NAMES,
     lost_to_a_formula,
@@ -91,10 +92,13 @@ def _survey(
     firsts: dict[str, tuple[str, bool]] = {}
     patients: dict[str, tuple[str, str]] = {}
     unclear: dict[str, str] = {}
+    blank: list[str] = []
     for row, columns in rows:
         sizes[stay := _name(row, columns.stay)] += 1
         if not stay:
             continue
+        if row[columns.text] in NO_TEXT:
+            blank.append(row.place)
         if patient := _name(row, columns.patient):
             known, place = patients.setdefault(stay, (patient, row.place))
             if known != patient:
@@ -119,6 +123,9 @@ def _survey(
             raise InputError(f"{place}: {error}") from None
     if skipped := sizes.pop("", 0):
         warnings.warn(f"{path}: rows without an admission id are left out ({skipped}).", NotespanWarning, 2)
+    if blank:
+        message = f"{blank[0]}: stays are read without their rows whose text is empty or null ({len(blank)})."
+        warnings.warn(message, NotespanWarning, 2)
     if not sizes:
         raise InputError(f"{path}: there are no notes with an admission id here.")
     if not all(has_time for _, has_time in firsts.values()):
@@ -145,7 +152,8 @@ def _row_stay(
     for note_id, (row, columns) in zip(ids, rows, strict=True):
         kind = ": ".join(dict.fromkeys(filter(None, (_cell(row, column) for column in columns.types))))
         lost = lost_to_a_formula(row[columns.text])
-        note = Note(note_id, row[columns.text], problem=lost and f"{row.place}: {lost}")
+        text = "" if row[columns.text] in NO_TEXT else row[columns.text]
+        note = Note(note_id, text, problem=lost and f"{row.place}: {lost}")
         notes.append(timed_note(note, kind, row.date(columns.time(row), order)))
         given = {PATIENT: _name(row, columns.patient)} | {name: _cell(row, name) for name in columns.kept}
         for name, cell in given.items():
