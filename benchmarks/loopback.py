@@ -8,12 +8,11 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from notespan import load_guideline
-
 QUOTED = "Quit smoking in 2015."
 """Each benchmark note holds this sentence, and each reply quotes it."""
 
-_OURS = {"Tobacco": [{"keyword": "smoking", "status_quote": "Quit", "status": "past", "details": []}]}
+_KIND = {"type": "Tobacco", "status_quote": "Quit", "status": "past"}
+_OURS = {"events": [{"keyword": "smoking", "is": _KIND, "details": []}]}
 _THEIRS = {"extractions": [{"Tobacco": "smoking", "Tobacco_attributes": {"status": "past"}}]}
 
 
@@ -43,8 +42,7 @@ def _response(content: object) -> bytes:
 
 
 async def _serve(delay: float) -> None:
-    no_events = {name: [] for name in load_guideline("sdoh").events}
-    ours, theirs, nothing = _response(no_events | _OURS), _response(_THEIRS), _response({"extractions": []})
+    ours, theirs, nothing = _response(_OURS), _response(_THEIRS), _response({"extractions": []})
 
     async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(asyncio.IncompleteReadError, ConnectionError):

@@ -29,12 +29,10 @@ class StandIn:
             for number, day in re.findall(r"(?m)^(\d+)\. .* (\d+)", text):
                 same.setdefault(day, []).append(int(number))
             return Reply("ok", json.dumps({"same": list(same.values())}))
-        if "Tobacco" in keys:
-            found = [
-                {"keyword": f"{day}: smokes", "status_quote": "smokes", "status": "current", "details": []}
-                for day in days
-            ]
-            return Reply("ok", json.dumps({"Tobacco": found}))
+        if "events" in keys:
+            kind = {"type": "Tobacco", "status_quote": "smokes", "status": "current"}
+            found = [{"keyword": f"{day}: smokes", "is": kind, "details": []} for day in days]
+            return Reply("ok", json.dumps({"events": found}))
         who = ("He", "The patient")[request.sample % 2]
         story = [
             {"quotes": [f"Visit {day}: smokes"], "value": f"{who} smokes at visit {day}."} for day in days

@@ -32,9 +32,19 @@ def error(status, code=None, message="", **headers):
     return Http({"error": {"code": code, "message": message}}, status, headers)
 
 
-def events(request, **found):
-    """A reply with these events by type, and none of the other types that the request asks for."""
-    return {key: [] for key in request["response_format"]["json_schema"]["schema"]["properties"]} | found
+def listed(**by_type):
+    """A one-step reply. Each event is its keyword, its labels and any details."""
+
+    def shaped(type_name, keyword, details=None, **labels):
+        event = {"keyword": keyword, "is": {"type": type_name, **labels}}
+        return event if details is None else event | {"details": details}
+
+    events = [shaped(name, **event) for name, own in by_type.items() for event in own]
+    return {"events": events or "not mentioned"}
+
+
+def empty_lists(request):
+    return {key: [] for key in request["response_format"]["json_schema"]["schema"]["properties"]}
 
 
 def question(request):
@@ -51,7 +61,7 @@ class ScriptedServer(ThreadingHTTPServer):
         self.arguments = ["--model", "scripted", "--base-url", self.url]
         self.requests = []
         self.calls = []  # each request's path and headers
-        self.script = events
+        self.script = empty_lists
         self.pages = {}  # by path, what a GET is answered with
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 

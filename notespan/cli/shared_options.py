@@ -108,6 +108,11 @@ PROMPTING = (
     | _group(
         "Prompting for events",
         strategy=(Strategy, "", "[default: one-step]"),
+        hints=(
+            bool,
+            "--hints/--no-hints",
+            "Point out words that are triggers in the examples. [default: on]",
+        ),
         chunk_size=(int, "N", "Characters per request. [default: 12000]"),
         focus=(bool, "--focus", "Send only the sentences likely to matter."),
     )

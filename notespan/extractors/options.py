@@ -43,6 +43,8 @@ class Options(TypedDict, total=False):
     """Gold from which to choose examples for each note."""
     select: Selection
     shots: int
+    hints: bool
+    """Point out the words of a note that are triggers in the examples. On by default."""
     chunk_size: int
     """A note of more characters than this is read in parts."""
     focus: bool

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _LOCAL_OPTIONS = {"events", "weights"}
 _CLASSIFIER_OPTIONS = {"examples", "embedding", "labels_by"}
-_ONLY_FOR_EVENTS = {"events", "weights", "strategy", "chunk_size", "focus"}
+_ONLY_FOR_EVENTS = {"events", "weights", "strategy", "hints", "chunk_size", "focus"}
 _ONLY_FOR_RECORDS = {"second_pass", "context", "labels_by"}
 _NEED_EXAMPLES = {"embedding", "labels_by"}
 

@@ -1,18 +1,19 @@
 """What a model writes for an events guideline.
 
-    {"Tobacco": [{"keyword": "smoking", "status_quote": "Quit", "status": "past",
-                  "details": [{"quote": "in 2015", "is": "history"}]}], "Alcohol": "not mentioned"}
+    {"events": [{"keyword": "smoking", "is": {"type": "Tobacco", "status_quote": "Quit", "status": "past"},
+                 "details": [{"quote": "in 2015", "is": "history"}]}]}
 
-A list for each type makes the model consider each, and gives it a natural place to stop. An empty list
-would not do for "not mentioned": models write one for a denial too. Each quote comes before its label, so
-the label is chosen with its evidence in view. Whatever is optional is a detail: it costs no tokens when
-absent, and cannot be given without a quote. Models copy a "keyword" more faithfully than a "trigger", which
-they take for a cause.
+Each quote comes before what is decided from it, the trigger before its type too: given a type first, a
+model fills it with whatever words are at hand. An empty list would not do for "not mentioned", since models
+write one for a denial. Whatever is optional is a detail: it costs no tokens when absent, and cannot be given
+without a quote. Models copy a "keyword" more faithfully than a "trigger", which they take for a cause.
 """
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
@@ -52,32 +53,41 @@ class EventReplyFormat:
     def __init__(self, guideline: EventGuideline, type_names: Iterable[str] | None = None) -> None:
         wanted = set(type_names or guideline.events)
         self.types = {name: kind for name, kind in guideline.events.items() if name in wanted}
-        self._one_list = False
-        lists = {name: _list_of({"keyword": str, **self._argument_fields([name])}) for name in self.types}
-        self.reply_type = _object({name: it | _one_of([NOT_MENTIONED]) for name, it in lists.items()})
+        self._own_keys = True
+        self.reply_type = self._reply_type()
         if exceeded_limits(strict_schema(self.reply_type)):
-            # Too many types to spell each out: one shape serves all, and is checked on placing.
-            self._one_list = True
-            event = {"type": _one_of(self.types), "keyword": str, **self._argument_fields(list(self.types))}
-            self.reply_type = _object({"events": _list_of(event) | _one_of([NOT_MENTIONED])})
+            # Too many kinds of label to spell each out: all become details, and are checked on placing.
+            self._own_keys = False
+            self.reply_type = self._reply_type()
+
+    def _reply_type(self) -> type[BaseModel]:
+        alike = defaultdict(list)
+        for name in self.types:
+            alike[tuple(self._label_fields(name).items())].append(name)
+        kinds = [_object({"type": _one_of(names), **dict(fields)}) for fields, names in alike.items()]
+        # Details stand beside the type, since inside it they would be a level too deep for Azure.
+        event = {"keyword": str, "is": reduce(or_, kinds), **self._details_field(self.types)}
+        return _object({"events": _list_of(event) | _one_of([NOT_MENTIONED])})
 
     def arguments_type(self, type_name: str) -> type[BaseModel]:
         """The second of the two steps."""
-        return _object(self._argument_fields([type_name]))
+        return _object(self._label_fields(type_name) | self._details_field([type_name]))
 
     def has_own_key(self, argument: Argument) -> bool:
-        return argument.required and not self._one_list
+        return argument.required and self._own_keys
 
-    def _argument_fields(self, type_names: Sequence[str]) -> Json:
+    def _label_fields(self, type_name: str) -> Json:
         fields: Json = {}
-        for name, argument in self.types[type_names[0]].arguments.items():
+        for name, argument in self.types[type_name].arguments.items():
             if self.has_own_key(argument):
                 if argument.cue:
                     fields[f"{name}_quote"] = str
                 fields[name] = _one_of(argument.labels)
-        if tags := dict.fromkeys(tag for name in type_names for tag in self._detail_tags(name)):
-            fields["details"] = _list_of({"quote": str, "is": _one_of(tags)})
         return fields
+
+    def _details_field(self, type_names: Iterable[str]) -> Json:
+        tags = dict.fromkeys(tag for name in type_names for tag in self._detail_tags(name))
+        return {"details": _list_of({"quote": str, "is": _one_of(tags)})} if tags else {}
 
     def _detail_tags(self, type_name: str) -> list[str]:
         tags = []
@@ -90,17 +100,16 @@ class EventReplyFormat:
 
     def write(self, events: Iterable[Event]) -> Json:
         """The reply that a perfect model would give."""
-        reply: Json = {"events": []} if self._one_list else {name: [] for name in self.types}
-        for event in events:
+        has_details = any(map(self._detail_tags, self.types))
+        written = []
+        for event in sorted(events, key=lambda event: event.trigger.start):
             if event.type in self.types:
-                written = {"keyword": event.trigger.text.strip(), **self.write_arguments(event)}
-                if self._one_list:
-                    reply["events"].append(
-                        {"type": event.type, **written, "details": written.get("details", [])}
-                    )
-                else:
-                    reply[event.type].append(written)
-        return {key: events or NOT_MENTIONED for key, events in reply.items()}
+                labels = self.write_arguments(event)
+                details = {"details": labels.pop("details", [])} if has_details else {}
+                written.append(
+                    {"keyword": event.trigger.text.strip(), "is": {"type": event.type, **labels}, **details}
+                )
+        return {"events": written or NOT_MENTIONED}
 
     def write_arguments(self, event: Event) -> Json:
         written: Json = {}
@@ -120,11 +129,10 @@ class EventReplyFormat:
 
     def read(self, reply: Json) -> list[Claim]:
         """The claims of a validated reply."""
+        events = reply.get("events", NOT_MENTIONED)
         return [
-            self.read_arguments(event["type"] if self._one_list else key, event["keyword"], event)
-            for key, events in reply.items()
-            if events != NOT_MENTIONED
-            for event in events
+            self.read_arguments(event["is"]["type"], event["keyword"], event | event["is"])
+            for event in ([] if events == NOT_MENTIONED else events)
         ]
 
     def read_arguments(self, type_name: str, trigger: str, given: Json) -> Claim:

@@ -4,7 +4,7 @@ import pytest
 
 import notespan
 from notespan import Note
-from tests.scripted_server import completion, error, question
+from tests.scripted_server import completion, error, listed, question
 
 NOTE = "Denies fever. Denies cough.\nQuit smoking in 2015. Denies alcohol."
 TYPES = ["Tobacco", "Alcohol"]
@@ -13,10 +13,6 @@ TYPES = ["Tobacco", "Alcohol"]
 def event(keyword, cue, status, **details):
     quoted = [{"quote": quote, "is": tag.replace("__", "=")} for tag, quote in details.items()]
     return {"keyword": keyword, "status_quote": cue, "status": status, "details": quoted}
-
-
-def reply(**found):
-    return dict.fromkeys(TYPES, "not mentioned") | found
 
 
 SMOKING = event("smoking", "Quit", "past", history="in 2015")
@@ -36,7 +32,7 @@ def found(result):
 
 
 def test_one_request_gives_anchored_events(server, extract):
-    server.replies(reply(Tobacco=[SMOKING], Alcohol=[ALCOHOL]))
+    server.replies(listed(Tobacco=[SMOKING], Alcohol=[ALCOHOL]))
     result = extract()
     tobacco, alcohol = result.events
     assert (result.outcome, result.rejected, len(server.requests)) == ("ok", [], 1)
@@ -45,7 +41,7 @@ def test_one_request_gives_anchored_events(server, extract):
 
 
 def test_only_the_last_message_differs_between_notes(server, extract):
-    server.replies(reply())
+    server.replies(listed())
     extract("First note.")
     extract("Second note.")
     first, second = server.requests
@@ -55,7 +51,7 @@ def test_only_the_last_message_differs_between_notes(server, extract):
 
 
 def test_a_note_saved_on_windows_is_sent_alike_and_keeps_its_own_offsets(server, extract):
-    server.replies(reply(Tobacco=[SMOKING]))
+    server.replies(listed(Tobacco=[SMOKING]))
     stored = "\ufeff" + NOTE.replace("\n", "\r\n")
     plain, windows = extract().events[0].trigger, extract(stored).events[0].trigger
     assert server.requests[0]["messages"] == server.requests[1]["messages"]
@@ -63,7 +59,7 @@ def test_a_note_saved_on_windows_is_sent_alike_and_keeps_its_own_offsets(server,
 
 
 def test_an_invented_argument_is_rejected_and_the_event_stays(server, extract):
-    server.replies(reply(Tobacco=[event("smoking", "Quit", "past", history="in 2016", amount="two packs")]))
+    server.replies(listed(Tobacco=[event("smoking", "Quit", "past", history="in 2016", amount="two packs")]))
     result = extract()
     assert result.events[0].spans == {}
     assert [quote.field for quote in result.rejected] == ["Tobacco.history", "Tobacco.amount"]
@@ -71,7 +67,7 @@ def test_an_invented_argument_is_rejected_and_the_event_stays(server, extract):
 
 def test_an_optional_label_needs_its_evidence(server, extract):
     living = event("Lives", "Lives", "current", household__alone="alone", residence__home="at home")
-    server.replies({"Living_arrangement": [living]})
+    server.replies(listed(Living_arrangement=[living]))
     result = extract("Lives alone.", events=["Living_arrangement"])
     assert (result.events[0].household.label, result.events[0].residence) == ("alone", None)
     assert [quote.quote for quote in result.rejected] == ["at home"]
@@ -79,24 +75,24 @@ def test_an_optional_label_needs_its_evidence(server, extract):
 
 @pytest.mark.parametrize("quote", ["Mom", "mother", ""])
 def test_a_relatives_habit_is_never_the_patients_however_it_is_quoted(server, extract, quote):
-    server.replies(reply(Tobacco=[event("smokes", "smokes", "current", experiencer__caregiver=quote)]))
+    server.replies(listed(Tobacco=[event("smokes", "smokes", "current", experiencer__caregiver=quote)]))
     assert extract("Mom smokes.").events[0].experiencer.label == "caregiver"
 
 
 def test_a_trigger_carries_one_event_of_a_type(server, extract):
-    server.replies(reply(Tobacco=[SMOKING, SMOKING, event("smoking", "Quit", "current")]))
+    server.replies(listed(Tobacco=[SMOKING, SMOKING, event("smoking", "Quit", "current")]))
     result = extract()
     assert found(result) == [("Tobacco", "smoking", "past")]
     assert [quote.reason for quote in result.rejected] == ["a second event on one trigger"]
 
 
 def test_two_mentions_in_the_same_words_are_two_events(server, extract):
-    server.replies(reply(Alcohol=[ALCOHOL, ALCOHOL]))
+    server.replies(listed(Alcohol=[ALCOHOL, ALCOHOL]))
     assert [it.trigger.start for it in extract("He denies alcohol. She denies alcohol.").events] == [10, 30]
 
 
 def test_another_ending_will_do_only_in_the_sentence_of_another_quote(server, extract):
-    server.replies(reply(Tobacco=[event("smoking", "does not", "none")]))
+    server.replies(listed(Tobacco=[event("smoking", "does not", "none")]))
     (trigger,) = [it.trigger for it in extract("He does not smoke.").events]
     assert (trigger.text, trigger.match) == ("smoke", "fuzzy")
     assert extract("He does not drive. Has a smoke alarm.").events == []
@@ -104,7 +100,7 @@ def test_another_ending_will_do_only_in_the_sentence_of_another_quote(server, ex
 
 def test_an_unplaceable_trigger_gets_one_repair(server, extract):
     server.replies(
-        reply(Tobacco=[event("cigarettes", "Quit", "past")], Alcohol=[ALCOHOL]), {"Tobacco": "smoking"}
+        listed(Tobacco=[event("cigarettes", "Quit", "past")], Alcohol=[ALCOHOL]), {"Tobacco": "smoking"}
     )
     result = extract()
     assert found(result) == [("Tobacco", "smoking", "past"), ("Alcohol", "alcohol", "none")]
@@ -116,7 +112,7 @@ def test_an_unplaceable_trigger_gets_one_repair(server, extract):
     "repair", [{"Tobacco": "cigars"}, {"Tobacco": "not mentioned"}, {"Tobacco": "fever"}, "?"]
 )
 def test_a_trigger_that_stays_invented_gives_no_event(server, extract, repair):
-    server.replies(reply(Tobacco=[event("cigarettes", "Quit", "past")]), repair)
+    server.replies(listed(Tobacco=[event("cigarettes", "Quit", "past")]), repair)
     result = extract()
     assert (result.events, len(result.rejected), len(server.requests)) == ([], 1, 2)
 
@@ -125,7 +121,7 @@ def test_a_trigger_that_stays_invented_gives_no_event(server, extract, repair):
     "invalid", ["Nothing to report!", {"Tobacco": [event("smoking", "Quit", "gone")]}, "{}"]
 )
 def test_an_invalid_reply_gets_one_repair_and_then_fails(server, extract, invalid):
-    server.replies(invalid, reply(Tobacco=[SMOKING]))
+    server.replies(invalid, listed(Tobacco=[SMOKING]))
     assert found(extract()) == [("Tobacco", "smoking", "past")]
     server.replies(invalid)
     assert (extract().outcome, len(server.requests)) == ("failed", 4)
@@ -149,7 +145,7 @@ LONG = "Quit smoking in 2015.\n\n" + "The abdomen is soft and not tender.\n\n" *
 
 def by_content(request):
     text = question(request)
-    return reply(Tobacco=[SMOKING] * ("Quit" in text), Alcohol=[ALCOHOL] * ("Denies" in text))
+    return listed(Tobacco=[SMOKING] * ("Quit" in text), Alcohol=[ALCOHOL] * ("Denies" in text))
 
 
 def test_a_long_note_is_read_in_parts(server, extract):
@@ -167,17 +163,15 @@ def test_a_note_that_is_too_much_is_split_and_asked_again(server, extract, too_m
 
 
 def test_a_model_that_always_loops_is_asked_a_bounded_number_of_times(server, extract):
-    server.replies(completion(json.dumps(reply(Tobacco=[SMOKING] * 9))[:600], "length"))
+    server.replies(completion(json.dumps(listed(Tobacco=[SMOKING] * 9))[:600], "length"))
     result = extract("".join(f"Line {number} of many.\n" for number in range(300)) + NOTE)
     assert (result.outcome, found(result)) == ("partial", [("Tobacco", "smoking", "past")])
     assert len(server.requests) <= 15
 
 
-@pytest.mark.parametrize(
-    ("cut_before", "kept"), [("mentioned", 1), ("cohol", 1), (', "Alcohol"', 1), ("]}], ", 0)]
-)
-def test_a_list_that_was_closed_before_the_cut_keeps_its_last_event(server, extract, cut_before, kept):
-    whole = json.dumps(reply(Tobacco=[SMOKING]))
+@pytest.mark.parametrize(("cut_before", "kept"), [("cohol", 1), ("]}, ", 0)])
+def test_a_reply_that_is_cut_off_keeps_the_events_that_are_whole(server, extract, cut_before, kept):
+    whole = json.dumps(listed(Tobacco=[SMOKING], Alcohol=[ALCOHOL]))
     server.replies(completion(whole[: whole.index(cut_before)], "length"))
     result = extract()
     assert result.outcome != "ok"
@@ -218,12 +212,12 @@ def test_a_second_step_must_bear_out_a_repaired_trigger(server, extract, repair,
     assert [it.quote for it in result.rejected] == ["cigars"]
 
 
-def test_a_guideline_too_large_to_spell_out_shares_one_list(server, tmp_path):
-    argument = "{arguments: {size: {required: true, labels: {big: Big., small: Small.}}}}"
+def test_a_guideline_too_large_to_spell_out_gives_its_labels_as_details(server, tmp_path):
+    argument = "{arguments: {size: {required: true, labels: {big: Big., small%d: Small.}}}}"
     path = tmp_path / "many.yaml"
-    path.write_text("events:\n" + "".join(f"  Type{number}: {argument}\n" for number in range(40)))
-    sized = {"type": "Type7", "keyword": "mass", "details": [{"quote": "large", "is": "size=big"}]}
-    server.replies({"events": [sized, {"type": "Type8", "keyword": "cyst", "details": []}]})
+    path.write_text("events:\n" + "".join(f"  Type{number}: {argument % number}\n" for number in range(40)))
+    sized = {"keyword": "mass", "details": [{"quote": "large", "is": "size=big"}]}
+    server.replies(listed(Type7=[sized], Type8=[{"keyword": "cyst", "details": []}]))
     result = notespan.extract("A large mass, and a cyst.", path, **server.options)
     assert [(it.type, it.size.label) for it in result.events] == [("Type7", "big")]
     assert [quote.reason for quote in result.rejected] == ["the event has no size"]
@@ -243,7 +237,7 @@ def shown(server, extract, tmp_path):
     """The gold sections that went with a note, by number, in the order in which they were sent."""
     (tmp_path / "gold.markup").write_text("\n---\n".join(GOLD))
     texts = [it.text for it in notespan.read_gold(tmp_path / "gold.markup", notespan.load_guideline("sdoh"))]
-    server.replies(reply())
+    server.replies(listed())
 
     def run(note, **options):
         extract(note, examples=tmp_path / "gold.markup", **options)
@@ -267,7 +261,7 @@ def test_a_note_is_never_its_own_example(shown):
 
 def test_gold_that_cuts_a_word_is_shown_in_whole_words(server, shown):
     shown("A nonsmoker.", shots=1)
-    assert json.loads(server.requests[-1]["messages"][-2]["content"])["Tobacco"][0]["keyword"] == "nonsmoker"
+    assert json.loads(server.requests[-1]["messages"][-2]["content"])["events"][0]["keyword"] == "nonsmoker"
 
 
 @pytest.mark.parametrize("span_type", ["Status", "Mood"])
@@ -276,7 +270,7 @@ def test_gold_in_another_spelling_is_matched_by_name_or_refused(server, extract,
     (tmp_path / "a.ann").write_text(
         f"T1\t{span_type} 0 2\tNo\nA1\tValue T1 none\nT2\tTobacco 3 7\tpipe\nE1\tTobacco:T2 State:T1\n"
     )
-    server.replies(reply())
+    server.replies(listed())
     if span_type == "Status":
         extract(schema="sdoh-n2c2", examples=tmp_path)
         shown = json.loads(server.requests[0]["messages"][-2]["content"])

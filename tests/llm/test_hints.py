@@ -2,9 +2,8 @@ import pytest
 
 import notespan
 from notespan import Note
-from tests.scripted_server import question
+from tests.scripted_server import listed, question
 
-NOTHING = {"Fall": "not mentioned", "Faint": "not mentioned"}
 GUIDELINE = """\
 version: 1
 name: falls
@@ -30,28 +29,40 @@ def hints(server):
 
 
 def test_a_hint_is_the_telling_word_of_a_trigger_as_this_note_has_it(server, extract):
-    server.replies(NOTHING)
+    server.replies(listed())
     extract(Note("a", "Tripping over cables. Swoons. Collapsed lung."))
     assert hints(server) == '"Tripping" (Fall), "Swoons" (Faint).'
 
 
 def test_hints_are_only_of_the_types_asked_for(server, extract):
-    server.replies({"Faint": "not mentioned"})
+    server.replies(listed())
     extract(Note("a", "Tripped."), events=["Faint"])
     assert hints(server) == "none."
 
 
 def test_all_the_gold_gives_hints_but_never_to_its_own_note(server, extract, tmp_path):
     (tmp_path / "gold.markup").write_text("She {slipped|Fall#1} on ice.\n---\nHe {stumbled|Fall#1}.")
-    server.replies(NOTHING)
+    server.replies(listed())
     extract(Note("a", "Slipped indoors."), examples=tmp_path / "gold.markup", shots=0)
     assert hints(server) == '"Slipped" (Fall).'
     extract(Note("a", "She slipped on ice."), examples=tmp_path / "gold.markup", shots=0)
     assert hints(server) == "none."
 
 
+def test_neighbouring_words_of_one_type_are_one_hint(server, extract):
+    server.replies(listed())
+    extract(Note("a", "Tripped tripping. Swooned, swoons."))
+    assert hints(server) == '"Tripped" (Fall), "Swooned" (Faint), "swoons" (Faint).'
+
+
+def test_hints_can_be_turned_off(server, extract):
+    server.replies(both("swooned"))
+    assert len(extract(Note("a", "She swooned."), hints=False).events) == 2
+    assert "hint" not in str(server.requests[0]["messages"]).lower()
+
+
 def both(keyword):
-    return {name: [{"keyword": keyword}] for name in NOTHING}
+    return listed(Fall=[{"keyword": keyword}], Faint=[{"keyword": keyword}])
 
 
 def test_words_given_for_two_types_go_to_the_one_that_the_examples_bear_out(server, extract):

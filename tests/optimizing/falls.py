@@ -2,7 +2,7 @@
 
 import json
 
-from tests.scripted_server import question
+from tests.scripted_server import listed, question
 
 GUIDELINE = """\
 # Ward audit. Ask before changing.
@@ -46,9 +46,9 @@ def script(*rewrites, knows=known_verbs):
 
     def answer(request):
         key = asked_for(request)
-        if key == "Fall":
+        if key == "events":
             found = [verb for verb in knows(request) if verb in question(request)]
-            return {"Fall": [{"keyword": verb, "status": "happened"} for verb in found]}
+            return listed(Fall=[{"keyword": verb, "status": "happened"} for verb in found])
         if key not in ("definition", "proposed_instruction"):
             return {key: f"Name more ways to fall ({len(question(request))})."}
         asked = json.dumps(request)

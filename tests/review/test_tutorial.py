@@ -10,7 +10,7 @@ import pytest
 from notespan import load_guideline, read_gold, read_results
 from notespan.schemas.event_reply import EventReplyFormat
 from tests.drafting.replies import argument, events, item, label, overview
-from tests.scripted_server import question
+from tests.scripted_server import listed, question
 
 ROOT = Path(__file__).parents[2]
 STEPS, WITHOUT_LLM = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8").split("## Without an LLM")
@@ -44,13 +44,12 @@ def drafted():
 def llm(request):
     """Right about every note, except that it takes a blood pressure for a fall."""
     keys = request["response_format"]["json_schema"]["schema"]["properties"]
-    if "Fall" not in keys:
+    if "events" not in keys:
         return overview() if "kind" in keys else drafted()
     [note] = [it for it in LABELLED + HELD_OUT if it.text in question(request)]
-    reply = EventReplyFormat(FINISHED).write(note.events)
     if note.id == "notes-4":
-        reply["Fall"] = [{"keyword": "fell", "status": "occurred", "details": []}]
-    return reply
+        return listed(Fall=[{"keyword": "fell", "status": "occurred", "details": []}])
+    return EventReplyFormat(FINISHED).write(note.events)
 
 
 def tiny_encoder():

@@ -5,9 +5,9 @@ import re
 import time
 from pathlib import Path
 
-from notespan import load_guideline
+from tests.scripted_server import listed
 
-NOTHING = {name: [] for name in load_guideline("sdoh").events}
+NOTHING = listed()
 SECRET = "Zebulon"
 """In every note, and never to be seen on stderr."""
 
@@ -23,7 +23,7 @@ def number_in(request):
 def answer(request):
     details = [{"quote": f"in {2000 + number_in(request) % 20}", "is": "history"}]
     event = {"keyword": "smoking", "status_quote": "Quit", "status": "past"}
-    return NOTHING | {"Tobacco": [{**event, "details": details}]}
+    return listed(Tobacco=[{**event, "details": details}])
 
 
 def asked(server):

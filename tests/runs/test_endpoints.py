@@ -189,7 +189,7 @@ def test_llama_cpp_gets_no_more_requests_than_it_has_slots(extract, server, prop
     assert (last == sorted([*range(20, 30)] * 2)) == (props.body == {"total_slots": 1})
 
 
-@pytest.mark.parametrize("reply", ['{"Tobacco": [{"keyword": "5\'10" tall"}]}', "- smoking\n- in 2000"])
+@pytest.mark.parametrize("reply", ['{"events": [{"keyword": "5\'10" tall"}]}', "- smoking\n- in 2000"])
 def test_a_reply_that_is_nearly_json_never_passes_for_nothing_found(extract, server, reply):
     server.replies(reply, GOOD, reply)  # langextract#222, spacy-llm#464
     assert (len(extract()[0].events), extract()[0].outcome) == (1, "failed")

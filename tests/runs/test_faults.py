@@ -31,8 +31,8 @@ FAULTS = {
     "reset": lambda text: DROP,
     "hang": hang,
     "not json": lambda text: Http(f"<html>{text}".encode()),
-    "cut off": lambda text: completion(f'{{"Tobacco":[{{"keyword":"{text}', "length"),
-    "invalid": lambda text: completion({"Tobacco": text}),
+    "cut off": lambda text: completion(f'{{"events":[{{"keyword":"{text}', "length"),
+    "invalid": lambda text: completion({"events": text}),
 }
 FINAL = {
     "refused": lambda text: completion(None, refusal=text),

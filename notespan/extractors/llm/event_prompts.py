@@ -7,9 +7,7 @@ from notespan.extractors.llm.hints import Hint
 from notespan.guidelines import Argument, EventGuideline
 from notespan.schemas.event_reply import EventReplyFormat
 
-ONE_STEP = (
-    'Extract the events that a clinical note states, as JSON. Of a type with none, say "not mentioned".'
-)
+ONE_STEP = 'Extract the events that a clinical note states, as JSON. If it has none, say "not mentioned".'
 TWO_STEP = "Answer a question about the events that a clinical note states, as JSON."
 _DENIAL = "A denial is a mention."
 _HINTS = "Hints are words that were keywords in other notes. Here they may not be, and other words may."
@@ -20,13 +18,13 @@ _QUOTING = (
 )
 
 
-def instructions(task: str, guideline: EventGuideline, form: EventReplyFormat) -> str:
+def instructions(task: str, guideline: EventGuideline, form: EventReplyFormat, *, hints: bool) -> str:
     types = [f"{name}: {kind.definition}".rstrip(": ") for name, kind in form.types.items()]
     sections = [
         f"{task} {guideline.description}".strip(),
         _section("Event types", types),
         _section("Arguments", _arguments(form)),
-        _section("Rules", [*guideline.rules, _HINTS, _QUOTING]),
+        _section("Rules", [*guideline.rules, *([_HINTS] if hints else []), _QUOTING]),
     ]
     return "\n\n".join(filter(None, sections))
 
@@ -64,16 +62,18 @@ def _explain(name: str, argument: Argument, form: EventReplyFormat) -> str:
     )
 
 
-def events_question(text: str, type_names: Collection[str], hints: Iterable[Hint]) -> str:
+def events_question(text: str, type_names: Collection[str], hints: Iterable[Hint] | None) -> str:
     types = ", ".join(type_names) if len(type_names) <= _MOST_TYPES_NAMED else "the event types"
     return f"{_note(text, hints)}Which of {types} does this note mention, and in which words? {_DENIAL}"
 
 
-def triggers_question(text: str, type_name: str, hints: Iterable[Hint]) -> str:
+def triggers_question(text: str, type_name: str, hints: Iterable[Hint] | None) -> str:
     return f"{_note(text, hints)}In which words does this note mention {type_name}, if it does? {_DENIAL}"
 
 
-def _note(text: str, hints: Iterable[Hint]) -> str:
+def _note(text: str, hints: Iterable[Hint] | None) -> str:
+    if hints is None:
+        return f"Note: {text}\n\n"
     listed = ", ".join(f'"{word}" ({type_name})' for word, type_name in hints)
     return f"Note: {text}\n\nHints: {listed or 'none'}.\n"
 

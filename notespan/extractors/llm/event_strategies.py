@@ -13,7 +13,7 @@ from notespan.anchoring import Unplaced
 from notespan.extractors.llm import event_prompts as prompts
 from notespan.extractors.llm.asking import Answer, Json, ask, exchange, together
 from notespan.extractors.llm.chat import Chat, Message, Reply, Request, system, user
-from notespan.extractors.llm.hints import KnownTriggers
+from notespan.extractors.llm.hints import Hint, KnownTriggers
 from notespan.extractors.llm.placing import Passage
 from notespan.extractors.llm.retrieval import Example, ExamplePool
 from notespan.guidelines import EventGuideline
@@ -56,17 +56,23 @@ class Strategy(ABC):
     task: str
 
     def __init__(
-        self, guideline: EventGuideline, form: EventReplyFormat, pool: ExamplePool[list[Event]] | None
+        self,
+        guideline: EventGuideline,
+        form: EventReplyFormat,
+        pool: ExamplePool[list[Event]] | None,
+        hints: bool = True,
     ) -> None:
         self._form = form
         self._pool = pool
-        self._instructions = system(prompts.instructions(self.task, guideline, form))
         self._own_examples = [
             Example(Note(result.id, result.text), result.text, result.events)
             for result in guideline.worked_examples
             if result.text
         ]
-        self._known = KnownTriggers([*self._own_examples, *(pool.examples if pool else ())])
+        examples = [*self._own_examples, *(pool.examples if pool else ())] if hints else []
+        self._known = KnownTriggers(examples)
+        self._hinting = bool(examples)
+        self._instructions = system(prompts.instructions(self.task, guideline, form, hints=self._hinting))
 
     @abstractmethod
     async def read(self, note: Note, passage: Passage, chat: Chat) -> list[Reply]:
@@ -74,6 +80,9 @@ class Strategy(ABC):
 
     def _fixed(self, show: Callable[[Labelled], Iterable[Message]]) -> tuple[Message, ...]:
         return (self._instructions, *(message for example in self._own_examples for message in show(example)))
+
+    def _hints(self, text: str, source: Note, type_names: Collection[str]) -> list[Hint] | None:
+        return self._known.hints(text, source, type_names) if self._hinting else None
 
     def _undisputed(self, claims: Sequence[Claim], note: Note, passage: Passage) -> list[Claim]:
         """A model that finds nothing of one type is apt to borrow the trigger of another."""
@@ -117,9 +126,7 @@ class OneStep(Strategy):
         return Question(self._fixed(show), self._form.reply_type, show, kind_of)
 
     def _wording(self, text: str, source: Note) -> str:
-        return prompts.events_question(
-            text, self._form.types, self._known.hints(text, source, self._form.types)
-        )
+        return prompts.events_question(text, self._form.types, self._hints(text, source, self._form.types))
 
     async def read(self, note: Note, passage: Passage, chat: Chat) -> list[Reply]:
         wording = self._wording(passage.shown, note)
@@ -171,7 +178,7 @@ class TwoStep(Strategy):
         return replies, claims
 
     def _wording(self, text: str, source: Note, type_name: str) -> str:
-        return prompts.triggers_question(text, type_name, self._known.hints(text, source, [type_name]))
+        return prompts.triggers_question(text, type_name, self._hints(text, source, [type_name]))
 
     async def _ask_triggers(
         self, type_name: str, note: Note, passage: Passage, chat: Chat

@@ -35,7 +35,9 @@ class LlmEventExtractor:
         self._chunk_size = options.get("chunk_size", _CHUNK_SIZE)
         form = EventReplyFormat(guideline, options.get("events"))
         strategy = _STRATEGIES[options.get("strategy", "one-step")]
-        self._strategy = strategy(guideline, form, _example_pool(guideline, options))
+        self._strategy = strategy(
+            guideline, form, _example_pool(guideline, options), options.get("hints", True)
+        )
         self._options = options
         self._verifier = EventVerifier(guideline, self._types) if options.get("verify") else None
         self._filter = None

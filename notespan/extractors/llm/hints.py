@@ -56,20 +56,23 @@ class KnownTriggers:
 
     def hints(self, text: str, source: Note, type_names: Collection[str]) -> list[Hint]:
         """The words that are a trigger more often than not, in the examples other than `source` itself."""
-        found = [it for chunk in dict.fromkeys(text.split()) for it in self._candidates(chunk)]
-        if not found:
-            return []
+        chunks = text.split()
         own = {id(it): it for identity in identities(source) for it in self._shares.get(identity, ())}
 
         def count(root: str, type_name: str | None) -> int:
             return self._tally[root, type_name] - sum(share[root, type_name] for share in own.values())
 
-        likely = (
-            (word, name)
-            for word, root, name in found
-            if name in type_names and 2 * count(root, name) > count(root, None)
-        )
-        return list(dict.fromkeys(likely))[:_MOST_HINTS]
+        likely: dict[Hint, None] = {}
+        continued: set[tuple[int, str]] = set()
+        for index, candidates in enumerate(map(self._candidates, chunks)):
+            for word, root, name in candidates:
+                if name in type_names and 2 * count(root, name) > count(root, None):
+                    # "Drinks alcohol" is one event, and two hints would ask for two.
+                    if (index, name) not in continued:
+                        likely[word, name] = None
+                    if chunks[index].endswith(word):
+                        continued.add((index + 1, name))
+        return list(likely)[:_MOST_HINTS]
 
     def rightful_type(self, type_name: str, rivals: Collection[str], words: str, source: Note) -> str | None:
         """Of other types that were given the same words, one that the examples bear out against this one.
