@@ -4,7 +4,8 @@
                  "details": [{"quote": "in 2015", "is": "history"}]}]}
 
 Each quote comes before what is decided from it, the trigger before its type too: given a type first, a
-model fills it with whatever words are at hand. An empty list would not do for "not mentioned", since models
+model fills it with whatever words are at hand. For the same reason a keyword may turn out to be "something
+else". An empty list would not do for "not mentioned", since models
 write one for a denial. Whatever is optional is a detail: it costs no tokens when absent, and cannot be given
 without a quote. Models copy a "keyword" more faithfully than a "trigger", which they take for a cause.
 """
@@ -24,6 +25,7 @@ from notespan.schemas.strict import exceeded_limits, strict_schema
 
 Json = dict[str, Any]
 NOT_MENTIONED = "not mentioned"
+NO_EVENT = "something else"
 
 
 class Quoted(NamedTuple):
@@ -65,6 +67,7 @@ class EventReplyFormat:
         for name in self.types:
             alike[tuple(self._label_fields(name).items())].append(name)
         kinds = [_object({"type": _one_of(names), **dict(fields)}) for fields, names in alike.items()]
+        kinds.append(_object({"type": _one_of([NO_EVENT])}))
         # Details stand beside the type, since inside it they would be a level too deep for Azure.
         event = {"keyword": str, "is": reduce(or_, kinds), **self._details_field(self.types)}
         return _object({"events": _list_of(event) | _one_of([NOT_MENTIONED])})
@@ -98,17 +101,17 @@ class EventReplyFormat:
                 tags += [f"{name}={label}" for label in argument.labels if label != argument.default]
         return tags
 
-    def write(self, events: Iterable[Event]) -> Json:
-        """The reply that a perfect model would give."""
-        has_details = any(map(self._detail_tags, self.types))
+    def write(self, events: Iterable[Event], dismissed: Iterable[str] = ()) -> Json:
+        """The reply that a perfect model would give, with any words that it considered and dismissed."""
+        found = [
+            (event.trigger.text.strip(), {"type": event.type, **self.write_arguments(event)})
+            for event in sorted(events, key=lambda event: event.trigger.start)
+            if event.type in self.types
+        ]
         written = []
-        for event in sorted(events, key=lambda event: event.trigger.start):
-            if event.type in self.types:
-                labels = self.write_arguments(event)
-                details = {"details": labels.pop("details", [])} if has_details else {}
-                written.append(
-                    {"keyword": event.trigger.text.strip(), "is": {"type": event.type, **labels}, **details}
-                )
+        for keyword, kind in (*found, *((word, {"type": NO_EVENT}) for word in dismissed)):
+            details = {"details": kind.pop("details", [])} if any(map(self._detail_tags, self.types)) else {}
+            written.append({"keyword": keyword, "is": kind, **details})
         return {"events": written or NOT_MENTIONED}
 
     def write_arguments(self, event: Event) -> Json:
@@ -133,6 +136,7 @@ class EventReplyFormat:
         return [
             self.read_arguments(event["is"]["type"], event["keyword"], event | event["is"])
             for event in ([] if events == NOT_MENTIONED else events)
+            if event["is"]["type"] != NO_EVENT
         ]
 
     def read_arguments(self, type_name: str, trigger: str, given: Json) -> Claim:

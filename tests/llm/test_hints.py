@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 import notespan
@@ -49,10 +51,23 @@ def test_all_the_gold_gives_hints_but_never_to_its_own_note(server, extract, tmp
     assert hints(server) == "none."
 
 
-def test_neighbouring_words_of_one_type_are_one_hint(server, extract):
+def test_a_clause_has_one_hint_of_a_type(server, extract):
     server.replies(listed())
-    extract(Note("a", "Tripped tripping. Swooned, swoons."))
+    extract(Note("a", "Tripped and kept tripping. Swooned, swoons."))
     assert hints(server) == '"Tripped" (Fall), "Swooned" (Faint), "swoons" (Faint).'
+
+
+def test_a_keyword_that_the_model_dismisses_is_no_event(server, extract):
+    server.replies(listed(**{"something else": [{"keyword": "rug"}], "Fall": [{"keyword": "Tripped"}]}))
+    result = extract(Note("a", "Tripped on a rug."))
+    assert ([event.type for event in result.events], result.rejected) == (["Fall"], [])
+
+
+def test_an_example_shows_a_word_being_dismissed(server, extract):
+    server.replies(listed())
+    extract(Note("a", "Well."), events=["Fall"])
+    shown = json.loads(server.requests[0]["messages"][2]["content"])
+    assert shown["events"][-1] == {"keyword": "swooned", "is": {"type": "something else"}}
 
 
 def test_hints_can_be_turned_off(server, extract):

@@ -8,12 +8,12 @@ import pytest
 
 import notespan
 from notespan.errors import UsageError
-from tests.llm.test_events import ALCOHOL, NOTE, SMOKING, TYPES, event, found, reply
+from tests.llm.test_events import ALCOHOL, NOTE, SMOKING, TYPES, event, found
 from tests.runs.test_batch import open_requests, replies_to
-from tests.scripted_server import completion, error, question
+from tests.scripted_server import completion, error, listed, question
 
 INVENTED = event("cough", "Denies", "none")
-BOTH = reply(Tobacco=[SMOKING], Alcohol=[ALCOHOL])
+BOTH = listed(Tobacco=[SMOKING], Alcohol=[ALCOHOL])
 BAD_REQUEST = error(400)
 
 
@@ -54,7 +54,7 @@ def passes(draft, reflection=None, confirm=lambda statement: True):
 
 
 def test_a_minoritys_invention_is_voted_out_and_the_share_is_the_confidence(server, extract):
-    server.replies(reply(Tobacco=[SMOKING, INVENTED]), BOTH, BOTH)
+    server.replies(listed(Tobacco=[SMOKING, INVENTED]), BOTH, BOTH)
     result = extract(votes=3)
     assert [(it.trigger.text, it.confidence) for it in result.events] == [("smoking", 1), ("alcohol", 0.667)]
     assert set_aside(result) == [("Tobacco.trigger", "cough", "voted out: 1 of 3 samples gave it")]
@@ -63,7 +63,7 @@ def test_a_minoritys_invention_is_voted_out_and_the_share_is_the_confidence(serv
 
 def test_overlapping_triggers_are_one_event_whose_arguments_go_by_majority(server, extract):
     odd = event("Quit smoking", "smoking", "current", history="2015", amount="fever")
-    server.replies(reply(Tobacco=[odd]), reply(Tobacco=[SMOKING]))
+    server.replies(listed(Tobacco=[odd]), listed(Tobacco=[SMOKING]))
     result = extract(votes=3)
     (tobacco,) = result.events
     assert (found(result), tobacco.confidence) == ([("Tobacco", "smoking", "past")], 0.667)
@@ -75,8 +75,8 @@ def test_overlapping_triggers_are_one_event_whose_arguments_go_by_majority(serve
 
 
 def test_a_long_trigger_does_not_join_two_events(server, extract):
-    two = reply(Alcohol=[event("beer", "No", "none"), event("wine", "likes", "current")])
-    server.replies(reply(Alcohol=[event("beer but likes wine", "No", "none")]), two)
+    two = listed(Alcohol=[event("beer", "No", "none"), event("wine", "likes", "current")])
+    server.replies(listed(Alcohol=[event("beer but likes wine", "No", "none")]), two)
     result = extract("No beer but likes wine.", votes=3)
     assert [(it.trigger.text, it.confidence) for it in result.events] == [("beer", 1), ("wine", 0.667)]
 
@@ -117,7 +117,7 @@ def test_votes_that_cannot_differ_are_refused(server, extract):
 
 
 def test_a_reflection_removes_corrects_and_adds(server, extract):
-    server.script = passes(reply(Tobacco=[INVENTED, SMOKING | {"status": "current"}]), BOTH)
+    server.script = passes(listed(Tobacco=[INVENTED, SMOKING | {"status": "current"}]), BOTH)
     result = extract(reflect=True)
     assert found(result) == [("Tobacco", "smoking", "past"), ("Alcohol", "alcohol", "none")]
     assert set_aside(result) == [
@@ -135,7 +135,7 @@ def test_a_failed_reflection_withdraws_nothing(server, extract):
 
 
 def test_an_event_that_is_not_confirmed_is_rejected(server, extract):
-    server.script = passes(reply(Tobacco=[INVENTED, SMOKING]), confirm=lambda it: "cough" not in it)
+    server.script = passes(listed(Tobacco=[INVENTED, SMOKING]), confirm=lambda it: "cough" not in it)
     result = extract(verify=True)
     assert (result.outcome, found(result)) == ("ok", [("Tobacco", "smoking", "past")])
     assert set_aside(result) == [
@@ -161,7 +161,7 @@ def test_a_check_is_the_same_for_a_note_saved_on_windows(server, extract):
 
 
 def test_a_check_shows_no_sentence_that_focus_left_out(server, extract):
-    server.script = passes(reply(Tobacco=[SMOKING]))
+    server.script = passes(listed(Tobacco=[SMOKING]))
     extract("The lungs are clear to auscultation.\nQuit smoking in 2015.", focus=True, verify=True)
     assert kind(server.requests[-1]) == "check" and "auscultation" not in json.dumps(server.requests)
 
@@ -183,7 +183,7 @@ def test_weights_that_go_unused_are_pointed_out(server, cli, job):
 
 
 def test_each_pass_is_one_round_of_batch_files(cli, job):
-    drafts = cycle([reply(Tobacco=[INVENTED]), BOTH, BOTH])
+    drafts = cycle([listed(Tobacco=[INVENTED]), BOTH, BOTH])
 
     def script(request):
         if kind(request) == "reflection":

@@ -7,7 +7,10 @@ from notespan.extractors.llm.hints import Hint
 from notespan.guidelines import Argument, EventGuideline
 from notespan.schemas.event_reply import EventReplyFormat
 
-ONE_STEP = 'Extract the events that a clinical note states, as JSON. If it has none, say "not mentioned".'
+ONE_STEP = (
+    'Extract the events that a clinical note states, as JSON. If it has none, say "not mentioned". A keyword'
+    ' that turns out to name none of these events has the type "something else".'
+)
 TWO_STEP = "Answer a question about the events that a clinical note states, as JSON."
 _DENIAL = "A denial is a mention."
 _HINTS = "Hints are words that were keywords in other notes. Here they may not be, and other words may."

@@ -118,12 +118,22 @@ class OneStep(Strategy):
     @cached_property
     def question(self) -> Question:
         def show(example: Labelled) -> Iterable[Message]:
-            return exchange(self._wording(example.text, example.source), self._form.write(example.answer))
+            return exchange(
+                self._wording(example.text, example.source),
+                self._form.write(example.answer, self._dismissed(example)),
+            )
 
         def kind_of(events: list[Event]) -> int:
             return min(sum(event.type in self._form.types for event in events), 2)
 
         return Question(self._fixed(show), self._form.reply_type, show, kind_of)
+
+    def _dismissed(self, example: Labelled) -> list[str]:
+        """A word that is no event here: a wrong hint, or the trigger of a type that was not asked for."""
+        asked = " ".join(it.trigger.text for it in example.answer if it.type in self._form.types)
+        hinted = [word for word, _ in self._hints(example.text, example.source, self._form.types) or ()]
+        others = [it.trigger.text for it in example.answer if it.type not in self._form.types]
+        return [word for word in (*hinted, *others) if word not in asked][:1]
 
     def _wording(self, text: str, source: Note) -> str:
         return prompts.events_question(text, self._form.types, self._hints(text, source, self._form.types))

@@ -7,7 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Sequence
 from functools import lru_cache
-from itertools import permutations
+from itertools import chain, permutations
 
 from notespan.anchoring.statements import stem
 from notespan.extractors.llm.retrieval import Example, identities
@@ -20,6 +20,7 @@ _Tally = Counter[tuple[str, str | None]]
 """How often a stem is in a trigger of a type and, under None, how often it occurs at all."""
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_CLAUSE_END = re.compile(r"[\n.,;/]")
 _MOST_HINTS = 40
 
 
@@ -56,22 +57,19 @@ class KnownTriggers:
 
     def hints(self, text: str, source: Note, type_names: Collection[str]) -> list[Hint]:
         """The words that are a trigger more often than not, in the examples other than `source` itself."""
-        chunks = text.split()
         own = {id(it): it for identity in identities(source) for it in self._shares.get(identity, ())}
 
         def count(root: str, type_name: str | None) -> int:
             return self._tally[root, type_name] - sum(share[root, type_name] for share in own.values())
 
         likely: dict[Hint, None] = {}
-        continued: set[tuple[int, str]] = set()
-        for index, candidates in enumerate(map(self._candidates, chunks)):
-            for word, root, name in candidates:
+        for clause in _CLAUSE_END.split(text):
+            # "Smokes a pack of cigarettes" is one event, and two hints would ask for two.
+            first: dict[str, str] = {}
+            for word, root, name in chain.from_iterable(map(self._candidates, clause.split())):
                 if name in type_names and 2 * count(root, name) > count(root, None):
-                    # "Drinks alcohol" is one event, and two hints would ask for two.
-                    if (index, name) not in continued:
-                        likely[word, name] = None
-                    if chunks[index].endswith(word):
-                        continued.add((index + 1, name))
+                    first.setdefault(name, word)
+            likely.update(((word, name), None) for name, word in first.items())
         return list(likely)[:_MOST_HINTS]
 
     def rightful_type(self, type_name: str, rivals: Collection[str], words: str, source: Note) -> str | None:
