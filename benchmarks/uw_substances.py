@@ -7,6 +7,7 @@ A note that is not `ok` counts as missed. `--limit N` scores only the sections t
 
 import argparse
 import shutil
+import warnings
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,7 +21,9 @@ DEV = HERE.parent.parent / "shared/data/uw-social-history/dev"
 
 def main(output: str, gold: Path, limit: int | None) -> None:
     uw = notespan.load_guideline(HERE / "uw.yaml")
-    results = [map_result(it, uw) for it in notespan.read_gold(output, notespan.load_guideline("sdoh-n2c2"))]
+    with warnings.catch_warnings(action="ignore"):  # that other types were not looked for
+        given = list(notespan.read_gold(output, notespan.load_guideline("sdoh-n2c2")))
+    results = [map_result(it, uw) for it in given]
     with TemporaryDirectory() as folder:
         if limit:
             ids = [note.id for note in islice(notespan.read_notes(gold), limit)]

@@ -65,12 +65,12 @@ def _brat_clashes(guideline: EventGuideline) -> Iterator[Finding]:
 
 
 def _event_limits(guideline: EventGuideline) -> Iterator[Finding]:
-    schema = strict_schema(EventReplyFormat(guideline).reply_type)
+    form = EventReplyFormat(guideline)
     fix = "Extract a few types at a time, with --events."
-    if exceeded := exceeded_limits(schema):
+    if exceeded := exceeded_limits(strict_schema(form.reply_type)):
         message = f"a provider may refuse the reply's schema, which has {' and '.join(exceeded)}. {fix}"
         yield Finding("problem", ("events",), message)
-    elif schema["properties"].keys() != guideline.events.keys():
+    elif not form.spelled_out:
         yield Finding(
             "advice",
             ("events",),

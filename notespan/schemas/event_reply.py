@@ -55,11 +55,11 @@ class EventReplyFormat:
     def __init__(self, guideline: EventGuideline, type_names: Iterable[str] | None = None) -> None:
         wanted = set(type_names or guideline.events)
         self.types = {name: kind for name, kind in guideline.events.items() if name in wanted}
-        self._own_keys = True
+        self.spelled_out = True
         self.reply_type = self._reply_type()
         if exceeded_limits(strict_schema(self.reply_type)):
             # Too many kinds of label to spell each out: all become details, and are checked on placing.
-            self._own_keys = False
+            self.spelled_out = False
             self.reply_type = self._reply_type()
 
     def _reply_type(self) -> type[BaseModel]:
@@ -77,7 +77,7 @@ class EventReplyFormat:
         return _object(self._label_fields(type_name) | self._details_field([type_name]))
 
     def has_own_key(self, argument: Argument) -> bool:
-        return argument.required and self._own_keys
+        return argument.required and self.spelled_out
 
     def _label_fields(self, type_name: str) -> Json:
         fields: Json = {}

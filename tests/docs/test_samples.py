@@ -39,11 +39,9 @@ def test_a_guideline_loads_and_has_no_problem(block, tmp_path):
 @pytest.mark.parametrize("block", blocks("json"), ids=lambda block: block.place)
 def test_json_is_something_that_notespan_reads(block, tmp_path):
     (path := tmp_path / "sample.json").write_text(block.text, encoding="utf-8")
-    keys, sdoh = json.loads(block.text).keys(), load_guideline("sdoh")
     readers = [parse_result, Leaf.model_validate_json, Rejected.model_validate_json]
     readers.append(lambda _: list(read_corrections(path)))
-    if keys <= sdoh.events.keys():
-        readers.append(EventReplyFormat(sdoh, keys).reply_type.model_validate_json)
+    readers.append(EventReplyFormat(load_guideline("sdoh")).reply_type.model_validate_json)
     for read in readers:
         with suppress(ValueError, NotespanError):
             read(block.text)

@@ -274,7 +274,7 @@ def test_gold_in_another_spelling_is_matched_by_name_or_refused(server, extract,
     if span_type == "Status":
         extract(schema="sdoh-n2c2", examples=tmp_path)
         shown = json.loads(server.requests[0]["messages"][-2]["content"])
-        assert shown["Tobacco"] == [event("pipe", "No", "none")]
+        assert shown == listed(Tobacco=[event("pipe", "No", "none")])
     else:
         with pytest.warns(UserWarning, match="Mood"), pytest.raises(notespan.NotespanError, match="--check"):
             extract(schema="sdoh-n2c2", examples=tmp_path)

@@ -94,8 +94,8 @@ def test_a_label_is_rewritten_in_its_place(optimize, server):
     def answer(request):
         reply = usual(request)
         if "went down" not in request["messages"][0]["content"]:
-            for event in reply.get("Fall", ()):
-                event["status"] = "denied"
+            for event in reply["events"] if isinstance(reply.get("events"), list) else ():
+                event["is"]["status"] = "denied"
         return reply
 
     server.script = answer
@@ -107,7 +107,7 @@ def test_a_label_is_rewritten_in_its_place(optimize, server):
 
 def test_an_outage_is_no_gain(optimize, server):
     def answer(request):
-        lost = asked_for(request) == "Fall" and "fell" in question(request)
+        lost = asked_for(request) == "events" and "fell" in question(request)
         return error(400) if lost and "A fall." in request["messages"][0]["content"] else usual(request)
 
     usual = script(WORSE, knows=lambda request: [*known_verbs(request), "fell"])
