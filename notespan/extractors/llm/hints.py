@@ -64,9 +64,11 @@ class KnownTriggers:
 
         likely: dict[Hint, None] = {}
         for clause in _CLAUSE_END.split(text):
+            if not any(map(self._candidates, chunks := clause.split())):
+                continue
             # "Smokes a pack of cigarettes" is one event, and two hints would ask for two.
             first: dict[str, str] = {}
-            for word, root, name in chain.from_iterable(map(self._candidates, clause.split())):
+            for word, root, name in chain.from_iterable(map(self._candidates, chunks)):
                 if name in type_names and 2 * count(root, name) > count(root, None):
                     first.setdefault(name, word)
             likely.update(((word, name), None) for name, word in first.items())

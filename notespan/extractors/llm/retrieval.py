@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
@@ -151,6 +152,7 @@ def identities(note: Note) -> tuple[Hashable, Hashable]:
     return ("id", note.id), ("text", text_identity(note.text))
 
 
+@lru_cache(maxsize=16)  # each passage of a long note asks again
 def text_identity(text: str) -> str:
     """The same for copies of a note that differ in letter case, spacing or punctuation."""
     return "".join(filter(str.isalnum, text.casefold()))
