@@ -15,7 +15,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from operator import or_
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
@@ -68,8 +68,9 @@ class EventReplyFormat:
             alike[tuple(self._label_fields(name).items())].append(name)
         kinds = [_object({"type": _one_of(names), **dict(fields)}) for fields, names in alike.items()]
         kinds.append(_object({"type": _one_of([NO_EVENT])}))
+        kind: Any = Annotated[reduce(or_, kinds), Field(discriminator="key_0")]
         # Details stand beside the type, since inside it they would be a level too deep for Azure.
-        event = {"keyword": str, "is": reduce(or_, kinds), **self._details_field(self.types)}
+        event = {"keyword": str, "is": kind, **self._details_field(self.types)}
         return _object({"events": _list_of(event) | _one_of([NOT_MENTIONED])})
 
     def arguments_type(self, type_name: str) -> type[BaseModel]:

@@ -278,3 +278,15 @@ def test_gold_in_another_spelling_is_matched_by_name_or_refused(server, extract,
     else:
         with pytest.warns(UserWarning, match="Mood"), pytest.raises(notespan.NotespanError, match="--check"):
             extract(schema="sdoh-n2c2", examples=tmp_path)
+
+
+def test_a_wrong_label_is_named_when_asking_again(server, extract):
+    server.replies(listed(Employment=[event("Works", "Works", "busy")]), listed())
+    extract("Works.", events=["Tobacco", "Employment"])
+    assert "'employed'" in question(server.requests[1])
+
+
+def test_an_invalid_event_in_a_cut_off_reply_costs_only_itself(server, extract):
+    whole = json.dumps(listed(Tobacco=[event("fever", "Denies", "odd"), SMOKING], Alcohol=[ALCOHOL]))
+    server.replies(completion(whole[: whole.index("cohol")], "length"))
+    assert found(extract()) == [("Tobacco", "smoking", "past")]

@@ -97,3 +97,26 @@ def test_both_stay_if_the_examples_do_not_know_the_words_or_let_the_types_share(
 ):
     server.replies(both(keyword))
     assert len(extract(Note("a", f"She {keyword}."), more).events) == 2
+
+
+def test_the_same_words_in_two_places_may_be_of_two_types(server):
+    def smokes(what):
+        details = [{"quote": what, "is": "substance"}]
+        return [{"keyword": "Smokes", "status_quote": "Smokes", "status": "current", "details": details}]
+
+    server.replies(listed(Tobacco=smokes("cigars"), Drug=smokes("marijuana")))
+    result = notespan.extract("Smokes cigars.\nSmokes marijuana.", "sdoh-n2c2", **server.options)
+    assert [(it.type, it.trigger.start) for it in result.events] == [("Tobacco", 0), ("Drug", 15)]
+
+
+def test_a_note_does_not_choose_the_telling_word_for_itself(server, extract, tmp_path):
+    gold = ["He {badly fell|Fall#1}.", "She {fell|Fall#1}.", "It went {badly|Fall#1}."]
+    (tmp_path / "gold.markup").write_text("\n---\n".join([*gold, "They {fell|Fall#1}."]))
+    server.replies(listed())
+    extract(Note("a", "It went badly."), examples=tmp_path / "gold.markup", shots=0)
+    assert hints(server) == "none."
+
+
+def test_a_repair_that_gives_up_is_no_trigger(server, extract):
+    server.replies(listed(Fall=[{"keyword": "tumbled"}]), {"Fall": "not mentioned"})
+    assert extract(Note("a", "Allergies not mentioned.")).events == []

@@ -35,7 +35,9 @@ class Reader:
         self._max_tokens = habits.max_tokens
         self._wording = Wording(guideline, generator.spells)
         self._form = EventReplyFormat(guideline, type_names)
-        options = Options(strategy=habits.strategy, chunk_size=habits.chunk_size, events=type_names, shots=0)
+        options = Options(
+            strategy=habits.strategy, chunk_size=habits.chunk_size, events=type_names, shots=0, hints=False
+        )
         self._extractor = LlmEventExtractor(guideline, options)
 
     def read(self, notes: Sequence[Note]) -> list[Result]:

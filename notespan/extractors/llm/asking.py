@@ -74,7 +74,8 @@ def finished_part(text: str, reply_type: type[ReplyT], *, whole_items: bool = Tr
             try:
                 return reply_type.model_validate(content)
             except ValidationError as error:
-                path = error.errors()[0]["loc"]
+                # A union adds the name of its branch, which is no key.
+                path = [step for step in error.errors()[0]["loc"] if not str(step).startswith("list[")]
             items = [depth for depth, step in enumerate(path) if isinstance(step, int)]
             depth = items[0 if whole_items else -1]
             del reduce(getitem, path[:depth], content)[path[depth]]

@@ -86,12 +86,13 @@ class Strategy(ABC):
 
     def _undisputed(self, claims: Sequence[Claim], note: Note, passage: Passage) -> list[Claim]:
         """A model that finds nothing of one type is apt to borrow the trigger of another."""
-        types = defaultdict(set)
+        alike = defaultdict(list)
         for claim in claims:
-            types[claim.trigger.casefold()].add(claim.type)
+            alike[claim.trigger.casefold()].append(claim)
         kept = []
         for claim in claims:
-            rivals = types[claim.trigger.casefold()] - {claim.type}
+            others = (it for it in alike[claim.trigger.casefold()] if it.type != claim.type)
+            rivals = {other.type for other in others if passage.on_one_trigger(claim, other)}
             if rivals and (owner := self._known.rightful_type(claim.type, rivals, claim.trigger, note)):
                 passage.reject(claim.trigger, f"{claim.type}.trigger", f"these words name the {owner} event")
             else:
@@ -147,7 +148,8 @@ class OneStep(Strategy):
             return [answer.reply]
         failures, keywords = await _repair(answer, [(it.type, it.trigger) for it in unplaced], chat)
         for claim, keyword in zip(unplaced, keywords, strict=False):
-            passage.add_repaired(replace(claim, trigger=keyword))
+            if keyword != NOT_MENTIONED:
+                passage.add_repaired(replace(claim, trigger=keyword))
         return [answer.reply, *failures]
 
 

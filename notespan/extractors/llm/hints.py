@@ -27,17 +27,19 @@ _MOST_HINTS = 40
 class KnownTriggers:
     def __init__(self, examples: Sequence[Example[list[Event]]]) -> None:
         self._tally: _Tally = Counter()
-        self._shares: dict[Hashable, list[_Tally]] = defaultdict(list)
+        self._shares: dict[Hashable, list[tuple[str, _Tally]]] = defaultdict(list)
         for example in examples:
             share: _Tally = Counter((word, None) for word in _stems(example.text))
             share.update((word, it.type) for it in example.answer for word in _stems(it.trigger.text))
             self._tally.update(share)
             for identity in identities(example.source):
-                self._shares[identity].append(share)
-        self._types: dict[str, dict[str, None]] = defaultdict(dict)
-        for event in (event for example in examples for event in example.answer):
-            if words := _stems(event.trigger.text):
-                self._types[self._most_telling(words, event.type)][event.type] = None
+                self._shares[identity].append((example.source.id, share))
+        self._types: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+        """For each telling stem and its type, the ids of the notes that tell so."""
+        for example in examples:
+            for event in example.answer:
+                if words := _stems(event.trigger.text):
+                    self._types[self._most_telling(words, event.type)][event.type].add(example.source.id)
         self._sharing = {
             (one.type, other.type)
             for example in examples
@@ -57,10 +59,11 @@ class KnownTriggers:
 
     def hints(self, text: str, source: Note, type_names: Collection[str]) -> list[Hint]:
         """The words that are a trigger more often than not, in the examples other than `source` itself."""
-        own = {id(it): it for identity in identities(source) for it in self._shares.get(identity, ())}
+        own = {id(it[1]): it for identity in identities(source) for it in self._shares.get(identity, ())}
+        own_ids = {note_id for note_id, _ in own.values()}
 
         def count(root: str, type_name: str | None) -> int:
-            return self._tally[root, type_name] - sum(share[root, type_name] for share in own.values())
+            return self._tally[root, type_name] - sum(share[root, type_name] for _, share in own.values())
 
         likely: dict[Hint, None] = {}
         for clause in _CLAUSE_END.split(text):
@@ -69,7 +72,8 @@ class KnownTriggers:
             # "Smokes a pack of cigarettes" is one event, and two hints would ask for two.
             first: dict[str, str] = {}
             for word, root, name in chain.from_iterable(map(self._candidates, chunks)):
-                if name in type_names and 2 * count(root, name) > count(root, None):
+                told = name in type_names and not self._types[root][name] <= own_ids
+                if told and 2 * count(root, name) > count(root, None):
                     first.setdefault(name, word)
             likely.update(((word, name), None) for name, word in first.items())
         return list(likely)[:_MOST_HINTS]

@@ -56,6 +56,10 @@ class Passage:
         if not others or any(self._in_one_sentence(trigger, it) for it in others):
             self.add(claim)
 
+    def on_one_trigger(self, one: Claim, other: Claim) -> bool:
+        first, second = (self._place(claim, ())[0] for claim in (one, other))
+        return isinstance(first, Span) and isinstance(second, Span) and first.overlaps(second)
+
     def _all_triggers(self) -> list[Span]:
         return [trigger for triggers in self._triggers.values() for trigger in triggers]
 
