@@ -86,7 +86,9 @@ def test_only_requests_in_flight_are_repeated(run, command, notes, server, spawn
     notes(30)
     over = threading.Event()
     server.script = lambda request: over.wait(60) and DROP if len(server.requests) > 12 else answer(request)
-    process = spawn(*command, "-o", "out.jsonl", "--concurrency", 1)
+    # A shell's background job ignores Ctrl-C, and so would its children.
+    as_in_a_terminal = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    process = spawn(*command, "-o", "out.jsonl", "--concurrency", 1, before=as_in_a_terminal)
     until(lambda: len(server.requests) == 13)
     process.send_signal(getattr(signal, blow))
     said = process.communicate()[1]
