@@ -37,6 +37,15 @@ class CleanText:
         return Span(start=start, end=end, text=self.stored[start:end], match=match)
 
 
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def printable_line(text: str) -> str:
+    """For what a model wrote, which may hold control characters."""
+    return one_line("".join(letter if letter.isprintable() else " " for letter in text))
+
+
 def sentence_ends(text: str) -> list[int]:
     """The offset after each full stop or line break that ends a sentence."""
     return [found.end() for found in _SENTENCE_END.finditer(text)]

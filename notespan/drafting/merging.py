@@ -14,14 +14,10 @@ from notespan.drafting.outline import Draft, Entry, Passage, Sourced, Unused, na
 from notespan.drafting.questions import ArgumentItem, EventsReply, FieldItem, Item, RecordReply
 from notespan.guidelines.spelling import argument_name
 from notespan.model import Span
-from notespan.text import sentence_ends, whole_words
+from notespan.text import printable_line, sentence_ends, whole_words
 
 _LONGEST_NAME = 80
 _AROUND_QUOTE = 200
-
-
-def one_line(text: str) -> str:
-    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
 
 
 def _type_name(name: str) -> str:
@@ -90,7 +86,7 @@ class Merger:
         if not argument.parts or self._draft.closed:
             return
         settings = argument.settings
-        if default := item.default and argument.find(_label_name(one_line(item.default))):
+        if default := item.default and argument.find(_label_name(printable_line(item.default))):
             settings.pop("required", None)
             settings.setdefault("default", default.name)
         elif item.required and "default" not in settings:
@@ -135,7 +131,7 @@ class Merger:
         self, parent: Entry, holds: str, item: Item, spell: Callable[[str], str], within: str = ""
     ) -> Entry | None:
         """The part of `parent` that the item is about, with the item's definition added."""
-        name = spell(one_line(item.name)[:_LONGEST_NAME].strip())
+        name = spell(printable_line(item.name)[:_LONGEST_NAME].strip())
         path = f"{within}{parent.name}.{name or item.name}".lstrip(".")
         entry = parent.find(item.name) or parent.find(name)
         passage = self._passage(item.quote, item.name)
@@ -151,7 +147,7 @@ class Merger:
         return entry
 
     def _define(self, known: list[Sourced], what: str, wording: str, passage: Passage | Unplaced) -> None:
-        wording = one_line(wording)
+        wording = printable_line(wording)
         if not wording or any(wording.casefold() in it.wording.casefold() for it in known):
             return
         if isinstance(passage, Passage):
@@ -175,10 +171,12 @@ class Merger:
         start, end = whole_words(self._anchorer.text, start, end)
         offset, words = self._section.start + start, self._anchorer.text[start:end]
         first, last = len(words) - len(words.lstrip()), len(words.rstrip())
-        return Passage(self._document.place(offset + first, offset + last), one_line(words))
+        return Passage(self._document.place(offset + first, offset + last), printable_line(words))
 
     def _leave_out(self, what: str, why: str, wording: str, place: str | None = None) -> None:
-        unused = Unused(place or self._document.place(*self._section), *map(one_line, (what, why, wording)))
+        unused = Unused(
+            place or self._document.place(*self._section), *map(printable_line, (what, why, wording))
+        )
         if not any(unused[1:] == earlier[1:] for earlier in self._draft.unused):
             self._draft.unused.append(unused)
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from notespan.drafting import questions
 from notespan.drafting.document import Document, Section
-from notespan.drafting.merging import Merger, one_line
+from notespan.drafting.merging import Merger
 from notespan.drafting.outline import Draft, Unused
 from notespan.drafting.questions import Kind, Overview
 from notespan.errors import NotespanError
@@ -17,6 +17,7 @@ from notespan.extractors.llm.asking import Answer, ask, finished_part
 from notespan.extractors.llm.chat import Chat, Message, Request, user
 from notespan.guidelines import EventGuideline
 from notespan.schemas.strict import strict_schema
+from notespan.text import printable_line
 
 _OPENING = 2000
 _SHORTEST_SECTION = 400
@@ -60,7 +61,7 @@ class _Reader:
                 f"the model did not say what kind of guideline this is ({answer.reply.reason})."
                 " Pass --kind events or --kind record."
             )
-        return Draft(kind, self._document.name, one_line(answer.content.get("subject", "")))
+        return Draft(kind, self._document.name, printable_line(answer.content.get("subject", "")))
 
     async def read(self, section: Section, draft: Draft) -> None:
         document, reply_type = self._document, questions.REPLY_TYPES[draft.kind]

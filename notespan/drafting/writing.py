@@ -6,9 +6,9 @@ from typing import Any
 
 import yaml
 
-from notespan.drafting.merging import one_line
 from notespan.drafting.outline import Draft, Entry, Sourced, Unused
 from notespan.guidelines.base import FORMAT_VERSION
+from notespan.text import printable_line
 
 _WIDTH = 100
 
@@ -70,7 +70,7 @@ def _listed(title: str, items: list[Unused]) -> Iterator[str]:
 
 def _comment(text: str, indent: int = 0, hang: str = "") -> list[str]:
     start = f"{' ' * indent}# "
-    return textwrap.wrap(one_line(text), _WIDTH, initial_indent=start, subsequent_indent=start + hang)
+    return textwrap.wrap(printable_line(text), _WIDTH, initial_indent=start, subsequent_indent=start + hang)
 
 
 def _dumped(content: Any, indent: int = 0) -> list[str]:

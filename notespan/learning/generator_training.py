@@ -45,10 +45,7 @@ def train(
     report: Callable[[Progress], None] = lambda _: None,
 ) -> Report:
     """Writes the model to `output`, and returns its scores, as written, on the validation notes."""
-    workflow.check_output(output, overwrite)
-    rng = random.Random(settings.seed)
-    taught, held = workflow.split_gold(guideline, sources, dev, rng)
-    workflow.start_torch(settings.seed)
+    taught, held, rng = workflow.begin(guideline, sources, dev, output, settings.seed, overwrite=overwrite)
     generator = _load(settings.encoder)
     lessons, habits = make_lessons(guideline, taught, strategy, generator)
     make_folder(output)

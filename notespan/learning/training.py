@@ -1,6 +1,5 @@
 """`notespan train`: from gold to a span model's folder."""
 
-import random
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -41,10 +40,7 @@ def train(
     report: Callable[[Progress], None] = lambda _: None,
 ) -> Report:
     """Writes the model to `output`, and returns its scores, as written, on the validation notes."""
-    workflow.check_output(output, overwrite)
-    rng = random.Random(settings.seed)
-    taught, held = workflow.split_gold(guideline, sources, dev, rng)
-    workflow.start_torch(settings.seed)
+    taught, held, rng = workflow.begin(guideline, sources, dev, output, settings.seed, overwrite=overwrite)
     encoder = load_encoder(settings.encoder)
     make_folder(output)
 

@@ -34,26 +34,27 @@ class Settings:
     seed: int = 0
 
 
-def check_output(output: Path, overwrite: bool) -> None:
+def begin(
+    guideline: EventGuideline,
+    sources: Sequence[Path],
+    dev: Path | None,
+    output: Path,
+    seed: int,
+    *,
+    overwrite: bool,
+) -> tuple[list[Result], list[Result], random.Random]:
+    """The notes to learn from, the notes to validate on, and the source of every further random choice."""
     refuse_existing(output, overwrite)
     if output.is_file():
         raise UsageError(f"{output} is a file, and a model is a folder. Choose another output.")
-
-
-def start_torch(seed: int) -> None:
-    # Scores near zero make a CPU crawl. Set before torch starts its threads, which inherit it.
-    torch.set_flush_denormal(True)
-    torch.manual_seed(seed)
-
-
-def split_gold(
-    guideline: EventGuideline, sources: Sequence[Path], dev: Path | None, rng: random.Random
-) -> tuple[list[Result], list[Result]]:
-    """The notes to learn from, and the notes to validate on."""
+    rng = random.Random(seed)
     gold = _read(sources, guideline)
     taught, held = (gold, _read([dev], guideline)) if dev else _hold_out(gold, rng)
     _check_gold(guideline, taught, held)
-    return taught, held
+    # Scores near zero make a CPU crawl. Set before torch starts its threads, which inherit it.
+    torch.set_flush_denormal(True)
+    torch.manual_seed(seed)
+    return taught, held, rng
 
 
 def _read(sources: Sequence[Path], guideline: EventGuideline) -> list[Result]:

@@ -11,6 +11,7 @@ from notespan.guidelines.records import QUESTION, REWORDED, Fields, RecordField,
 from notespan.model import Evidence, Leaf, Node, RecordResult, leaves
 from notespan.parsers.brat.file_names import FileNames
 from notespan.parsers.format import Output
+from notespan.text import one_line
 
 DRAFT = "DRAFT. Written by a model from the notes. A clinician must check it before it is used."
 NOT_RECORDED = "Not recorded"
@@ -57,7 +58,7 @@ def _lines(result: RecordResult, guideline: RecordGuideline | None) -> Iterator[
     yield Line("warning", DRAFT)
     if result.outcome != "ok":
         yield Line("warning", f"INCOMPLETE ({result.outcome}): {result.reason}. Facts may be missing.")
-    if guideline and guideline.input == "question" and QUESTION in result.meta:
+    if guideline and guideline.answers_questions and QUESTION in result.meta:
         yield Line("section", "The patient's words")
         yield Line("item", result.meta[QUESTION])
     empty = NOT_RECORDED if result.outcome == "ok" else "Not found in what could be read"
@@ -95,16 +96,12 @@ def _letter(result: RecordResult, output: Output) -> Iterator[tuple[Line, str]]:
     for line in _lines(result, output.record_guideline(result.guideline)):
         cited = [numbers.setdefault(it, len(numbers) + 1) for it in line.leaf.evidence] if line.leaf else []
         sources = f"; source {', '.join(map(str, cited))}" if cited else ""
-        yield line._replace(text=_one_line(line.text)), f"[{mark(line.leaf)}{sources}]" if line.leaf else ""
+        yield line._replace(text=one_line(line.text)), f"[{mark(line.leaf)}{sources}]" if line.leaf else ""
     yield Line("section", "Sources"), ""
     yield Line("source", _KEY), ""
     for evidence, number in numbers.items():
         where = f"{evidence.note}, {evidence.start}-{evidence.end}"
-        yield Line("source", _one_line(f'{number}. "{evidence.text}" ({where})')), ""
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
+        yield Line("source", one_line(f'{number}. "{evidence.text}" ({where})')), ""
 
 
 def _is_doubted(line: Line) -> bool:

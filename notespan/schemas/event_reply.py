@@ -5,9 +5,9 @@
 
 Each quote comes before what is decided from it, the trigger before its type too: given a type first, a
 model fills it with whatever words are at hand. For the same reason a keyword may turn out to be "something
-else". An empty list would not do for "not mentioned", since models
-write one for a denial. Whatever is optional is a detail: it costs no tokens when absent, and cannot be given
-without a quote. Models copy a "keyword" more faithfully than a "trigger", which they take for a cause.
+else". An empty list would not do for "not mentioned", since models write one for a denial. Whatever is
+optional is a detail: it costs no tokens when absent, and cannot be given without a quote. Models copy a
+"keyword" more faithfully than a "trigger", which they take for a cause.
 """
 
 from collections import defaultdict
@@ -109,9 +109,10 @@ class EventReplyFormat:
             for event in sorted(events, key=lambda event: event.trigger.start)
             if event.type in self.types
         ]
+        has_details = any(map(self._detail_tags, self.types))
         written = []
         for keyword, kind in (*found, *((word, {"type": NO_EVENT}) for word in dismissed)):
-            details = {"details": kind.pop("details", [])} if any(map(self._detail_tags, self.types)) else {}
+            details = {"details": kind.pop("details", [])} if has_details else {}
             written.append({"keyword": keyword, "is": kind, **details})
         return {"events": written or NOT_MENTIONED}
 

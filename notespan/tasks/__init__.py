@@ -10,6 +10,7 @@ from notespan.model import Note
 from notespan.parsers import mediqa
 from notespan.parsers.notes import Reading, read_notes
 from notespan.parsers.tables import is_table, read_rows
+from notespan.parsers.tables.opening import is_stored
 
 
 def read_inputs(source: str | PathLike[str], schema: Schema, **reading: Unpack[Reading]) -> Iterator[Note]:
@@ -25,7 +26,7 @@ def read_inputs(source: str | PathLike[str], schema: Schema, **reading: Unpack[R
         from notespan.tasks.stays import read_stays
 
         return read_stays(path, guideline, reading)
-    if is_table(path) and (path.is_file() or path.is_dir()):
+    if is_table(path) and is_stored(path):
         reading = _with_columns(path, guideline, reading)
     return read_notes(source, **reading)
 

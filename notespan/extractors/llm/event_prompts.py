@@ -12,7 +12,7 @@ ONE_STEP = (
     ' that turns out to name none of these events has the type "something else".'
 )
 TWO_STEP = "Answer a question about the events that a clinical note states, as JSON."
-_DENIAL = "A denial is a mention."
+DENIAL = "A denial is a mention."
 _HINTS = "Hints are words that were keywords in other notes. Here they may not be, and other words may."
 _MOST_TYPES_NAMED = 12
 _QUOTING = (
@@ -67,11 +67,11 @@ def _explain(name: str, argument: Argument, form: EventReplyFormat) -> str:
 
 def events_question(text: str, type_names: Collection[str], hints: Iterable[Hint] | None) -> str:
     types = ", ".join(type_names) if len(type_names) <= _MOST_TYPES_NAMED else "the event types"
-    return f"{_note(text, hints)}Which of {types} does this note mention, and in which words? {_DENIAL}"
+    return f"{_note(text, hints)}Which of {types} does this note mention, and in which words? {DENIAL}"
 
 
 def triggers_question(text: str, type_name: str, hints: Iterable[Hint] | None) -> str:
-    return f"{_note(text, hints)}In which words does this note mention {type_name}, if it does? {_DENIAL}"
+    return f"{_note(text, hints)}In which words does this note mention {type_name}, if it does? {DENIAL}"
 
 
 def _note(text: str, hints: Iterable[Hint] | None) -> str:

@@ -5,6 +5,7 @@ from itertools import product, zip_longest
 
 from notespan.anchoring.statements import statements
 from notespan.extractors.llm.chat import Chat
+from notespan.extractors.llm.event_prompts import DENIAL
 from notespan.extractors.llm.readings import Reading
 from notespan.extractors.llm.verifying import (
     NOT_CONFIRMED,
@@ -16,7 +17,7 @@ from notespan.extractors.llm.verifying import (
 )
 from notespan.guidelines import EventGuideline
 from notespan.model import Event, Rejected, Result, Span
-from notespan.text import CleanText
+from notespan.text import CleanText, one_line
 
 _Found = tuple[Result, Event]
 _TRUE_EXAMPLES = 3
@@ -29,7 +30,7 @@ class EventVerifier:
             name: it for name, it in guideline.events.items() if not type_names or name in type_names
         }
         defined = [f"{name}: {it.definition}" for name, it in self._types.items() if it.definition]
-        guidance = "\n".join(f"- {line}" for line in ("A denial is a mention.", *defined, *guideline.rules))
+        guidance = "\n".join(f"- {line}" for line in (DENIAL, *defined, *guideline.rules))
         self.prompt = checking_prompt(f"The statements follow this guideline:\n{guidance}", self._examples())
 
     async def verify(
@@ -112,9 +113,7 @@ class EventVerifier:
         note, cues = CleanText(example.text or ""), _cues(event)
         quote = note.stored[min(it.start for it in cues) : max(it.end for it in cues)]
         statement = self._statement(event, type_name, labels, Excerpts(note, statements(note.text)))
-        return Worked(
-            statement, " ".join(quote.split()), (type_name, labels) == (event.type, self._labels(event))
-        )
+        return Worked(statement, one_line(quote), (type_name, labels) == (event.type, self._labels(event)))
 
 
 def _cues(event: Event) -> list[Span]:
@@ -122,4 +121,4 @@ def _cues(event: Event) -> list[Span]:
 
 
 def _words(span: Span) -> str:
-    return " ".join(CleanText(span.text).text.split())
+    return one_line(CleanText(span.text).text)

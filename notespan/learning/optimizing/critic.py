@@ -14,7 +14,7 @@ from notespan.learning.optimizing.running import Model
 from notespan.learning.optimizing.targets import Target
 from notespan.model import Data
 from notespan.schemas.strict import strict_schema
-from notespan.text import sentence_ends
+from notespan.text import printable_line, sentence_ends
 
 CALLS = 2
 IN_GENERAL = "Use your own general words. Copy no sentence, name or number from a note. Reply as JSON."
@@ -60,7 +60,7 @@ class Critic:
     def vetted(self, written: Rewrite, definition: str) -> Rewrite:
         if written.objection:
             return written
-        if written.text == _one_line(definition):
+        if written.text == printable_line(definition):
             return Rewrite("", "it changes nothing")
         if len(written.text) > len(definition) + _MOST_GROWTH:
             return Rewrite("", "it is too long")
@@ -78,10 +78,6 @@ class Critic:
             with suppress(ValueError, LookupError, TypeError):
                 begun = from_json(answer.reply.text, allow_partial="trailing-strings")[key]
                 text = begun[: sentence_ends(f"{begun} ")[-1]]
-        if text := _one_line(text):
+        if text := printable_line(text):
             return Rewrite(text)
         return Rewrite("", f"the critic gave no {key} ({answer.reply.reason or 'its reply was empty'})")
-
-
-def _one_line(text: str) -> str:
-    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())

@@ -12,16 +12,13 @@ from notespan.anchoring.statements import content, covering, statements
 from notespan.extractors.records.passages import Chart, Piece
 from notespan.guidelines.records import CLINICIAN_QUESTION, QUESTION
 from notespan.model import Evidence, Leaf, Match, Note, RecordResult, note_of
+from notespan.text import one_line
 
 _ANSWER = "answer sentence "
 """Followed by an id, the name in `meta` of one sentence of an answer that came with the input."""
 
 _FEWEST_WORDS = 4
 _ENOUGH_IN_COMMON = 0.8
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def sentences_of(text: str) -> list[str]:

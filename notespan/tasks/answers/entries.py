@@ -11,7 +11,8 @@ from notespan.errors import InputError
 from notespan.model import Data, Leaf, RecordResult
 from notespan.parsers.record_gold import read_json
 from notespan.tasks.answers.answer import UNANSWERED, Answer
-from notespan.tasks.answers.case import Case, numbered, one_line
+from notespan.tasks.answers.case import Case, numbered
+from notespan.text import one_line
 
 SUPPLEMENTARY = "supplementary"
 """The name in a gold result's `meta` of the ids of such sentences."""

@@ -6,11 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from notespan.errors import InputError, NotespanWarning, UsageError
+from notespan.extractors.options import flag
 from notespan.guidelines.records import CLINICIAN_QUESTION, QUESTION
 from notespan.model import Note
 from notespan.parsers.notes import Reading, read_notes
 from notespan.parsers.notes.from_table import TEXT_NAMES
 from notespan.parsers.tables import is_table, read_rows
+from notespan.parsers.tables.opening import is_stored
 from notespan.tasks.answers.case import case_meta, numbered, sentences_of
 from notespan.tasks.answers.entries import read_key
 from notespan.tasks.answers.xml_cases import is_xml, only_file, read_cases
@@ -44,9 +46,9 @@ def _with_own_questions(path: Path, reading: Reading) -> Iterator[Note]:
         raise InputError(f"{path}: no such file.")
     if is_xml(cases := (path.is_dir() and only_file(path, ".xml")) or path):
         if reading:
-            raise UsageError(f"--{min(reading).replace('_', '-')} is not for XML. Leave it out.")
+            raise UsageError(f"{flag(min(reading))} is not for XML. Leave it out.")
         return iter(read_cases(cases))
-    if is_table(path) and (path.is_file() or path.is_dir()):
+    if is_table(path) and is_stored(path):
         return table_questions(path, reading)
     raise UsageError(
         f'{path} holds no questions. Put one first, as in: notespan ask "Why was I given heparin?" {path}'

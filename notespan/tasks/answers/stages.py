@@ -15,9 +15,10 @@ from notespan.extractors.records.grounding import leaf_of
 from notespan.guidelines.records import REWORDED, Fields
 from notespan.model import Leaf, Node, Rejected
 from notespan.tasks.answers import wording
-from notespan.tasks.answers.case import Case, Excerpt, one_line, sentences_of
+from notespan.tasks.answers.case import Case, Excerpt, sentences_of
 from notespan.tasks.answers.citing import NO_AGREEMENT, Citation, Citing, Quoted
 from notespan.tasks.answers.prompting import Prompter
+from notespan.text import one_line
 
 NOT_LINKED = "the links stage was left out"
 NO_QUESTION = Reply("invalid", reason="the model wrote no question")
