@@ -15,7 +15,7 @@ from notespan.parsers.tables.reader import SUFFIXES
 
 if TYPE_CHECKING:
     from notespan.model import Note
-    from notespan.parsers.notes import Reading
+    from notespan.parsers.notes import ReadOptions
 
 _PROMPTING = ("stages", "examples", "select", "shots", "embedding", "context")
 _ASKED = "question_sha256"
@@ -63,7 +63,7 @@ def ask(
         _refuse_other_question(output, digest)
 
     def read(source: str, *_: object, **__: object) -> Iterator["Note"]:
-        return read_questions(Path(source), cast("Reading", reading), question, answers)
+        return read_questions(Path(source), cast("ReadOptions", reading), question, answers)
 
     job = Job(
         guideline_source=schema,

@@ -16,7 +16,7 @@ from notespan.model import EventSpelling, Result
 from notespan.parsers.brat import ResultMaker, find_confs, is_brat, read_brat, to_document
 from notespan.parsers.brat.reader import files_below
 from notespan.parsers.corrections import is_corrections, read_corrections
-from notespan.parsers.exports.meaning import known_guideline
+from notespan.parsers.exports.facts import known_guideline
 from notespan.parsers.results import read_event_results
 
 _SEPARATOR = re.compile(r"^---[ \t]*$", re.MULTILINE)

@@ -15,7 +15,7 @@ from notespan.model import AnyResult, Outcome, RecordResult, Result
 from notespan.parsers import exports, letter, mediqa, rating_sheet, submission
 from notespan.parsers.brat import Document, to_document, write_brat
 from notespan.parsers.brat.writer import write_confs
-from notespan.parsers.exports.meaning import known_guideline
+from notespan.parsers.exports.facts import known_guideline
 from notespan.parsers.format import Format, Output
 from notespan.parsers.outcomes import OUTCOMES_FILE, NoteOutcome, writing_outcomes
 from notespan.parsers.results import result_line

@@ -12,8 +12,8 @@ from notespan.model import Leaf, Node, RecordResult
 from notespan.parsers.format import Output
 from notespan.parsers.letter import mark
 from notespan.parsers.spreadsheet import unguard
-from notespan.parsers.tables import Row, Table, read_rows
-from notespan.parsers.tables.opening import opened
+from notespan.parsers.tables import Table, TableRow, read_rows
+from notespan.parsers.tables.source import opened
 from notespan.parsers.tables.workbook import worksheets
 from notespan.text import sentences
 
@@ -152,7 +152,7 @@ def _ratings(table: Table, record: str) -> Iterator[Rating]:
         yield Rating(record, section, field, bool(row[value_column].strip()), counts)
 
 
-def _count(row: Row, column: str) -> int:
+def _count(row: TableRow, column: str) -> int:
     if found := _COUNT.fullmatch(row[column].strip() or "0"):
         return int(found[1])
     raise InputError(f"{row.place}: {column}: this is not a count. Write a whole number, or leave it blank.")

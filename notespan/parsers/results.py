@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from notespan.errors import InputError, where
 from notespan.model import AnyResult, BaseResult, Data, FieldPath, RecordResult, Result, Span, leaves
-from notespan.parsers.tables.opening import opened
+from notespan.parsers.tables.source import opened
 
 _BOM = "\ufeff".encode()
 _EXPECTED = "Give a results file, as `extract` and `convert` write it."

@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.events import Mark
 from notespan.model import Result
-from notespan.parsers.exports.meaning import Meaning, meanings
+from notespan.parsers.exports.facts import Meaning, meanings
 
 MENTIONED = "mentioned"
 """The status of an event that has no label to give one."""

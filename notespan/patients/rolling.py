@@ -13,7 +13,7 @@ from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.guidelines import EventGuideline, Guideline, Schema, load_guideline
 from notespan.guidelines.base import choices
 from notespan.model import BaseResult
-from notespan.parsers.exports.meaning import with_guideline
+from notespan.parsers.exports.facts import with_guideline
 from notespan.parsers.exports.table import each_result
 from notespan.parsers.notes import DATE, PATIENT
 from notespan.parsers.tables import AmbiguousDate, DateOrder, parse_date

@@ -13,7 +13,7 @@ from notespan.extractors.llm.chat import Chat, Reply, Request
 from notespan.extractors.options import CONCURRENCY, Options
 from notespan.guidelines import Guideline
 from notespan.model import AnyResult, Note
-from notespan.parsers.notes.reading import SIZE_LIMIT, TOO_LARGE
+from notespan.parsers.notes.options import SIZE_LIMIT, TOO_LARGE
 from notespan.runs.chats import POSTPONED, Noting, Postponed, Usage
 from notespan.runs.choosing import llm_extractor, offline_extractor
 from notespan.runs.session import Session

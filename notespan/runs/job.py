@@ -18,7 +18,7 @@ from notespan.parsers.notes.ids import with_unique_ids
 from notespan.parsers.tables import STDIN
 
 Reader = Callable[..., Iterator[Note]]
-"""Takes a source, the guideline and the options of `Reading`."""
+"""Takes a source, the guideline and the options of `ReadOptions`."""
 
 PATH_OPTIONS = ("examples", "weights", "embedding")
 

@@ -8,12 +8,14 @@ from typing import Unpack
 from notespan.guidelines import RecordGuideline, Schema, load_guideline
 from notespan.model import Note
 from notespan.parsers import mediqa
-from notespan.parsers.notes import Reading, read_notes
+from notespan.parsers.notes import ReadOptions, read_notes
 from notespan.parsers.tables import is_table, read_rows
-from notespan.parsers.tables.opening import is_stored
+from notespan.parsers.tables.source import is_stored
 
 
-def read_inputs(source: str | PathLike[str], schema: Schema, **reading: Unpack[Reading]) -> Iterator[Note]:
+def read_inputs(
+    source: str | PathLike[str], schema: Schema, **reading: Unpack[ReadOptions]
+) -> Iterator[Note]:
     """What the guideline extracts from, one for each result: notes, stays, dialogues or questions."""
     guideline, path = load_guideline(schema), Path(source)
     if not isinstance(guideline, RecordGuideline):
@@ -31,12 +33,12 @@ def read_inputs(source: str | PathLike[str], schema: Schema, **reading: Unpack[R
     return read_notes(source, **reading)
 
 
-def _with_columns(path: Path, guideline: RecordGuideline, reading: Reading) -> Reading:
+def _with_columns(path: Path, guideline: RecordGuideline, reading: ReadOptions) -> ReadOptions:
     """Those that fill fields. And a dialogue's: beside it may stand a `note`, which is the answer."""
     filling = [name for field in guideline.slots.values() for name in field.column]
     text = reading.get("text_column") or mediqa.DIALOGUE
     table = read_rows(path, expect=[text, *filling], encoding=reading.get("encoding") or "utf-8")
-    found: Reading = {}
+    found: ReadOptions = {}
     if guideline.input == "dialogue" and (dialogue := table.find(mediqa.DIALOGUE)):
         found["text_column"] = dialogue
         if name := next(filter(None, map(table.find, mediqa.ID_NAMES)), None):

@@ -14,9 +14,9 @@ from notespan.files import writing
 from notespan.guidelines import EventGuideline, Guideline
 from notespan.guidelines.codes import OMOP, SYSTEMS, Code, CodeRule
 from notespan.model import BaseResult, Result
-from notespan.parsers.exports.meaning import Meaning, meanings, with_guideline
+from notespan.parsers.exports.facts import Meaning, meanings, with_guideline
 from notespan.parsers.format import Output
-from notespan.parsers.notes.reading import DATE, PATIENT, REFERENCE, SOURCE_ID
+from notespan.parsers.notes.options import DATE, PATIENT, REFERENCE, SOURCE_ID
 from notespan.parsers.tables import parse_date
 
 NAME = "FHIR output"

@@ -11,7 +11,7 @@ from itertools import count
 from notespan.errors import NotespanWarning
 from notespan.guidelines.codes import OMOP, Code
 from notespan.model import BaseResult
-from notespan.parsers.exports.meaning import Meaning, meanings, with_guideline
+from notespan.parsers.exports.facts import Meaning, meanings, with_guideline
 from notespan.parsers.exports.rows import write_rows
 from notespan.parsers.format import Output
 from notespan.parsers.notes import SOURCE_ID

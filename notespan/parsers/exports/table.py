@@ -16,7 +16,7 @@ from notespan.files import make_folder
 from notespan.guidelines import EventGuideline, Guideline, Schema, load_guideline
 from notespan.guidelines.events import Mark
 from notespan.model import BaseResult, Leaf, Outcome, RecordResult, Result, leaves
-from notespan.parsers.exports.meaning import known_guideline
+from notespan.parsers.exports.facts import known_guideline
 from notespan.parsers.exports.rows import Columns, Rows, arrow_table, write_csv_rows, write_parquet_rows
 from notespan.parsers.format import Output
 from notespan.parsers.notes import DATE, PATIENT
@@ -65,7 +65,7 @@ def to_frame(
     `frame.attrs["not_ok"]` has the outcome of each note that was not fully processed, by its id.
     """
     require("pandas", "to_frame", "pandas")
-    layout = _Layout(load_guideline(schema) if schema else None)
+    layout = _ExportColumns(load_guideline(schema) if schema else None)
     not_ok: dict[str, Outcome] = {}
     cells: list[Cells] = []
     for result in each_result(results):
@@ -87,9 +87,9 @@ def each_result(results: str | PathLike[str] | BaseResult | Iterable[BaseResult]
 
 
 @contextmanager
-def _spooled(results: Iterable[BaseResult], output: Output) -> Iterator[tuple[_Layout, Rows]]:
+def _spooled(results: Iterable[BaseResult], output: Output) -> Iterator[tuple[_ExportColumns, Rows]]:
     """The last result may add a column, so the rows wait in a private file beside the output."""
-    layout = _Layout(output.guideline)
+    layout = _ExportColumns(output.guideline)
     make_folder(output.path.parent)
     with tempfile.TemporaryFile(dir=output.path.parent) as spool:
         count = 0
@@ -103,7 +103,7 @@ def _spooled(results: Iterable[BaseResult], output: Output) -> Iterator[tuple[_L
         yield layout, layout.rows(row for note in notes for row in note)
 
 
-class _Layout:
+class _ExportColumns:
     """Makes each result's cells, and keeps track of the columns that they need."""
 
     def __init__(self, guideline: Guideline | None) -> None:

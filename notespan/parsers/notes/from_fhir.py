@@ -13,8 +13,8 @@ from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.model import Note
 from notespan.parsers.notes.from_files import decoded_note
 from notespan.parsers.notes.ids import Placed
-from notespan.parsers.notes.reading import DATE, PATIENT, REFERENCE, Reading
-from notespan.parsers.tables import Row, Table
+from notespan.parsers.notes.options import DATE, PATIENT, REFERENCE, ReadOptions
+from notespan.parsers.tables import Table, TableRow
 from notespan.parsers.tables.objects import object_row
 
 _PATIENT = re.compile(r"(?:^|/)Patient/([^/]+)|^(urn:uuid:.+)")
@@ -24,7 +24,7 @@ _WRONG_CHARSET = (
 )
 
 
-def fhir_notes(table: Table, reading: Reading) -> Iterator[Placed]:
+def fhir_notes(table: Table, reading: ReadOptions) -> Iterator[Placed]:
     for name in ("id_column", "line_column", "patient_column", "date_column"):
         if reading.get(name):
             raise UsageError(
@@ -52,13 +52,13 @@ def _notes(table: Table, kept: list[str]) -> Iterator[Placed]:
         warnings.warn(message, NotespanWarning, stacklevel=2)
 
 
-def _resources(row: Row) -> list[Row]:
+def _resources(row: TableRow) -> list[TableRow]:
     if row.problem or row["resourceType"] != "Bundle":
         return [row]
     return [object_row(row.place, _at(entry, "resource") or {}) for entry in _items(row, "entry")]
 
 
-def _note(row: Row, spare_id: str, kept: list[str]) -> Note:
+def _note(row: TableRow, spare_id: str, kept: list[str]) -> Note:
     # Several attachments are one document in several formats.
     attachments = [_at(content, "attachment") for content in _items(row, "content")]
     plain = [
@@ -101,14 +101,14 @@ def _attached(note: Note, attachment: Any, place: str) -> Note:
         return replace(note, problem=f"{place}: {_WRONG_CHARSET}")
 
 
-def _parsed(row: Row, column: str) -> Any:
+def _parsed(row: TableRow, column: str) -> Any:
     try:
         return json.loads(row[column])
     except ValueError:
         return None
 
 
-def _items(row: Row, column: str) -> list[Any]:
+def _items(row: TableRow, column: str) -> list[Any]:
     return found if isinstance(found := _parsed(row, column), list) else []
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from notespan.errors import InputError, where
 from notespan.model import Note
 from notespan.parsers.notes.ids import Placed
-from notespan.parsers.notes.reading import SIZE_LIMIT, TOO_LARGE
-from notespan.parsers.tables.opening import check_encoding, not_text, opened, plain_name, source_name
+from notespan.parsers.notes.options import SIZE_LIMIT, TOO_LARGE
+from notespan.parsers.tables.source import check_encoding, not_text, opened, plain_name, source_name
 
 _SUFFIXES = (".txt", ".txt.gz")
 

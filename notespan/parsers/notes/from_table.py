@@ -12,11 +12,11 @@ from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.model import Note
 from notespan.parsers.notes.from_fhir import fhir_notes
 from notespan.parsers.notes.ids import Placed
-from notespan.parsers.notes.joining import joined, last_rows_of_scattered
-from notespan.parsers.notes.reading import DATE, PATIENT, SIZE_LIMIT, SOURCE_ID, TOO_LARGE, Reading
-from notespan.parsers.tables import AmbiguousDate, Row, Table, parse_date, read_rows
+from notespan.parsers.notes.numbered_rows import joined, last_rows_of_scattered
+from notespan.parsers.notes.options import DATE, PATIENT, SIZE_LIMIT, SOURCE_ID, TOO_LARGE, ReadOptions
+from notespan.parsers.tables import AmbiguousDate, Table, TableRow, parse_date, read_rows
 from notespan.parsers.tables.dates import NULLS, order_shown
-from notespan.parsers.tables.opening import is_stored, is_text, rows_ahead
+from notespan.parsers.tables.source import is_stored, is_text, rows_ahead
 
 ID_NAMES = ("note_id", "id", "row_id", "document_id", "doc_id", "report_id")
 TEXT_NAMES = ("text", "note_text", "note", "report_text", "document_text", "note_body", "body", "content")
@@ -31,17 +31,17 @@ _LIKE_AN_ID = re.compile(r"(?=.*\d)[\w./:-]{1,64}")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
-def table_notes(path: Path, reading: Reading) -> Iterator[Placed]:
+def table_notes(path: Path, reading: ReadOptions) -> Iterator[Placed]:
     table = _open(path, reading)
     if "resourceType" in table.columns and not reading.get("text_column"):
         return fhir_notes(table, reading)
     head = list(islice(table, rows_ahead(path)))
-    layout = _Layout(table, head, reading)
-    rows: Iterable[Row] = chain(head, table)
+    layout = _NoteColumns(table, head, reading)
+    rows: Iterable[TableRow] = chain(head, table)
     if not layout.line:
         return (_unless_null(row.place, layout.note(row, number)) for number, row in enumerate(rows, 1))
     if is_stored(path):
-        first_pass: Iterable[Row] = _open(path, reading)
+        first_pass: Iterable[TableRow] = _open(path, reading)
     else:
         rows = first_pass = list(rows)  # A pipe cannot be read twice.
     scattered = last_rows_of_scattered(layout.id_of(row, number) for number, row in enumerate(first_pass, 1))
@@ -56,7 +56,7 @@ def _unless_null(place: str, note: Note) -> Placed:
     return place, note
 
 
-def _open(path: Path, reading: Reading) -> Table:
+def _open(path: Path, reading: ReadOptions) -> Table:
     expect = [text] if (text := reading.get("text_column")) else TEXT_NAMES
     return read_rows(path, expect=expect, encoding=reading.get("encoding") or "utf-8")
 
@@ -73,10 +73,10 @@ def lost_to_a_formula(text: str) -> str | None:
     return f"a spreadsheet took this note for a formula, and left {text}. Export it again." if lost else None
 
 
-class _Layout:
+class _NoteColumns:
     """Which column holds what. The first rows are checked, so that a wrong choice shows before the run."""
 
-    def __init__(self, table: Table, head: Sequence[Row], reading: Reading) -> None:
+    def __init__(self, table: Table, head: Sequence[TableRow], reading: ReadOptions) -> None:
         def find(given: str | None, usual: Sequence[str], option: str) -> str | None:
             return table.column(given, option=option) if given else table.find(*usual, option=option)
 
@@ -101,7 +101,7 @@ class _Layout:
         fixed = {PATIENT: self.patient, DATE: self.dates[-1], SOURCE_ID: None}
         return {f"kept_{it}" if it in fixed else it: it for it in columns if fixed.get(it) != it}
 
-    def _check(self, table: Table, head: Sequence[Row], sound: Sequence[Row]) -> None:
+    def _check(self, table: Table, head: Sequence[TableRow], sound: Sequence[TableRow]) -> None:
         if not head:
             raise InputError(f"{table.name}: this table has a header, and no notes below it.")
         if self.id == self.text:
@@ -124,10 +124,10 @@ class _Layout:
             advice = f"Name a column with --id-column. {table.listing}"
             self._warn(table.name, f"no id column was found, so each note's id is its row's number. {advice}")
 
-    def id_of(self, row: Row, number: int) -> str:
+    def id_of(self, row: TableRow, number: int) -> str:
         return (self._name(row, self.id) or f"row-{number}") if self.id else str(number)
 
-    def note(self, row: Row, number: int) -> Note:
+    def note(self, row: TableRow, number: int) -> Note:
         text, problem = row[self.text], row.problem
         if not problem and self.text not in row.cells:
             problem = f"this row has no {self.text}."
@@ -145,7 +145,7 @@ class _Layout:
             self.id_of(row, number), "" if problem else text, meta, problem and f"{row.place}: {problem}"
         )
 
-    def _cell(self, row: Row, column: str | None) -> str:
+    def _cell(self, row: TableRow, column: str | None) -> str:
         """In a broken row, cells may have shifted, or be pieces of a note. Those must not pass for ids."""
         cell = row[column]
         if not row.problem:
@@ -154,7 +154,7 @@ class _Layout:
             return cell if is_text(cell) else ""
         return cell if column in self._before_text and _LIKE_AN_ID.fullmatch(cell) else ""
 
-    def _name(self, row: Row, column: str | None) -> str:
+    def _name(self, row: TableRow, column: str | None) -> str:
         name = self._cell(row, column).strip()
         if _ROUNDED.fullmatch(name):
             self._warn(
@@ -162,10 +162,10 @@ class _Layout:
             )
         return "" if name.lower() in NULLS else name
 
-    def _written_date(self, row: Row) -> str:
+    def _written_date(self, row: TableRow) -> str:
         return next(filter(None, (self._name(row, column) for column in self.dates)), "")
 
-    def _date(self, row: Row) -> str:
+    def _date(self, row: TableRow) -> str:
         written = self._written_date(row)
         try:
             moment = parse_date(written, self._order)

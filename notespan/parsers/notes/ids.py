@@ -9,7 +9,7 @@ from hashlib import blake2b
 
 from notespan.errors import InputError, NotespanWarning
 from notespan.model import Note
-from notespan.parsers.notes.reading import SOURCE_ID
+from notespan.parsers.notes.options import SOURCE_ID
 
 Placed = tuple[str, Note]
 """A note, after the file and line that it came from."""

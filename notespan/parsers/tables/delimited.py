@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
 from notespan.errors import InputError
-from notespan.parsers.tables.grid import LINES_BEFORE_HEADER, Line, find_header, rows_below
-from notespan.parsers.tables.table import Table
+from notespan.parsers.tables.table import LINES_BEFORE_HEADER, Line, Table, find_header, rows_below
 
 _DELIMITERS = ",;\t|"
 _LONGEST_CELL = 2**27

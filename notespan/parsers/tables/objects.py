@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import IO, Any
 
 from notespan.errors import InputError, where
-from notespan.parsers.tables.table import Row, Table
+from notespan.parsers.tables.table import Table, TableRow
 
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _DECODER = json.JSONDecoder(strict=False)
@@ -29,13 +29,15 @@ def as_text(value: Any) -> str:
     return value.isoformat() if isinstance(value, date) else str(value)
 
 
-def object_row(place: str, value: object) -> Row:
+def object_row(place: str, value: object) -> TableRow:
     if not isinstance(value, dict):
-        return Row(place, {}, "this is not one whole JSON object. Was it cut short, or spread over lines?")
-    return Row(place, {key: as_text(it) for key, it in value.items()})
+        return TableRow(
+            place, {}, "this is not one whole JSON object. Was it cut short, or spread over lines?"
+        )
+    return TableRow(place, {key: as_text(it) for key, it in value.items()})
 
 
-def json_table(name: str, rows: Iterator[Row], ahead: int) -> Table:
+def json_table(name: str, rows: Iterator[TableRow], ahead: int) -> Table:
     head = list(islice(rows, ahead))
     if not head:
         raise InputError(f"{name}: this table is empty. It needs a JSON object for each item.")
@@ -44,7 +46,7 @@ def json_table(name: str, rows: Iterator[Row], ahead: int) -> Table:
     return Table(name, list({key: None for row in head for key in row.cells}), chain(head, rows))
 
 
-def json_lines(name: str, lines: Iterable[str]) -> Iterator[Row]:
+def json_lines(name: str, lines: Iterable[str]) -> Iterator[TableRow]:
     for number, line in enumerate(lines, 1):
         if line := line.lstrip("\ufeff").strip():
             try:
@@ -54,7 +56,7 @@ def json_lines(name: str, lines: Iterable[str]) -> Iterator[Row]:
             yield object_row(where(name, number), value)
 
 
-def json_array(name: str, pieces: Iterator[str]) -> Iterator[Row]:
+def json_array(name: str, pieces: Iterator[str]) -> Iterator[TableRow]:
     """The objects of an array, or of a file that has one after another, without holding them all."""
     text, start, line, open_arrays = "", 0, 1, 0
     while True:
@@ -105,12 +107,12 @@ def parquet_table(name: str, file: IO[bytes]) -> Table:
             column = column.cast(pa.timestamp("us", column.type.tz), safe=False)  # Nanoseconds need pandas.
         return list(column.to_pylist())
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[TableRow]:
         batches = parquet.iter_batches(batch_size=128, use_threads=False)
         records = (it for batch in batches for it in zip(*map(as_python, batch.columns), strict=True))
         try:
             for number, values in enumerate(records, 1):
-                yield Row(where(name, number), dict(zip(columns, map(as_text, values), strict=True)))
+                yield TableRow(where(name, number), dict(zip(columns, map(as_text, values), strict=True)))
         except pa.ArrowException:
             raise InputError(damaged) from None
 

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 from notespan.errors import InputError
 from notespan.files import walk
 from notespan.parsers.tables.objects import parquet_table
-from notespan.parsers.tables.opening import opened, plain_name
-from notespan.parsers.tables.table import Row, Table
+from notespan.parsers.tables.source import opened, plain_name
+from notespan.parsers.tables.table import Table, TableRow
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 _LOGS = {"Delta Lake": "_delta_log", "Hudi": ".hoodie", "Iceberg": "metadata/*.metadata.json"}
@@ -41,7 +41,7 @@ def parts_table(folder: Path) -> Table:
     with opened(parts[0]) as file:
         columns = _part(folder, parts[0], parquet_table(str(parts[0]), file)).columns
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[TableRow]:
         for path in parts:
             with opened(path) as file:
                 part = _part(folder, path, parquet_table(str(path), file))

@@ -12,7 +12,8 @@ from typing import cast
 from notespan.errors import InputError
 from notespan.parsers.tables.delimited import delimited_table
 from notespan.parsers.tables.objects import json_array, json_lines, json_table, parquet_table
-from notespan.parsers.tables.opening import (
+from notespan.parsers.tables.parts import parquet_parts, parts_table
+from notespan.parsers.tables.source import (
     check_encoding,
     is_text,
     not_text,
@@ -21,8 +22,7 @@ from notespan.parsers.tables.opening import (
     rows_ahead,
     source_name,
 )
-from notespan.parsers.tables.parts import parquet_parts, parts_table
-from notespan.parsers.tables.table import Row, Table
+from notespan.parsers.tables.table import Table, TableRow
 from notespan.parsers.tables.workbook import workbook_table
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".json", ".parquet")
@@ -45,10 +45,10 @@ def read_rows(path: str | PathLike[str], *, expect: Collection[str] = (), encodi
     """
     check_encoding(encoding)
     parts = _header_then_rows(Path(path), expect, encoding)
-    return replace(cast(Table, next(parts)), rows=cast(Iterator[Row], parts))
+    return replace(cast(Table, next(parts)), rows=cast(Iterator[TableRow], parts))
 
 
-def _header_then_rows(path: Path, expect: Collection[str], encoding: str) -> Iterator[Table | Row]:
+def _header_then_rows(path: Path, expect: Collection[str], encoding: str) -> Iterator[Table | TableRow]:
     """One generator, so that the file is closed however few of its rows are taken."""
     name = source_name(path)
     suffix = plain_name(path).suffix.lower()

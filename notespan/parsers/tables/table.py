@@ -1,13 +1,18 @@
-"""A table's rows, and finding its columns."""
+"""A table's rows, and finding its header and its columns."""
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from notespan.errors import InputError
+from notespan.errors import InputError, where
 from notespan.parsers.tables.dates import DateOrder, parse_date
+
+LINES_BEFORE_HEADER = 20
+
+Line = tuple[int, list[str], str | None]
+"""Its number, its cells, and what is wrong with it."""
 
 _SEPARATORS = re.compile(r"[\s_-]+")
 _NAME = re.compile(r"(?![\d\W]+$)(?=.{,64}$)(?:[^\s,;]+ ){,2}[^\s,;]*(?<![.!?])")
@@ -19,7 +24,7 @@ def column_key(name: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class TableRow:
     place: str
     """For messages: "notes.csv:17". In Parquet the number is the row's."""
     cells: Mapping[str, str] = field(repr=False)
@@ -32,7 +37,7 @@ class Row:
         """A cell as stored. It is "" if it is null, or if the column is None."""
         return self.cells.get(column, "") if column else ""
 
-    def checked(self) -> "Row":
+    def checked(self) -> "TableRow":
         """For tables in which one bad row spoils the whole."""
         if self.problem:
             raise InputError(f"{self.place}: {self.problem}")
@@ -51,9 +56,9 @@ class Table:
 
     name: str
     columns: Sequence[str]
-    rows: Iterator[Row]
+    rows: Iterator[TableRow]
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[TableRow]:
         return self.rows
 
     def find(self, *names: str, option: str | None = None) -> str | None:
@@ -81,3 +86,30 @@ class Table:
         if not lone_phrase and all(_NAME.fullmatch(column) for column in self.columns):
             return f"The columns are: {', '.join(filter(None, self.columns))}."
         return "The first row does not look like column names. If the file has no header row, add one."
+
+
+def find_header(lines: Sequence[list[str]], expect: Collection[str]) -> tuple[int, list[str]] | None:
+    """The first line with an expected name; or else the first with several cells, which a title is not."""
+    expected = set(map(column_key, expect))
+    candidates = []
+    widest = 0
+    for index, line in enumerate(lines):
+        cells = [cell.strip() for cell in line]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells and not cells[0].lower().startswith(("sep=", "# ")):
+            # A header is wider than its titles. Below a line as wide, the name is only a value.
+            if sum(map(bool, cells)) > widest and not expected.isdisjoint(map(column_key, cells)):
+                return index, cells
+            widest = max(widest, sum(map(bool, cells)) if len(cells) > 1 else 0)
+            candidates.append((index, cells))
+    return next((it for it in candidates if sum(map(bool, it[1])) > 1), next(iter(candidates), None))
+
+
+def rows_below(name: str, lines: Iterable[Line], columns: list[str]) -> Iterator[TableRow]:
+    for number, cells, problem in lines:
+        if not any(map(str.strip, cells)):
+            continue
+        if cells[1:] == columns[1:] and cells[0].lstrip("\ufeff").strip('"') == columns[0]:
+            continue  # Files that were joined repeat their header.
+        yield TableRow(where(name, number), dict(zip(columns, cells, strict=False)), problem)

@@ -10,9 +10,16 @@ from itertools import chain, islice
 from typing import IO, Any
 
 from notespan.errors import InputError
-from notespan.parsers.tables.grid import LINES_BEFORE_HEADER, Line, find_header, rows_below
 from notespan.parsers.tables.objects import as_text
-from notespan.parsers.tables.table import Row, Table, column_key
+from notespan.parsers.tables.table import (
+    LINES_BEFORE_HEADER,
+    Line,
+    Table,
+    TableRow,
+    column_key,
+    find_header,
+    rows_below,
+)
 
 _LONGEST_CELL = 32_767
 _CUT = f"a cell has {_LONGEST_CELL:,} characters, at which Excel cuts text off. Export the table as CSV."
@@ -49,7 +56,7 @@ def worksheets(name: str, file: IO[bytes], expect: Collection[str]) -> dict[str,
     } or tables
 
 
-def _rows(name: str, lines: Iterator[Line], columns: list[str]) -> Iterator[Row]:
+def _rows(name: str, lines: Iterator[Line], columns: list[str]) -> Iterator[TableRow]:
     """A sheet stores no empty cells, and none can slip into another column."""
     for row in rows_below(name, lines, columns):
         yield replace(row, cells={column: row[column] for column in columns}, aligned=True)

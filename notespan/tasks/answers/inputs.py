@@ -9,10 +9,10 @@ from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.extractors.options import flag
 from notespan.guidelines.records import CLINICIAN_QUESTION, QUESTION
 from notespan.model import Note
-from notespan.parsers.notes import Reading, read_notes
+from notespan.parsers.notes import ReadOptions, read_notes
 from notespan.parsers.notes.from_table import TEXT_NAMES
 from notespan.parsers.tables import is_table, read_rows
-from notespan.parsers.tables.opening import is_stored
+from notespan.parsers.tables.source import is_stored
 from notespan.tasks.answers.case import case_meta, numbered, sentences_of
 from notespan.tasks.answers.entries import read_key
 from notespan.tasks.answers.xml_cases import is_xml, only_file, read_cases
@@ -25,7 +25,7 @@ _COLUMNS = {
 
 
 def read_questions(
-    path: Path, reading: Reading, question: str | None = None, answers: Path | None = None
+    path: Path, reading: ReadOptions, question: str | None = None, answers: Path | None = None
 ) -> Iterator[Note]:
     """`answers` is a key, whose answers are to be linked."""
     if question is None:
@@ -41,7 +41,7 @@ def with_meta(note: Note, meta: Mapping[str, str]) -> Note:
     return replace(note, meta={**note.meta, **meta})
 
 
-def _with_own_questions(path: Path, reading: Reading) -> Iterator[Note]:
+def _with_own_questions(path: Path, reading: ReadOptions) -> Iterator[Note]:
     if not path.exists() and path.suffix:
         raise InputError(f"{path}: no such file.")
     if is_xml(cases := (path.is_dir() and only_file(path, ".xml")) or path):
@@ -55,7 +55,7 @@ def _with_own_questions(path: Path, reading: Reading) -> Iterator[Note]:
     )
 
 
-def table_questions(path: Path, reading: Reading, more: Sequence[str] = ()) -> Iterator[Note]:
+def table_questions(path: Path, reading: ReadOptions, more: Sequence[str] = ()) -> Iterator[Note]:
     """The `more` columns that the table has are in each note's `meta`, under those names."""
     texts = [text] if (text := reading.get("text_column")) else TEXT_NAMES
     table = read_rows(path, expect=[*texts, *_COLUMNS[QUESTION]], encoding=reading.get("encoding") or "utf-8")
@@ -74,7 +74,7 @@ def table_questions(path: Path, reading: Reading, more: Sequence[str] = ()) -> I
         others = {name: cell for name, cell in note.meta.items() if name not in columns.values()}
         return replace(note, meta=others | cells | ours)
 
-    kept: Reading = {**reading, "keep_columns": [*reading.get("keep_columns", ()), *columns.values()]}
+    kept: ReadOptions = {**reading, "keep_columns": [*reading.get("keep_columns", ()), *columns.values()]}
     return map(asked, read_notes(path, **kept))
 
 

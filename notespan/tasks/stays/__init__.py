@@ -5,13 +5,13 @@ from pathlib import Path
 
 from notespan.guidelines import RecordGuideline
 from notespan.model import Note
-from notespan.parsers.notes import Reading, read_notes
+from notespan.parsers.notes import ReadOptions, read_notes
 from notespan.parsers.tables import STDIN, is_table
 from notespan.tasks.stays.from_folders import folder_stays
 from notespan.tasks.stays.from_tables import table_stays
 
 
-def read_stays(path: Path, guideline: RecordGuideline, reading: Reading) -> Iterator[Note]:
+def read_stays(path: Path, guideline: RecordGuideline, reading: ReadOptions) -> Iterator[Note]:
     """A fault that could mix up patients or the order of events is raised before any stay is given."""
     if path.is_dir() and (files := _tables_in(path)):
         return table_stays(files, guideline, reading)

@@ -8,7 +8,7 @@ from pathlib import Path
 from notespan.errors import InputError
 from notespan.guidelines import RecordGuideline
 from notespan.model import Note
-from notespan.parsers.notes import Reading, read_notes
+from notespan.parsers.notes import ReadOptions, read_notes
 from notespan.parsers.tables import parse_date
 from notespan.parsers.tables.dates import order_shown
 from notespan.tasks.stays.assembling import Timed, completed, is_left_out, stay_note, timed_note
@@ -19,7 +19,7 @@ _DATE_IN_NAME = re.compile(
 )
 
 
-def folder_stays(folder: Path, guideline: RecordGuideline, reading: Reading) -> Iterator[Note]:
+def folder_stays(folder: Path, guideline: RecordGuideline, reading: ReadOptions) -> Iterator[Note]:
     order = reading.get("date_order")
     reading = reading.copy()
     reading.pop("date_order", None)

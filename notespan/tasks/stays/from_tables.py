@@ -10,7 +10,7 @@ from pathlib import Path
 from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.guidelines import RecordGuideline
 from notespan.model import Note
-from notespan.parsers.notes import PATIENT, Reading
+from notespan.parsers.notes import PATIENT, ReadOptions
 from notespan.parsers.notes.from_table import (
     DATE_NAMES,
     ID_NAMES,
@@ -20,9 +20,9 @@ from notespan.parsers.notes.from_table import (
     lost_to_a_formula,
     patient_column,
 )
-from notespan.parsers.tables import DateOrder, Row, Table, parse_date, read_rows
+from notespan.parsers.tables import DateOrder, Table, TableRow, parse_date, read_rows
 from notespan.parsers.tables.dates import NULLS, order_shown
-from notespan.parsers.tables.opening import is_stored
+from notespan.parsers.tables.source import is_stored
 from notespan.tasks.stays.assembling import completed, stay_note, timed_note
 
 _STAY_NAMES = ("hadm_id", "admission_id", "stay_id", "encounter_id", "visit_occurrence_id", "visit_id")
@@ -31,7 +31,7 @@ _ZERO_FRACTION = re.compile(r"(?<=\d)\.0+$")  # pandas, in a column of whole num
 
 
 class _Columns:
-    def __init__(self, table: Table, guideline: RecordGuideline, reading: Reading) -> None:
+    def __init__(self, table: Table, guideline: RecordGuideline, reading: ReadOptions) -> None:
         def present(names: Iterable[str]) -> list[str]:
             return [column for name in names if (column := table.find(name))]
 
@@ -50,22 +50,22 @@ class _Columns:
             *(table.column(name, option="--keep-columns") for name in reading.get("keep_columns", ())),
         ]
 
-    def time(self, row: Row) -> str | None:
+    def time(self, row: TableRow) -> str | None:
         """The first of the time columns that the row fills."""
         return next((column for column in self.times if _cell(row, column)), None)
 
 
-def _cell(row: Row, column: str | None) -> str:
+def _cell(row: TableRow, column: str | None) -> str:
     cell = row[column].strip()
     return "" if cell.lower() in NULLS else cell
 
 
-def _name(row: Row, column: str | None) -> str:
+def _name(row: TableRow, column: str | None) -> str:
     return _ZERO_FRACTION.sub("", _cell(row, column))
 
 
-def table_stays(paths: list[Path], guideline: RecordGuideline, reading: Reading) -> Iterator[Note]:
-    def rows() -> Iterator[tuple[Row, _Columns]]:
+def table_stays(paths: list[Path], guideline: RecordGuideline, reading: ReadOptions) -> Iterator[Note]:
+    def rows() -> Iterator[tuple[TableRow, _Columns]]:
         expect = [text] if (text := reading.get("text_column")) else TEXT_NAMES
         for path in paths:
             table = read_rows(path, expect=expect, encoding=reading.get("encoding") or "utf-8")
@@ -85,7 +85,7 @@ def table_stays(paths: list[Path], guideline: RecordGuideline, reading: Reading)
 
 
 def _survey(
-    rows: Iterable[tuple[Row, _Columns]], path: Path, order: DateOrder | None
+    rows: Iterable[tuple[TableRow, _Columns]], path: Path, order: DateOrder | None
 ) -> tuple[Counter[str], DateOrder | None]:
     """How many rows each stay has, and which way round the dates are written."""
     sizes: Counter[str] = Counter()
@@ -143,7 +143,7 @@ def _is_iso(written: str) -> bool:
 
 
 def _row_stay(
-    stay_id: str, rows: list[tuple[Row, _Columns]], order: DateOrder | None, guideline: RecordGuideline
+    stay_id: str, rows: list[tuple[TableRow, _Columns]], order: DateOrder | None, guideline: RecordGuideline
 ) -> Note:
     ids = [_name(row, columns.note) for row, columns in rows]
     if not all(ids) or len(set(ids)) < len(ids):

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from notespan.model import Note
 from notespan.parsers.notes.ids import Placed, counting_ids
-from notespan.parsers.notes.reading import SIZE_LIMIT, TOO_LARGE
+from notespan.parsers.notes.options import SIZE_LIMIT, TOO_LARGE
 
 Part = tuple[str, Note, str]
 """A row's place, the row as a note, and its line number."""

@@ -18,7 +18,7 @@ SIZE_LIMIT = 10_000_000
 TOO_LARGE = f"this note is over the limit of {SIZE_LIMIT // 10**6} MB. Split it."
 
 
-class Reading(TypedDict, total=False):
+class ReadOptions(TypedDict, total=False):
     """How to read notes. The command's options have the same names."""
 
     id_column: str
