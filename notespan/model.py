@@ -146,6 +146,8 @@ EventT = TypeVar("EventT", bound=Event, default=Event)
 class Result(BaseResult, Generic[EventT]):
     """The result of an events guideline."""
 
+    edition: int = Field(default=1, exclude_if=lambda edition: edition == 1)
+    """Of the guideline. What a later edition added was not looked for."""
     events: list[EventT] = Field(default_factory=list)
     types: list[str] | None = Field(default=None, exclude_if=lambda types: types is None)
     """The only event types that were looked for, if not all were. A mapping can leave none."""

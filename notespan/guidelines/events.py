@@ -22,7 +22,12 @@ class LabelDefinition(Defined):
     """What keeps an event with this label from being a present finding about the patient."""
 
 
-class Argument(Defined):
+class Added(Defined):
+    since: int = Field(default=1, ge=1)
+    """The edition of the guideline that added this. Earlier results and models know nothing of it."""
+
+
+class Argument(Added):
     """Labelled if it has labels, and otherwise a span argument."""
 
     labels: dict[Name, LabelDefinition] = Field(default_factory=dict)
@@ -44,7 +49,7 @@ class Argument(Defined):
         return self
 
 
-class EventType(Defined):
+class EventType(Added):
     arguments: dict[str, Argument] = Field(default_factory=dict)
     entity: bool = False
     """In BRAT files this type is a bare span, with no event line."""
@@ -202,12 +207,24 @@ class EventGuideline(BaseGuideline):
         return Result(
             id=note.id,
             guideline=self.name,
+            edition=self.edition,
             meta=dict(note.meta),
             text=note.text,
             events=ordered,
             brat={name: spelling for name, spelling in spellings.items() if any(dict(spelling).values())},
             **fields,
         )
+
+    @cached_property
+    def edition(self) -> int:
+        return max(part.since for it in self.events.values() for part in (it, *it.arguments.values()))
+
+    def looked_for(self, result: Result) -> list[str] | None:
+        """The only event types that this result can hold, or None if it can hold all."""
+        if result.edition >= self.edition:
+            return result.types
+        known = [name for name, it in self.events.items() if it.since <= result.edition]
+        return [name for name in known if result.types is None or name in result.types]
 
     def defines(self, event: Event) -> bool:
         """Whether the event's type, arguments and labels are all this guideline's."""

@@ -29,6 +29,7 @@ _HELP = {
     "events": "The types of event to find.",
     "arguments": "What is recorded about an event besides its trigger.",
     "entity": "In BRAT files this type is a bare span, with no event line.",
+    "since": "The edition of the guideline that added this. Earlier results and models know nothing of it.",
     "required": "Every event has one of the labels.",
     "default": "The label that holds when the note gives no other.",
     "cue": "Whether the label has words of its own. If not, its span is the trigger's.",

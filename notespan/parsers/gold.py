@@ -19,6 +19,7 @@ from notespan.parsers.corrections import is_corrections, read_corrections
 from notespan.parsers.exports.facts import known_guideline
 from notespan.parsers.results import read_event_results
 
+_NAME = re.compile(r"\w+")
 _SEPARATOR = re.compile(r"^---[ \t]*$", re.MULTILINE)
 
 
@@ -67,12 +68,13 @@ def read_labelled(path: str | PathLike[str], guideline: EventGuideline | None = 
 
 
 def exported_from(path: Path, guideline: EventGuideline | None) -> EventGuideline | None:
-    """The guideline that this one maps from, if a BRAT folder's `annotation.conf` is that guideline's."""
+    """The guideline that this one maps from, if a BRAT folder's `annotation.conf` is an edition of that."""
     sources = _mapped_from(guideline) if guideline and is_brat(path) else []
-    if not sources or not (conf := find_confs(path).get("annotation.conf")):
+    if not guideline or not sources or not (conf := find_confs(path).get("annotation.conf")):
         return None
-    words = conf.read_text("utf-8-sig", errors="replace").split()
-    return next((source for source in sources if annotation_conf(source).split() == words), None)
+    names = set(_NAME.findall(conf.read_text("utf-8-sig", errors="replace")))
+    owners = (it for it in (guideline, *sources) if names <= set(_NAME.findall(annotation_conf(it))))
+    return None if (owner := next(owners, None)) is guideline else owner
 
 
 def _mapped_from(guideline: EventGuideline) -> list[EventGuideline]:

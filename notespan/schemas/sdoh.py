@@ -21,6 +21,7 @@ class Tobacco(model.Event):
     history: list[model.Span]
     method: list[model.Span]
     substance: list[model.Span]
+    form: model.Label[Literal["smoked", "vaped", "smokeless"]] | None
 
 
 class Alcohol(model.Event):
@@ -97,6 +98,62 @@ class FoodInsecurity(model.Event):
     type: Literal["Food_insecurity"]
     status: model.Label[Literal["current", "past", "none"]]
     experiencer: model.Label[Literal["patient", "caregiver", "other"]]
+    kind: model.Label[Literal["shortage", "aid"]] | None
+
+
+class HousingInsecurity(model.Event):
+    """Having no home, or being at risk of losing it. Where the note also says where the patient stays, that
+    is a Living_arrangement too. \"Stable housing\" is a denial. Repairs and pests do not count."""
+
+    type: Literal["Housing_insecurity"]
+    status: model.Label[Literal["current", "past", "none"]]
+    experiencer: model.Label[Literal["patient", "caregiver", "other"]]
+    kind: model.Label[Literal["homeless", "unstable"]] | None
+
+
+class TransportationNeed(model.Event):
+    """Lacking a way to get to care, work or the shops. \"Has reliable transportation\" is a denial. How the
+    patient arrived, and taking the bus or getting a lift with no trouble, do not count."""
+
+    type: Literal["Transportation_need"]
+    status: model.Label[Literal["current", "past", "none"]]
+    experiencer: model.Label[Literal["patient", "caregiver", "other"]]
+
+
+class UtilitiesNeed(model.Event):
+    """Electricity, gas, heating or water that is cut off, is threatened or cannot be paid for."""
+
+    type: Literal["Utilities_need"]
+    status: model.Label[Literal["current", "past", "none"]]
+    experiencer: model.Label[Literal["patient", "caregiver", "other"]]
+
+
+class FinancialStrain(model.Event):
+    """Money trouble, debt, or being unable to pay for basics, medicines or care. Trouble with rent, food,
+    utilities or fares alone is only that need. Being uninsured, out of work or on benefits does not count."""
+
+    type: Literal["Financial_strain"]
+    status: model.Label[Literal["current", "past", "none"]]
+    experiencer: model.Label[Literal["patient", "caregiver", "other"]]
+
+
+class SafetyConcern(model.Event):
+    """Being hurt, threatened, controlled or exploited by a partner, a relative or someone else who is close,
+    or feeling unsafe at home. \"Feels safe at home\" is a denial. Abuse that is named is a Prior_trauma too,
+    and an adult's childhood abuse is only that. Falls and self-harm do not count."""
+
+    type: Literal["Safety_concern"]
+    status: model.Label[Literal["current", "past", "none"]]
+    experiencer: model.Label[Literal["patient", "caregiver", "other"]]
+
+
+class SocialIsolation(model.Event):
+    """Loneliness, or having hardly anyone to see or turn to. \"Good social support\" is a denial. Living
+    alone or being widowed does not count by itself, nor does isolation for an infection."""
+
+    type: Literal["Social_isolation"]
+    status: model.Label[Literal["current", "past", "none"]]
+    experiencer: model.Label[Literal["patient", "caregiver", "other"]]
 
 
 class MentalHealth(model.Event):
@@ -133,6 +190,12 @@ Event = Annotated[
     | LivingArrangement
     | EducationAccess
     | FoodInsecurity
+    | HousingInsecurity
+    | TransportationNeed
+    | UtilitiesNeed
+    | FinancialStrain
+    | SafetyConcern
+    | SocialIsolation
     | MentalHealth
     | PriorTrauma
     | Adoption,

@@ -14,11 +14,10 @@ from notespan.extractors.generator.network import Generator, load_model
 from notespan.extractors.generator.wording import Wording
 from notespan.extractors.llm.asking import together
 from notespan.extractors.llm.events import LlmEventExtractor
-from notespan.extractors.local.extractor import needs_mapping
+from notespan.extractors.local.extractor import as_asked, needs_mapping
 from notespan.extractors.local.folder import TOKENIZER, Folder
 from notespan.extractors.options import Options
 from notespan.guidelines import EventGuideline
-from notespan.guidelines.mapping import map_result
 from notespan.model import Note, Result
 from notespan.schemas.event_reply import EventReplyFormat
 
@@ -58,23 +57,19 @@ class GeneratorExtractor:
         folder.load(CONFIG, Path.stat)
         model = folder.load(WEIGHTS, lambda _: load_model(path, use_safetensors=True, local_files_only=True))
         asked = [] if self._mapped else self._type_names or list(guideline.events)
+        asked = [name for name in asked if name in folder.guideline.events]
         self._reader = Reader(folder.guideline, Generator(model, tokenizer), folder.card, asked)
 
     def extract(self, notes: Sequence[Note]) -> list[Result]:
         """Each note's result, in order."""
-        return list(map(self._as_asked, notes, self._reader.read(notes)))
+        return list(map(self._as_asked, self._reader.read(notes)))
 
-    def _as_asked(self, note: Note, result: Result) -> Result:
-        if self._mapped:
-            result = map_result(result, self._guideline)
-        return self._guideline.result(
-            note,
-            [event for event in result.events if event.type in (self._type_names or self._guideline.events)],
-            outcome=result.outcome,
-            reason=result.reason,
-            rejected=result.rejected,
-            types=self._type_names,
-        )
+    def _as_asked(self, result: Result) -> Result:
+        result = as_asked(result, self._guideline, self._mapped)
+        if self._type_names:
+            result.events = [event for event in result.events if event.type in self._type_names]
+            result.types = self._type_names
+        return result
 
 
 def _run(work: Coroutine[Any, Any, T]) -> T:

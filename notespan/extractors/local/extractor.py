@@ -14,7 +14,7 @@ from notespan.extractors.local.folder import CARD, FILTER, GUIDELINE, Folder, Mo
 from notespan.extractors.local.runtime import OnnxNetwork
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.mapping import map_result
-from notespan.model import Note, Result
+from notespan.model import Note, Result, note_of
 from notespan.text import CleanText
 
 SHIPPED = Path(__file__).parent / "weights"
@@ -58,9 +58,7 @@ class LocalExtractor:
     def _extract(self, note: Note, decoder: Decoder) -> Result:
         clean = CleanText(note.text)
         events = decoder.events(clean, self.filter.keep(clean.text))
-        if self._mapped:
-            return map_result(decoder.guideline.result(note, events), self.guideline)
-        return self.guideline.result(note, [event for event in events if event.type in self.guideline.events])
+        return as_asked(decoder.guideline.result(note, events), self.guideline, self._mapped)
 
 
 def sentence_filter(guideline: EventGuideline, weights: Path | None = None) -> SentenceFilter:
@@ -100,8 +98,8 @@ def _shipped_for(guideline: EventGuideline) -> Path:
 
 def needs_mapping(folder: Folder[Any], guideline: EventGuideline) -> bool:
     """Whether the model serves the guideline only through a mapping. Raises if it cannot serve it at all."""
-    mapped = not _can_give(folder.guideline, guideline)
-    if mapped and folder.guideline.name not in guideline.mappings:
+    mapped = folder.guideline.name in guideline.mappings.keys() - {guideline.name}
+    if not mapped and not _can_give(folder.guideline, guideline):
         raise UsageError(
             f"{folder.path} was trained for other types, arguments or labels than {guideline.name!r} has."
             f" Use --schema {folder.path / GUIDELINE}, add a mapping from"
@@ -110,13 +108,35 @@ def needs_mapping(folder: Folder[Any], guideline: EventGuideline) -> bool:
     return mapped
 
 
-def _can_give(trained: EventGuideline, wanted: EventGuideline) -> bool:
-    """Whether each wanted type was trained with the same arguments and labels. Wording may differ."""
-
-    def outline(guideline: EventGuideline, type_name: str) -> dict[str, tuple[set[str], str | None, bool]]:
-        arguments = guideline.events[type_name].arguments
-        return {name: (set(arg.labels), arg.default, arg.cue) for name, arg in arguments.items()}
-
-    return all(
-        name in trained.events and outline(trained, name) == outline(wanted, name) for name in wanted.events
+def as_asked(result: Result, wanted: EventGuideline, mapped: bool) -> Result:
+    """A result in a model's own guideline, in the terms of one that the model serves."""
+    if mapped:
+        return map_result(result, wanted)
+    events = [
+        wanted.event(it.type, it.trigger, it.labels, it.spans, it.confidence)
+        for it in result.events
+        if it.type in wanted.events
+    ]
+    asked = wanted.result(
+        note_of(result), events, outcome=result.outcome, reason=result.reason, rejected=result.rejected
     )
+    asked.edition = min(wanted.edition, result.edition)
+    return asked
+
+
+def _can_give(trained: EventGuideline, wanted: EventGuideline) -> bool:
+    """Whether each wanted type and argument was trained, with the same labels. Wording may differ.
+
+    What a later edition than the model's added is not asked of it.
+    """
+
+    def outline(guideline: EventGuideline) -> set[object]:
+        types = {name: it for name, it in guideline.events.items() if it.since <= trained.edition}
+        return {
+            (type_name, name, frozenset(argument.labels), argument.default, argument.cue)
+            for type_name, it in types.items()
+            for name, argument in it.arguments.items()
+            if argument.since <= trained.edition
+        } | types.keys()
+
+    return set() < outline(wanted) <= outline(trained)

@@ -4,15 +4,15 @@ description: Social determinants of health in the clinical notes of patients of 
 
 rules:
   - >-
-    Record what the note states, including what it denies. Advice, an unanswered question, an empty box,
-    "unknown" and "not on file" state nothing.
+    Record what the note states, including what it denies. General advice, a leaflet, the name of a screening
+    or a medicine, an unanswered question, an empty box, "unknown" and "not on file" state nothing.
   - >-
     On a form, the trigger is the question, and the answer is the cue. A section's title is no trigger.
   - >-
     One denial can cover a list. Each item of the list is its own event, and all share the cue.
   - >-
     A trigger carries one event of a type. Within a sentence, make a second event of the same type only
-    for another person, another status or a separate problem, and give it other words as its trigger.
+    for another person, another label or a separate problem, and give it other words as its trigger.
   - >-
     Where no other words show a status, as in "Smoker" or "Lives with", the trigger is also the cue.
   - >-
@@ -24,8 +24,8 @@ events:
       Use of tobacco or nicotine in any form, vaping included. The trigger is the general word (tobacco use,
       smoking, smoker) if there is one, else the verb (smokes, chews), else the product (cigars).
       Second-hand smoke is another person's use.
-    arguments: &substance
-      status:
+    arguments:
+      status: &use
         required: true
         labels:
           current: Uses it now, however seldom, or is still trying to stop.
@@ -41,18 +41,34 @@ events:
             definition: A parent of the patient, or someone who is bringing the patient up.
             marks: other_person
           other: {definition: "Anyone else, such as a partner, sibling or child.", marks: other_person}
-      amount: How much (2 packs, a glass, heavy, 30 pack-years).
-      frequency: How often (per day, on weekends, rarely, socially).
+      amount: &amount How much (2 packs, a glass, heavy, 30 pack-years).
+      frequency: &frequency How often (per day, on weekends, rarely, socially).
       duration: &duration For how long (for 20 years, since age 16).
       history: &history When it ended or last happened (in 2015, 3 years ago).
-      method: How it is taken, other than by plain smoking or drinking (IV, snorts, chews, vapes).
-      substance: Which product or kind (cigars, wine, heroin, illicit).
+      method: &method How it is taken, other than by plain smoking or drinking (IV, snorts, chews, vapes).
+      substance: &product Which product or kind (cigars, wine, heroin, illicit).
+      form:
+        since: 2
+        definition: Left out where the note says only tobacco or nicotine.
+        cue: false
+        labels:
+          smoked: Smoking, cigarettes, packs, cigars, a pipe or a hookah.
+          vaped: Vaping or e-cigarettes.
+          smokeless: Chewing tobacco, snuff, snus or pouches.
 
   Alcohol:
     definition: >-
       Drinking alcohol. The trigger is the general word (alcohol use, EtOH) if there is one, else the verb
       or the person (drinks, drinker), else the drink (beer). Coffee and soft drinks do not count.
-    arguments: *substance
+    arguments: &substance
+      status: *use
+      experiencer: *experiencer
+      amount: *amount
+      frequency: *frequency
+      duration: *duration
+      history: *history
+      method: *method
+      substance: *product
 
   Drug:
     definition: >-
@@ -138,6 +154,63 @@ events:
           past: {definition: Has ended., marks: past}
           none: {definition: Is denied., marks: negated}
       experiencer: *experiencer
+      kind:
+        since: 2
+        cue: false
+        labels:
+          shortage: Going short, worrying that food will run out, or depending on charity for it.
+          aid: Only the use of food aid is mentioned.
+
+  Housing_insecurity:
+    since: 2
+    definition: >-
+      Having no home, or being at risk of losing it. Where the note also says where the patient stays, that
+      is a Living_arrangement too. "Stable housing" is a denial. Repairs and pests do not count.
+    arguments:
+      status: *presence
+      experiencer: *experiencer
+      kind:
+        definition: Left out where the note speaks of housing needs in general.
+        cue: false
+        labels:
+          homeless: The street, a car, a tent or a shelter.
+          unstable: Rent or mortgage arrears, eviction, fear of losing the home, couch surfing or a motel.
+
+  Transportation_need:
+    since: 2
+    definition: >-
+      Lacking a way to get to care, work or the shops. "Has reliable transportation" is a denial. How the
+      patient arrived, and taking the bus or getting a lift with no trouble, do not count.
+    arguments: &need
+      status: *presence
+      experiencer: *experiencer
+
+  Utilities_need:
+    since: 2
+    definition: Electricity, gas, heating or water that is cut off, is threatened or cannot be paid for.
+    arguments: *need
+
+  Financial_strain:
+    since: 2
+    definition: >-
+      Money trouble, debt, or being unable to pay for basics, medicines or care. Trouble with rent, food,
+      utilities or fares alone is only that need. Being uninsured, out of work or on benefits does not count.
+    arguments: *need
+
+  Safety_concern:
+    since: 2
+    definition: >-
+      Being hurt, threatened, controlled or exploited by a partner, a relative or someone else who is close,
+      or feeling unsafe at home. "Feels safe at home" is a denial. Abuse that is named is a Prior_trauma too,
+      and an adult's childhood abuse is only that. Falls and self-harm do not count.
+    arguments: *need
+
+  Social_isolation:
+    since: 2
+    definition: >-
+      Loneliness, or having hardly anyone to see or turn to. "Good social support" is a denial. Living alone
+      or being widowed does not count by itself, nor does isolation for an infection.
+    arguments: *need
 
   Mental_health:
     definition: >-
@@ -177,7 +250,7 @@ events:
 examples:
   - >-
     {Retired|Employment#1 status=retired} {bus driver|occupation#1} who {lives|Living_arrangement#2
-    status=current} {alone|household=alone#2}. He {gave up|status=past#3} {smoking|Tobacco#3}
+    status=current} {alone|household=alone#2}. He {gave up|status=past#3} {smoking|Tobacco#3 form=smoked}
     {in 2011|history#3}. {Drinks|Alcohol#4 status=current} {two|amount#4} {beers|substance#4}
     {a night|frequency#4}.
   - >-
@@ -188,19 +261,25 @@ examples:
     Allergic to sulfa drugs. Skin cleaned with an alcohol swab. Her father died of a stroke at 80.
     Advised to drink more water.
   - |-
-    {Smoking status|Tobacco#1}: {Never|status=never#1}
+    {Smoking status|Tobacco#1 form=smoked}: {Never|status=never#1}
     Alcohol use: Not on file
     {Drug use|Drug#2}: {Yes|status=current#2}, {cannabis|substance#2} {twice a week|frequency#2}
-    {Food insecurity|Food_insecurity#3}: {No|status=none#3}
+    {Food insecurity|Food_insecurity#3 kind=shortage}: {No|status=none#3}
+    Worried about {losing your home|Housing_insecurity#4 kind=unstable}? {Yes|status=current#4}
   - >-
     {Adopted|Adoption#1} at two, now in {4th grade|Education_access#2 status=yes}. {Lives|Living_arrangement#3
     status=current} {with mom|household=with_single_parent#3} in an {apartment|residence=home#3} since the
     {divorce|Prior_trauma#4 status=yes kind=divorce_separation}. {Mom|experiencer=caregiver#5,6} has
-    {depression|Mental_health#5 status=current} and {smokes|Tobacco#6 status=current} outside.
+    {depression|Mental_health#5 status=current} and {smokes|Tobacco#6 status=current form=smoked} outside.
   - >-
-    {Staying|Living_arrangement#1 status=current} {on a friend's couch|residence=unstable#1}.
+    {Staying|Living_arrangement#1 status=current} {on a friend's {couch|Housing_insecurity#4
+    status=current kind=unstable}|residence=unstable#1}.
     {No|status=none#2} {EtOH|Alcohol#2}. {Used to|status=past#3} {inject|method#3}
     {heroin|Drug#3 substance#3}, last {6 years ago|history#3}.
+  - >-
+    Missed two visits because she had {no ride|Transportation_need#1 status=current}.
+    {Cannot afford|Financial_strain#2 status=current} her inhaler.
+    {Feels safe|Safety_concern#3 status=none} at home.
 
 category: social-history
 codes:
