@@ -11,7 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from notespan.drafting.outline import name_key
+from notespan.authoring.draft.outline import name_key
 from notespan.guidelines import EventGuideline, load_event_guideline
 
 PDF = Path(__file__).parent.parent.parent / "shared/data/sdoh-schemes/pedshac-guideline.pdf"

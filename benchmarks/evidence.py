@@ -11,7 +11,7 @@ from pathlib import Path
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from notespan.tasks.answers.case import Case
-from notespan.tasks.answers.xml_cases import read_cases
+from notespan.tasks.answers.inputs import read_cases
 
 
 def best_sentence(note):

@@ -12,12 +12,12 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from notespan.anchoring.statements import statements
-from notespan.anchoring.support import Reader, difference
-from notespan.extractors.llm.chat import Reply
 from notespan.guidelines import load_guideline
+from notespan.llm.chat import Reply
 from notespan.model import Note, leaves
 from notespan.runs.choosing import llm_extractor
+from notespan.text import statements
+from notespan.values.support import EvidenceReader, difference
 
 DATA = Path(__file__).parents[2] / "shared/data"
 CHARACTERS_PER_TOKEN = 4
@@ -78,7 +78,7 @@ def checks(name, texts):
     """Each real sentence is the evidence for itself, and for a copy with one thing changed."""
     tried, flagged = Counter(), Counter()
     for text in texts:
-        reader = Reader(text)
+        reader = EvidenceReader(text)
         for start, end in statements(text):
             sentence, evidence = text[start:end], [reader.cite(start, end)]
             changed = {kind: re.sub(*change, sentence, count=1) for kind, change in MISSTATEMENTS.items()}

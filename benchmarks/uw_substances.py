@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import notespan
-from notespan.guidelines.mapping import map_result
+from notespan.guidelines.mappings import map_result
 
 HERE = Path(__file__).parent
 DEV = HERE.parent.parent / "shared/data/uw-social-history/dev"

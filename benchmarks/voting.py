@@ -9,7 +9,7 @@ import re
 import time
 
 import notespan
-from notespan.extractors.llm.chat import Reply, Request
+from notespan.llm.chat import Reply, Request
 from notespan.runs.choosing import llm_extractor
 
 VOTES = 5

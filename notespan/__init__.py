@@ -9,10 +9,10 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
     from notespan.anchoring import anchor as anchor
+    from notespan.api import ask as ask
     from notespan.api import extract as extract
     from notespan.api import extract_many as extract_many
     from notespan.api import extract_many_async as extract_many_async
-    from notespan.asking import ask as ask
     from notespan.errors import NotespanError as NotespanError
     from notespan.guidelines import load_guideline as load_guideline
     from notespan.model import Event as Event
@@ -37,7 +37,7 @@ else:
         "extract": "api",
         "extract_many": "api",
         "extract_many_async": "api",
-        "ask": "asking",
+        "ask": "api",
         "NotespanError": "errors",
         "load_guideline": "guidelines",
         "Event": "model",

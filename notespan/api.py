@@ -13,15 +13,15 @@ from itertools import count
 from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from notespan.errors import UsageError
-from notespan.extractors.options import Options
 from notespan.guidelines import EventGuideline, Guideline, RecordGuideline, Schema, load_guideline
+from notespan.llm.cache import ReplyStore
 from notespan.model import AnyResult, Note, RecordResult, Result
-from notespan.runs.engine import Engine, make_engine
+from notespan.options import Options
+from notespan.runs.engine import MOMENT, Arrivals, Engine, make_engine, stream, with_kept_engine
 from notespan.runs.job import checked_options
-from notespan.runs.kept import with_kept_engine
-from notespan.runs.stores import Replies
-from notespan.runs.stream import MOMENT, Arrivals, stream
-from notespan.schemas.typed import typed_result
+from notespan.schemas.result_types import typed_result
+from notespan.tasks.answers.case import Answer, case_meta, load_question_guideline, numbered, sentences_of
+from notespan.tasks.answers.inputs import with_meta
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -222,7 +222,7 @@ def _awaited(texts: AsyncIterator[Text], loop: asyncio.AbstractEventLoop) -> Arr
 def _results(
     notes: Arrivals, guideline: Guideline, engine: Engine, stopped: threading.Event | None = None
 ) -> Generator[AnyResult]:
-    with closing(Replies()) as replies, engine.running(replies):
+    with closing(ReplyStore()) as replies, engine.running(replies):
         for result in stream(notes, engine, stopped):
             yield typed_result(result, guideline)
 
@@ -245,3 +245,26 @@ def _as_note(text: object, note_id: str) -> Note:
     if isinstance(text, Note):
         return Note(str(text.id), "", text.meta, f"its text is a {type(text.text).__name__}, not a str")
     return Note(note_id, "", problem=f"a note is a str or a Note, and this is a {type(text).__name__}")
+
+
+def ask(
+    question: str,
+    note: str | Note,
+    schema: Schema = "patient-answer",
+    *,
+    clinician_question: str = "",
+    answer: str = "",
+    **options: Unpack[Options],
+) -> Answer:
+    """Answer a patient's question from one note. Look at the result's `outcome`, and then at `unanswered`.
+
+    A `clinician_question` is used in place of the model's rewording, and an `answer` is linked to the note.
+    """
+    guideline = load_question_guideline(schema)
+    if not options.get("model"):
+        raise UsageError("this needs an LLM. Name one with model=.")
+    if not (isinstance(question, str) and isinstance(note, str | Note)):
+        raise UsageError("ask takes a question and one note's text. For many notes, use extract_many.")
+    meta = case_meta(question, clinician_question, numbered(sentences_of(answer)))
+    asked = with_meta(Note("note", note) if isinstance(note, str) else note, meta)
+    return Answer.of(extract(asked, guideline, **options))

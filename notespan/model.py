@@ -101,7 +101,7 @@ class Rejected(Value):
 
 
 class ArgumentSpelling(Value, extra="forbid"):
-    """An argument's names in BRAT files. See `notespan.guidelines.spelling` for what None stands for."""
+    """An argument's names in BRAT files. See `notespan.guidelines.names` for what None stands for."""
 
     type: str | None = omit_when_empty(default=None)
     role: str | None = omit_when_empty(default=None)

@@ -11,9 +11,9 @@ from notespan.guidelines import load_guideline
 from notespan.model import AnyResult, Note, Result, leaves
 from notespan.model import Span as Characters
 from notespan.parsers.results import parse_result, result_line
+from notespan.runs.engine import with_kept_engine
 from notespan.runs.job import checked_options
-from notespan.runs.kept import with_kept_engine
-from notespan.schemas.typed import typed_result
+from notespan.schemas.result_types import typed_result
 
 
 @Language.factory("notespan", default_config={"schema": "sdoh", "options": {}})

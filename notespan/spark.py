@@ -7,13 +7,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 from notespan.errors import UsageError
-from notespan.extractors.options import Options
 from notespan.guidelines import EventGuideline, Guideline, Schema, load_guideline
 from notespan.guidelines.base import choices
 from notespan.model import Note
+from notespan.options import Options
 from notespan.parsers.results import result_line
+from notespan.runs.engine import with_kept_engine
 from notespan.runs.job import checked_options
-from notespan.runs.kept import with_kept_engine
 
 if TYPE_CHECKING:
     from pyarrow import RecordBatch

@@ -20,6 +20,10 @@ _BOUNDARIES = [
     re.compile(pattern)
     for pattern in (r"(?<!:)\n\s*\n", r"[.!?] *\n", r"(?<![:\s]) *\n|[.!?]\s+|[。！？]", r"[;,]\s+", r"\s+")
 ]
+Bounds = tuple[int, int]
+ITEM_NUMBER = re.compile(r"\d\d?[.)] +")
+_LONGEST = 600
+_LEADS_ON = re.compile(r"(?:,|\b(?:of|no|not|or|and|for|any|denies|without))\Z", re.IGNORECASE)
 
 
 class CleanText:
@@ -94,3 +98,27 @@ def _best_cut(text: str, earliest: int, latest: int) -> int:
         if cuts := [found.end() for found in boundary.finditer(text, earliest, latest)]:
             return cuts[-1]
     return latest
+
+
+def statements(text: str) -> list[Bounds]:
+    """The bounds of each sentence. Unlike a line, one goes on where the text was merely wrapped."""
+    joined: list[Bounds] = []
+    for start, end in sentences(text):
+        if joined and end - joined[-1][0] <= _LONGEST and _is_wrapped(text, *joined[-1], start):
+            joined[-1] = (joined[-1][0], end)
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def _is_wrapped(text: str, first: int, end: int, start: int) -> bool:
+    if ITEM_NUMBER.fullmatch(text, first, start) and "\n" not in text[end:start]:
+        return True
+    if text[end - 1] in ".!?:。！？" or text.count("\n", end, start) != 1:
+        return False
+    return text[start].islower() or _LEADS_ON.search(text, max(0, end - 8), end) is not None
+
+
+def covering(bounds: list[Bounds], start: int, end: int) -> range:
+    """The positions in `bounds` of the statements that `start:end` touches."""
+    return range(bisect_right(bounds, start, key=lambda it: it[1]), bisect_right(bounds, (end,)))

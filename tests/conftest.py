@@ -38,7 +38,7 @@ def cli(capsys):
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr("notespan.extractors.llm.client.FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("notespan.llm.client.FIRST_BACKOFF", 0.001)
     scripted = ScriptedServer()
     yield scripted
     scripted.shutdown()

@@ -1,6 +1,6 @@
 """Quotes to offsets."""
 
+from notespan.anchoring.anchorer import Anchorer, anchor
 from notespan.anchoring.matches import Unplaced
-from notespan.anchoring.placing import Anchorer, anchor
 
 __all__ = ["Anchorer", "Unplaced", "anchor"]

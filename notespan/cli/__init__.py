@@ -13,11 +13,11 @@ from notespan.cli.convert import convert
 from notespan.cli.draft import draft
 from notespan.cli.extract import extract
 from notespan.cli.optimize import optimize
+from notespan.cli.options import Grouped
 from notespan.cli.review import review
 from notespan.cli.rollup import rollup
 from notespan.cli.schema import schema
 from notespan.cli.score import ScoreCommand, score
-from notespan.cli.shared_options import Grouped
 from notespan.cli.train import train
 from notespan.errors import NotespanError, NotespanWarning
 

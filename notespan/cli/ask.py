@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 from typer import Argument, Option
 
 from notespan.cli.extract import DryRun, Format, Limit, NoText, Output, Overwrite, run_job
-from notespan.cli.shared_options import ENDPOINT, PROMPTING, READING, RELIABILITY, taking
+from notespan.cli.options import ENDPOINT, PROMPTING, READING, RELIABILITY, taking
 from notespan.errors import UsageError
 from notespan.parsers.tables.reader import SUFFIXES
 
@@ -49,7 +49,7 @@ def ask(
 ) -> None:
     """Answer a patient's question from a note, with evidence for each sentence. Both go to the --model."""
     from notespan.runs.job import Job
-    from notespan.tasks.answers.answer import load_question_guideline
+    from notespan.tasks.answers.case import load_question_guideline
     from notespan.tasks.answers.inputs import read_questions
 
     question, sources = _question_and_sources(words)

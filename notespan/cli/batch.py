@@ -9,11 +9,11 @@ import typer
 from typer import Argument, Option
 
 from notespan.cli.extract import Overwrite, resumably, taking_a_job
-from notespan.cli.shared_options import CHOOSING, MODEL, PROMPTING, Grouped
+from notespan.cli.options import CHOOSING, MODEL, PROMPTING, Grouped
 from notespan.errors import UsageError
 
 if TYPE_CHECKING:
-    from notespan.runs.batch import Batch, Round
+    from notespan.runs.batch import BatchRun, Round
     from notespan.runs.corpus import OnNote
     from notespan.runs.job import Job
 
@@ -46,7 +46,7 @@ def collect(
     output: Annotated[Path, Option("--output", "-o", metavar="OUT", help="As given to `prepare`.")],
 ) -> None:
     """Turn reply files into results, with no network. Writes the next request files, if any are needed."""
-    from notespan.cli.run_view import say
+    from notespan.cli.views import say
     from notespan.runs.batch import prepared_job
 
     job, overwrite = prepared_job(output)
@@ -63,7 +63,7 @@ def collect(
 @taking_a_job(CHOOSING | MODEL | PROMPTING)
 def run(job: "Job", output: Output, overwrite: Overwrite = False) -> None:
     """Submit to the Batch API, wait, collect, and delete the remote files. The same command resumes."""
-    from notespan.cli.run_view import say
+    from notespan.cli.views import say
     from notespan.runs.batch_api import run_batches
 
     said: list[str] = []
@@ -78,8 +78,8 @@ def run(job: "Job", output: Output, overwrite: Overwrite = False) -> None:
 
 
 @contextmanager
-def _opened(job: "Job", output: Path, overwrite: bool) -> Iterator["Batch"]:
-    from notespan.cli.run_view import showing_progress
+def _opened(job: "Job", output: Path, overwrite: bool) -> Iterator["BatchRun"]:
+    from notespan.cli.views import showing_progress
     from notespan.runs.batch import open_batch
     from notespan.tasks import read_inputs
 
@@ -90,15 +90,15 @@ def _opened(job: "Job", output: Path, overwrite: bool) -> Iterator["Batch"]:
         yield opened
 
 
-def _check_none_submitted(opened: "Batch") -> None:
+def _check_none_submitted(opened: "BatchRun") -> None:
     if opened.state.remote:
         raise UsageError(
             f"{opened.folder.output} has a batch under way. Finish it with `notespan batch run`."
         )
 
 
-def _finish(opened: "Batch", latest: "Round") -> None:
-    from notespan.cli.run_view import show_summary
+def _finish(opened: "BatchRun", latest: "Round") -> None:
+    from notespan.cli.views import show_summary
 
     show_summary(latest.summary, opened.folder.output, retry="`notespan batch prepare` or `run`")
     if latest.files:
@@ -106,8 +106,8 @@ def _finish(opened: "Batch", latest: "Round") -> None:
     raise typer.Exit(0 if latest.summary.tally.all_ok else 1)
 
 
-def _show_requests(opened: "Batch", latest: "Round") -> None:
-    from notespan.cli.run_view import counted, say
+def _show_requests(opened: "BatchRun", latest: "Round") -> None:
+    from notespan.cli.views import counted, say
 
     say(f"{counted(latest.requests, 'request')} to run, in these files, which hold the notes' text:")
     for file in latest.files:

@@ -8,11 +8,11 @@ import typer
 from typer import Argument, Option
 
 from notespan.cli.extract import resumably
-from notespan.cli.shared_options import ENDPOINT, taking
+from notespan.cli.options import ENDPOINT, taking
 from notespan.errors import InputError, UsageError
 
 if TYPE_CHECKING:
-    from notespan.drafting import Draft
+    from notespan.authoring.draft.outline import Draft
 
 CHUNK_SIZE = 4000
 _MOST_SHOWN = 10
@@ -35,14 +35,15 @@ def draft(
     options: dict[str, Any],
 ) -> None:
     """Have an LLM turn a guideline in prose into YAML. The whole guideline is sent to the --model."""
-    from notespan.cli.run_view import say
-    from notespan.drafting import draft_guideline, draft_yaml, read_document
+    from notespan.authoring.draft import draft_guideline
+    from notespan.authoring.draft.document import read_document
+    from notespan.authoring.draft.outline import draft_yaml
+    from notespan.cli.views import say
     from notespan.files import refuse_existing, writing
     from notespan.guidelines.brat_conf import read_conf_guideline
-    from notespan.runs.chats import Postponed
+    from notespan.llm.session import REPLIES, Postponed, open_chat
     from notespan.runs.folder import run_folder
     from notespan.runs.job import checked_options
-    from notespan.runs.session import REPLIES, open_chat
 
     if conf and kind == "record":
         raise UsageError("an annotation.conf defines events, not a record. Leave out --conf or --kind.")
@@ -85,7 +86,7 @@ def draft(
 
 
 def _show_gaps(drafted: "Draft") -> None:
-    from notespan.cli.run_view import say
+    from notespan.cli.views import say
 
     for title, items in (("Not placed", drafted.unused), ("Missing from the draft", drafted.unread)):
         if items:
@@ -97,7 +98,7 @@ def _show_gaps(drafted: "Draft") -> None:
 
 
 def _show_summary(drafted: "Draft", output: Path) -> None:
-    from notespan.cli.run_view import counted, say
+    from notespan.cli.views import counted, say
 
     holders = [drafted.root, *(entry for _, entry in drafted.root.walk())]
     things = {"events": "event type", "arguments": "argument", "fields": "field", "labels": "label"}

@@ -11,14 +11,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from notespan.cli.shared_options import CHOOSING, ENDPOINT, PROMPTING, READING, Group, taking
+from notespan.cli.options import CHOOSING, ENDPOINT, PROMPTING, READING, Group, taking
 from notespan.errors import EndpointError, NotespanError, UsageError
 
 if TYPE_CHECKING:
     from notespan.runs.corpus import OnNote
-    from notespan.runs.job import Job, Reader
-    from notespan.runs.stream import Arrivals
-    from notespan.runs.summary import Summary
+    from notespan.runs.engine import Arrivals
+    from notespan.runs.job import Job, Reader, Summary
 
 Sources = Annotated[
     list[str],
@@ -93,40 +92,39 @@ def extract(job: "Job", output: Output = None, overwrite: Overwrite = False, dry
 
 
 def run_job(job: "Job", read: "Reader", output: Path | None, *, overwrite: bool, dry_run: bool) -> None:
-    from notespan.cli import run_view
-    from notespan.runs import dry_run as forecasting
+    from notespan.cli import views
+    from notespan.runs import forecast as forecasting
     from notespan.runs.corpus import run_to_output
-    from notespan.runs.stream import as_they_arrive
+    from notespan.runs.engine import as_they_arrive
 
     if not output and job.format not in (None, "jsonl"):
         raise UsageError(f"--format {job.format} needs an output. Add -o.")
     notes = job.notes(read, output)
     if dry_run:
         forecast = forecasting.dry_run(job, notes, output, overwrite)
-        run_view.show_forecast(forecast, job.settings.get("model"), job.settings.get("examples"))
+        views.show_forecast(forecast, job.settings.get("model"), job.settings.get("examples"))
         return
     arrivals = as_they_arrive(notes) if job.from_pipe else notes
     again = None if job.from_pipe else lambda: job.notes(read, output)
     # Results on the terminal are their own sign of progress.
     bar = bool(output) or not sys.stdout.isatty()
-    with resumably(output), run_view.showing_progress(again, bar=bar) as on_note:
+    with resumably(output), views.showing_progress(again, bar=bar) as on_note:
         if output:
             summary = run_to_output(job, arrivals, output, overwrite, on_note)
         else:
             summary = _to_standard_output(job, arrivals, on_note)
-    run_view.show_summary(summary, output)
+    views.show_summary(summary, output)
     raise typer.Exit(0 if summary.tally.all_ok else 1)
 
 
 def _to_standard_output(job: "Job", notes: "Arrivals", on_note: "OnNote") -> "Summary":
-    from notespan.cli.result_view import show_results
-    from notespan.runs.engine import make_engine
-    from notespan.runs.stores import Replies
-    from notespan.runs.stream import stream
-    from notespan.runs.summary import Summary
+    from notespan.cli.views import show_results
+    from notespan.llm.cache import ReplyStore
+    from notespan.runs.engine import make_engine, stream
+    from notespan.runs.job import Summary
 
     summary, engine = Summary(), make_engine(job.guideline, job.options)
-    with closing(Replies()) as replies, engine.running(replies) as summary.usage:
+    with closing(ReplyStore()) as replies, engine.running(replies) as summary.usage:
         for result in summary.tally.counting(stream(notes, engine)):
             show_results([result], readable=sys.stdout.isatty() and not job.format, text=job.text)
             on_note(result)
@@ -136,7 +134,7 @@ def _to_standard_output(job: "Job", notes: "Arrivals", on_note: "OnNote") -> "Su
 @contextmanager
 def resumably(output: Path | None) -> Iterator[None]:
     """However a run is cut short, say so, and whether its work was kept."""
-    from notespan.cli.run_view import say
+    from notespan.cli.views import say
     from notespan.runs.folder import run_folder
 
     def kept() -> str:

@@ -8,10 +8,10 @@ import typer
 from typer import Argument, Option
 
 from notespan.cli.extract import SchemaName, resumably
-from notespan.cli.shared_options import CHOOSING, ENDPOINT, PROMPTING, taking
+from notespan.cli.options import CHOOSING, ENDPOINT, PROMPTING, taking
 
 if TYPE_CHECKING:
-    from notespan.learning.optimizing import Optimized
+    from notespan.authoring.optimize import Optimized
 
 _SIGNIFICANT = 0.05
 _FEW_NOTES = 30
@@ -55,18 +55,18 @@ def optimize(
     options: dict[str, Any],
 ) -> None:
     """Rewrite a guideline's definitions, and keep what scores better. The gold notes go to the --model."""
-    from notespan.cli.run_view import counted, say
-    from notespan.learning import optimizing
-    from notespan.runs.chats import Postponed
+    from notespan.authoring import optimize
+    from notespan.cli.views import counted, say
+    from notespan.llm.session import Postponed
     from notespan.runs.folder import run_folder
     from notespan.runs.job import checked_options
 
     names = [name.strip() for name in only.split(",") if name.strip()]
-    plan = optimizing.Plan(method, critic, names, rounds, batch, held_out, test_size, max_calls)
+    plan = optimize.Plan(method, critic, names, rounds, batch, held_out, test_size, max_calls)
     kept = run_folder(output)
     try:
         with resumably(output):
-            done = optimizing.optimize(
+            done = optimize.optimize(
                 schema, gold, test, output, plan, checked_options(options), overwrite=overwrite, on_step=say
             )
     except Postponed:

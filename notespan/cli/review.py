@@ -28,9 +28,9 @@ def review(
 ) -> None:
     """Write one HTML page on which to read results beside their notes, and correct them."""
     from notespan.review import write_page
-    from notespan.scoring.events import Options
+    from notespan.scoring.events import ScoreOptions
 
-    options = Options(score_trig=score_trig, score_span=score_span, score_labeled=score_labeled)
+    options = ScoreOptions(score_trig=score_trig, score_span=score_span, score_labeled=score_labeled)
     outcomes = write_page(results, output, gold, overwrite=overwrite, **options | {"schema": schema})
     counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())
     print(f"Notes on the page: {counts}. Open {output} in a browser.", file=sys.stderr)

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
     from pydantic import BaseModel
 
-    from notespan.extractors.llm.chat import Message
     from notespan.guidelines import Guideline
+    from notespan.llm.chat import Message
 
 
 def schema(
@@ -41,7 +41,7 @@ def schema(
     """Print what a guideline compiles to, or check it. The JSON Schema is the default."""
     from notespan.guidelines import BUILT_IN, load_event_guideline, load_guideline
     from notespan.guidelines.brat_conf import annotation_conf
-    from notespan.schemas.python_source import python_source
+    from notespan.schemas.result_types import python_source
     from notespan.schemas.strict import strict_schema
 
     if as_json + python + brat + prompt + check + for_editors > 1:
@@ -56,7 +56,7 @@ def schema(
     if name is None:
         raise UsageError(f"name a guideline: a file, or one of {', '.join(BUILT_IN)}.")
     if check:
-        from notespan.checking import check_guideline
+        from notespan.authoring.check import check_guideline
 
         report = check_guideline(name, gold)
         print(report)
@@ -76,16 +76,16 @@ def schema(
 
 def _questions(guideline: "Guideline") -> "list[tuple[type[BaseModel], Sequence[Message]]]":
     """A record with too many fields for one reply is asked for in several."""
-    from notespan.extractors.llm.event_strategies import OneStep
-    from notespan.extractors.records.drafting import fixed_messages
+    from notespan.extractors.events.strategies import OneStep
+    from notespan.extractors.records.requests import fixed_messages
     from notespan.guidelines import RecordGuideline
     from notespan.schemas.event_reply import EventReplyFormat
     from notespan.schemas.record_reply import reply_formats
-    from notespan.tasks.answers import wording
+    from notespan.tasks.answers import prompts
 
     if isinstance(guideline, RecordGuideline):
         if guideline.answers_questions:
-            return [(it, wording.fixed_messages(guideline, name)) for name, it in wording.REPLY_TYPES.items()]
+            return [(it, prompts.fixed_messages(guideline, name)) for name, it in prompts.REPLY_TYPES.items()]
         return [(form.reply_type, fixed_messages(guideline, form)) for form in reply_formats(guideline)]
     question = OneStep(guideline, EventReplyFormat(guideline), None).question
     return [(question.reply_type, question.fixed)]

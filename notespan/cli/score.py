@@ -12,7 +12,7 @@ from notespan.files import refuse_existing
 
 if TYPE_CHECKING:
     from notespan.guidelines import RecordGuideline
-    from notespan.scoring.events import Options
+    from notespan.scoring.events import ScoreOptions
 
 _LIST_OPTION = "--labeled_args"
 
@@ -101,7 +101,7 @@ def score(
 ) -> None:
     """Score predictions against gold. Takes the arguments of the official n2c2 scorer."""
     if predicted is None or gold.suffix.lower() == ".xlsx":
-        from notespan.cli.score_records import as_text
+        from notespan.cli.score_view import as_text
         from notespan.scoring.ratings import score_ratings
 
         if gold.suffix.lower() in (".jsonl", ".ann"):
@@ -111,7 +111,7 @@ def score(
         print(json.dumps(found, indent=2) if as_json else as_text(found))
         return
     if guideline := _record_guideline(schema, gold, predicted):
-        from notespan.cli.score_records import as_text, record_findings
+        from notespan.cli.score_view import as_text, record_findings
 
         _only(context, {"schema", "compare", "intervals", "bertscore", "require_ok"}, "records")
         found, complete = record_findings(
@@ -136,10 +136,12 @@ def score(
 
     from notespan import scoring
     from notespan.cli.score_view import Findings
-    from notespan.scoring.differences import write_differences
+    from notespan.scoring.tally import write_differences
 
     criteria = {"score_trig": score_trig, "score_span": score_span, "score_labeled": score_labeled}
-    options = cast("Options", criteria | {"labeled_args": labeled_args, "events": events, "schema": schema})
+    options = cast(
+        "ScoreOptions", criteria | {"labeled_args": labeled_args, "events": events, "schema": schema}
+    )
     if compare:
         comparison = scoring.compare(gold, predicted, compare, **options)
         findings = Findings(comparison.first, comparison=comparison)

@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 import typer
 
 from notespan.errors import UsageError
-from notespan.extractors.options import Strategy
 from notespan.extras import require
+from notespan.options import Strategy
 
 BASES = {"spans": "sentence-transformers/all-MiniLM-L6-v2", "t5": "google/flan-t5-small"}
 
@@ -57,7 +57,7 @@ def train(
         raise UsageError(f"{schema} is a record guideline, and only events can be trained. Use --model.")
     require("train", "training", "torch", "transformers", "onnx")
 
-    from notespan.learning import generator_training, training
+    from notespan.learning import t5, training
     from notespan.learning.fitting import Progress
     from notespan.learning.workflow import Settings
 
@@ -72,11 +72,7 @@ def train(
                     f"{progress.done:4.0%}  epoch {progress.epoch}: validation F1 {progress.score:.3f}"
                 )
 
-        run = (
-            partial(generator_training.train, strategy=strategy or "one-step")
-            if method == "t5"
-            else training.train
-        )
+        run = partial(t5.train, strategy=strategy or "one-step") if method == "t5" else training.train
         settings = Settings(base or BASES[method], epochs, seed)
         scores = run(guideline, gold, output, settings, dev=dev, overwrite=overwrite, report=show)
     print(

@@ -1,16 +1,209 @@
-"""A BRAT `annotation.conf` as a guideline, and a guideline as an `annotation.conf`."""
+"""BRAT's `annotation.conf` and `visual.conf`: their syntax, and the way to and from a guideline."""
 
+import re
 import warnings
 from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import cycle
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from notespan.errors import GuidelineError, NotespanWarning
-from notespan.guidelines.conf_file import Conf, Role, read_conf
+from notespan.errors import GuidelineError, NotespanWarning, where
+from notespan.files import read_text
 from notespan.guidelines.events import Argument, EventGuideline, EventType, LabelDefinition
-from notespan.guidelines.spelling import BINARY_LABEL, brat_names, camel_case, spell_argument
+from notespan.guidelines.names import BINARY_LABEL, brat_names, camel_case, spell_argument
 from notespan.model import ArgumentSpelling
+
+_SECTIONS = {"entities": "entities", "spans": "entities"} | {
+    s: s for s in ("relations", "events", "attributes")
+}
+_NAME = re.compile(r"<[\w-]+>|[\w-]+")
+_HEADING = re.compile(r"\[\s*(\w+)\s*\]")
+_MACRO = re.compile(r"(<[\w-]+>)\s*=\s*(.*)")
+_DEFINITION = re.compile(r"(?P<heading>!?)(?P<name><[\w-]+>|[\w-]+)(?:\s*\|\s*[^\s|]+)*(?:\s+(?P<roles>.*))?")
+_ROLE = re.compile(r"(?P<name><[\w-]+>|[\w-]+)(?P<count>[?*+]|\{\d+(?:-\d+)?\})?\s*:\s*(?P<types>\S.*)")
+_BUILT_IN_TYPES = ("<ENTITY>", "<EVENT>", "<RELATION>", "<ANY>", "<NONE>", "<EMPTY>")
+_PERMISSIONS = ("<OVERLAP>", "ENTITY-NESTING")
+_COLOURS = ("#ffd8a8", "#b2f2bb", "#a5d8ff", "#fcc2d7", "#d0bfff", "#ffec99", "#99e9f2", "#ffc9c9", "#d8f5a2")
+
+Names = dict[str, None]
+"""A set that keeps its order."""
+
+
+@dataclass
+class Role:
+    types: Names = field(default_factory=dict)
+    count: str = ""
+    """As written after the role: nothing, `?`, `*`, `+`, `{2}` or `{1-3}`."""
+
+    @property
+    def required(self) -> bool:
+        return not re.match(r"[?*]|\{0", self.count)
+
+    @property
+    def repeats(self) -> bool:
+        return self.count not in ("", "?", "{1}", "{0-1}", "{1-1}")
+
+
+@dataclass
+class AttributeType:
+    owners: Names = field(default_factory=dict)
+    values: Names = field(default_factory=dict)
+    """Empty for a binary attribute."""
+
+
+@dataclass
+class Conf:
+    entities: Names = field(default_factory=dict)
+    relations: dict[str, str] = field(default_factory=dict)
+    events: dict[str, dict[str, Role]] = field(default_factory=dict)
+    attributes: dict[str, AttributeType] = field(default_factory=dict)
+    headings: Names = field(default_factory=dict)
+    """Types that only group others, and cannot be annotated."""
+
+    def add_role(self, event_type: str, name: str, span_type: str, count: str) -> None:
+        role = self.events[event_type].setdefault(name, Role(count=count))
+        if role.types:
+            role.count = "*"
+        role.types[span_type] = None
+
+    def add_attribute(self, name: str, owner: str, values: Iterable[str]) -> None:
+        attribute = self.attributes.setdefault(name, AttributeType())
+        attribute.owners[owner] = None
+        attribute.values |= dict.fromkeys(values)
+
+    def expand(self, types: Iterable[str]) -> list[str]:
+        """The types themselves, in place of `<ENTITY>`, `<EVENT>` and `<ANY>`."""
+        groups: dict[str, Iterable[str]] = dict.fromkeys([*_BUILT_IN_TYPES, *self.headings], ())
+        groups |= {"<ENTITY>": self.entities, "<EVENT>": self.events, "<ANY>": [*self.entities, *self.events]}
+        return list(dict.fromkeys(member for name in types for member in groups.get(name, [name])))
+
+    def annotation_text(self) -> str:
+        events = {
+            name: ", ".join(f"{key}{role.count}:{'|'.join(role.types)}" for key, role in roles.items())
+            for name, roles in self.events.items()
+        }
+        attributes = {
+            name: f"Arg:{'|'.join(kind.owners)}" + (f", Value:{'|'.join(kind.values)}" if kind.values else "")
+            for name, kind in self.attributes.items()
+        }
+        return _sections(
+            entities={name: "" for name in self.entities if name not in self.events},
+            relations={"<OVERLAP>": "Arg1:<ANY>, Arg2:<ANY>, <OVL-TYPE>:<ANY>", **self.relations},
+            events=events,
+            attributes=attributes,
+        )
+
+    def visual_text(self) -> str:
+        """Each event type gets a colour, and a span shows its label."""
+        coloured = zip(self.events or self.entities, cycle(_COLOURS))
+        glyphs = {
+            name: "glyph:" + "|".join(f"[{value}]" for value in kind.values or [name])
+            for name, kind in self.attributes.items()
+        }
+        defaults = {
+            "SPAN_DEFAULT": "fgColor:black, bgColor:#e9ecef, borderColor:darken",
+            "ARC_DEFAULT": "color:black, arrowHead:triangle-5",
+        }
+        return _sections(
+            labels={}, drawing=defaults | {name: f"bgColor:{rgb}" for name, rgb in coloured} | glyphs
+        )
+
+
+def _sections(**sections: dict[str, str]) -> str:
+    return "\n".join(
+        f"[{section}]\n" + "".join(f"{name}\t{rest}".rstrip() + "\n" for name, rest in lines.items())
+        for section, lines in sections.items()
+    )
+
+
+def read_conf(path: Path) -> Conf:
+    reader = _ConfReader()
+    for number, line in enumerate(read_text(path).removeprefix("\ufeff").splitlines(), 1):
+        try:
+            reader.add(line)
+        except ValueError as problem:
+            raise GuidelineError(f"{where(path, number)}: {problem}") from None
+    return reader.conf
+
+
+class _ConfReader:
+    def __init__(self) -> None:
+        self.conf = Conf()
+        self._section = ""
+        self._macros: dict[str, str] = {}
+        self._parents: list[tuple[int, dict[str, Role]]] = []
+
+    def add(self, line: str) -> None:
+        content = line.strip()
+        if not content.strip("-") or content.startswith("#"):
+            return
+        if heading := _HEADING.fullmatch(content):
+            if heading[1].lower() not in _SECTIONS:
+                raise ValueError("an annotation.conf has [entities], [relations], [events] and [attributes].")
+            self._section, self._macros, self._parents = _SECTIONS[heading[1].lower()], {}, []
+        elif not self._section:
+            raise ValueError("this line is in no section. Put [entities] or [events] above it.")
+        elif macro := _MACRO.fullmatch(content):
+            self._macros[macro[1]] = self._substitute(macro[2])
+        elif definition := _DEFINITION.fullmatch(self._substitute(content)):
+            roles = self._roles(definition["roles"] or "", depth=len(line) - len(line.lstrip()))
+            if definition["heading"]:
+                self.conf.headings[definition["name"]] = None
+            else:
+                self._define(definition["name"], roles, definition["roles"] or "")
+        else:
+            raise ValueError("a type's name may hold only letters, digits, - and _. Rename it.")
+
+    def _substitute(self, text: str) -> str:
+        return re.sub(r"<[\w-]+>", lambda name: self._macros.get(name[0], name[0]), text)
+
+    def _roles(self, written: str, depth: int) -> dict[str, Role]:
+        while self._parents and self._parents[-1][0] >= depth:
+            self._parents.pop()
+        roles: dict[str, Role] = {}
+        for item in filter(None, map(str.strip, written.split(","))):
+            if item == "<INHERIT>":
+                if not self._parents:
+                    raise ValueError(
+                        "<INHERIT> needs a parent. Indent this line below the type it inherits from."
+                    )
+                roles |= self._parents[-1][1]
+            elif not (role := _ROLE.fullmatch(item)) or re.search(r"\s\S+:", role["types"]):
+                raise ValueError(
+                    "write each argument as Role:Type|Type, with commas between, and one type a line."
+                )
+            elif not role["name"].startswith("<"):
+                types = dict.fromkeys(filter(None, map(str.strip, role["types"].split("|"))))
+                if unknown := [name for name in types if name[0] == "<" and name not in _BUILT_IN_TYPES]:
+                    raise ValueError(f"{unknown[0]} is not defined. Define it above, in the same section.")
+                roles[role["name"]] = Role(types, role["count"] or "")
+        self._parents.append((depth, roles))
+        return roles
+
+    def _define(self, name: str, roles: dict[str, Role], written: str) -> None:
+        if name.startswith("<") and self._section != "relations":
+            raise ValueError(f"{name} is no type's name. If it is a relation, put [relations] above it.")
+        if self._section == "entities":
+            self.conf.entities[name] = None
+        elif self._section == "events":
+            for role, kind in roles.items():
+                if not all(map(_NAME.fullmatch, kind.types)):
+                    raise ValueError(f"after {role}: write its types with | between them, and nothing else.")
+            self.conf.events.setdefault(name, {}).update(roles)
+        elif self._section == "relations":
+            if name not in _PERMISSIONS:
+                self.conf.relations[name] = written
+        elif "Arg" not in roles:
+            raise ValueError(f"say which types have this attribute, as in: {name} Arg:Type, Value:a|b")
+        else:
+            values = roles.get("Value", Role()).types
+            if any(re.search(r"[\s{}#=:]", value) for value in values):
+                raise ValueError("an attribute's values cannot hold spaces or any of { } # = : Rename them.")
+            for owner in roles["Arg"].types:
+                self.conf.add_attribute(name, owner, values)
 
 
 def annotation_conf(guideline: EventGuideline) -> str:

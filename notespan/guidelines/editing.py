@@ -16,7 +16,7 @@ import yaml
 from notespan.errors import GuidelineError, NotespanWarning
 from notespan.files import read_text
 from notespan.guidelines.base import BaseGuideline, Part
-from notespan.guidelines.loading import BUILT_IN, Guideline
+from notespan.guidelines.loader import BUILT_IN, Guideline
 from notespan.guidelines.yaml_file import YamlFile
 
 GuidelineT = TypeVar("GuidelineT", bound=BaseGuideline)

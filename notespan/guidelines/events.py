@@ -10,7 +10,7 @@ from notespan.errors import UsageError
 from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Name, Part, choices
 from notespan.guidelines.codes import CodeRule
 from notespan.guidelines.markup import Mention, parse_markup
-from notespan.guidelines.spelling import RESERVED, argument_name
+from notespan.guidelines.names import RESERVED, argument_name
 from notespan.model import ArgumentSpelling, Event, EventSpelling, Label, Note, Result, Span
 
 Mark = Literal["negated", "never", "past", "future", "other_person"]

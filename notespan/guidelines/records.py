@@ -7,9 +7,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from notespan.anchoring.statements import statements
 from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Part, choices
 from notespan.model import Evidence, FieldPath, Leaf, Node, Note, Record, RecordResult, Scalar, Source
+from notespan.text import statements
 
 Names = tuple[str, ...]
 STAGES = ("question", "evidence", "answer", "links")

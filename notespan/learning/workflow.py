@@ -14,8 +14,8 @@ import yaml
 from pydantic import BaseModel
 
 from notespan.errors import InputError, NotespanWarning, UsageError
-from notespan.extractors.generator import folder as generator_files
 from notespan.extractors.local import folder as files
+from notespan.extractors.t5 import folder as generator_files
 from notespan.files import make_folder, refuse_existing, replacing
 from notespan.guidelines import EventGuideline
 from notespan.model import Note, Result

@@ -11,10 +11,10 @@ from notespan.files import read_text
 from notespan.guidelines import BUILT_IN, EventGuideline, load_guideline
 from notespan.guidelines.base import Mistake
 from notespan.guidelines.brat_conf import annotation_conf
-from notespan.guidelines.mapping import map_result
+from notespan.guidelines.mappings import map_result
 from notespan.model import EventSpelling, Result
 from notespan.parsers.brat import ResultMaker, find_confs, is_brat, read_brat, to_document
-from notespan.parsers.brat.reader import files_below
+from notespan.parsers.brat.folder import files_below
 from notespan.parsers.corrections import is_corrections, read_corrections
 from notespan.parsers.exports.facts import known_guideline
 from notespan.parsers.results import read_event_results

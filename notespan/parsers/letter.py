@@ -9,7 +9,7 @@ from notespan.files import writing
 from notespan.guidelines import RecordGuideline
 from notespan.guidelines.records import QUESTION, REWORDED, Fields, RecordField, title
 from notespan.model import Evidence, Leaf, Node, RecordResult, leaves
-from notespan.parsers.brat.file_names import FileNames
+from notespan.parsers.brat.folder import FileNames
 from notespan.parsers.format import Output
 from notespan.text import one_line
 

@@ -14,7 +14,7 @@ from notespan.parsers.format import Output
 from notespan.parsers.spreadsheet import unguard, writing_csv
 from notespan.parsers.tables import read_rows
 
-Task = Literal["A", "B"]
+Subtask = Literal["A", "B"]
 
 ID_NAMES = ("TestID", "ID", "encounter_id")
 DIALOGUE = "dialogue"
@@ -38,7 +38,7 @@ _WRITTEN_HEADINGS = ("HISTORY OF PRESENT ILLNESS", "PHYSICAL EXAM", "RESULTS", "
 _SUBMISSIONS = {"A": ("TestID", "SystemOutput1", "SystemOutput2"), "B": ("TestID", "SystemOutput")}
 
 
-class Entry(NamedTuple):
+class DialogueEntry(NamedTuple):
     """One row of a gold file or a submission."""
 
     id: str
@@ -48,13 +48,13 @@ class Entry(NamedTuple):
     place: str = ""
 
 
-def find_task(guideline: RecordGuideline) -> Task | None:
+def find_task(guideline: RecordGuideline) -> Subtask | None:
     """By its fields, so that a user's edited copy of a built-in guideline serves too."""
     names = guideline.fields.keys()
     return "A" if names == {HEADER, TEXT} else "B" if names == DIVISIONS.keys() else None
 
 
-def task_of(guideline: Guideline | None) -> Task:
+def task_of(guideline: Guideline | None) -> Subtask:
     if isinstance(guideline, RecordGuideline) and (task := find_task(guideline)):
         return task
     raise UsageError("mediqa output needs the fields of note-section or visit-note. Name one with --schema.")
@@ -70,14 +70,14 @@ def divisions(note: str) -> dict[str, str]:
     return {name: note[starts[name] : end] for name, end in zip(ordered, ends, strict=False)}
 
 
-def values(entry: Entry, task: Task) -> dict[str, str]:
+def values(entry: DialogueEntry, task: Subtask) -> dict[str, str]:
     """The entry by field, without the headings."""
     if task == "A":
         return {HEADER: entry.header, TEXT: entry.text}
     return {name: _HEADINGS[name].sub("", text) for name, text in divisions(entry.text).items()}
 
 
-def read_entries(path: Path, task: Task) -> Iterator[Entry]:
+def read_entries(path: Path, task: Subtask) -> Iterator[DialogueEntry]:
     """From the layout of a submission, or else from that of the gold."""
     gold = (HEADER, TEXT) if task == "A" else ("note",)
     table = read_rows(path, expect=(*gold, *_SUBMISSIONS[task]))
@@ -90,21 +90,25 @@ def read_entries(path: Path, task: Task) -> Iterator[Entry]:
             raise InputError(f"{row.place}: an earlier row has the id {entry_id!r}. Keep one of them.")
         seen.add(entry_id)
         written = unguard(row[text]).replace("\r\n", "\n")
-        yield Entry(entry_id, row[header[0]].strip() if header else "", written, row[dialogue], row.place)
+        yield DialogueEntry(
+            entry_id, row[header[0]].strip() if header else "", written, row[dialogue], row.place
+        )
 
 
-def entry_of(result: RecordResult, task: Task) -> Entry:
+def entry_of(result: RecordResult, task: Subtask) -> DialogueEntry:
     def sentences(name: str) -> list[str]:
         return [leaf.text for _, leaf in leaves(entries(result.record, (name,)))]
 
     if task == "A":
-        return Entry(result.id, "".join(sentences(HEADER)), " ".join(sentences(TEXT)), result.text or "")
+        return DialogueEntry(
+            result.id, "".join(sentences(HEADER)), " ".join(sentences(TEXT)), result.text or ""
+        )
     written = [
         "\n".join([heading, "", *map(_not_a_heading, sentences(name))])
         for name, heading in zip(DIVISIONS, _WRITTEN_HEADINGS, strict=True)
         if sentences(name)
     ]
-    return Entry(result.id, "", "\n\n".join(written), result.text or "")
+    return DialogueEntry(result.id, "", "\n\n".join(written), result.text or "")
 
 
 def _not_a_heading(sentence: str) -> str:

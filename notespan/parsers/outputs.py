@@ -14,7 +14,7 @@ from notespan.guidelines.brat_conf import guideline_conf
 from notespan.model import AnyResult, Outcome, RecordResult, Result
 from notespan.parsers import exports, letter, mediqa, rating_sheet, submission
 from notespan.parsers.brat import Document, to_document, write_brat
-from notespan.parsers.brat.writer import write_confs
+from notespan.parsers.brat.folder import write_confs
 from notespan.parsers.exports.facts import known_guideline
 from notespan.parsers.format import Format, Output
 from notespan.parsers.outcomes import OUTCOMES_FILE, NoteOutcome, writing_outcomes

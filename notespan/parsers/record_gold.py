@@ -13,7 +13,7 @@ from notespan.guidelines.base import Mistake
 from notespan.guidelines.records import Fields
 from notespan.model import AnyResult, Node, Note, RecordResult
 from notespan.parsers import mediqa
-from notespan.parsers.brat.reader import files_below
+from notespan.parsers.brat.folder import files_below
 from notespan.parsers.notes.from_table import ID_NAMES, TEXT_NAMES
 from notespan.parsers.results import read_results
 from notespan.parsers.tables import read_rows

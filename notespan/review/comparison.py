@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
-from notespan.guidelines.spelling import brat_names
+from notespan.guidelines.names import brat_names
 from notespan.model import Event, EventSpelling, Result, Span
-from notespan.parsers.brat.from_result import fragments
+from notespan.parsers.brat.results import fragments
 from notespan.review.document import Json
 from notespan.scoring import Counts, Difference, Report
 from notespan.scoring.alignment import align
-from notespan.scoring.corpus import Mention
+from notespan.scoring.corpus import ScoredMention
 from notespan.scoring.tally import NO_LABEL, TRIGGER
 
 
@@ -20,8 +20,8 @@ class _Side(NamedTuple):
     """An event as the scorer sees it."""
 
     position: int
-    trigger: Mention
-    arguments: list[Mention]
+    trigger: ScoredMention
+    arguments: list[ScoredMention]
 
 
 _Sides = dict[object, list[_Side]]
@@ -103,11 +103,13 @@ def _aligned(ours: _Sides, theirs: _Sides, criterion: str) -> Iterator[_Pair]:
             yield _Pair(side, found[partners[at]] if at in partners else None)
 
 
-def _has(side: _Side | None, mention: Mention | None) -> bool:
+def _has(side: _Side | None, mention: ScoredMention | None) -> bool:
     return side is not None and mention is not None and mention[:4] in [own[:4] for own in side.arguments]
 
 
-def _described(error: Difference, argument: str, gold: Mention | None, predicted: Mention | None) -> Json:
+def _described(
+    error: Difference, argument: str, gold: ScoredMention | None, predicted: ScoredMention | None
+) -> Json:
     return {
         "sort": {
             "kind": error.kind,
@@ -130,7 +132,7 @@ def _sides(result: Result) -> _Sides:
     return sides
 
 
-def _arguments(event: Event, spelling: EventSpelling) -> Iterator[Mention]:
+def _arguments(event: Event, spelling: EventSpelling) -> Iterator[ScoredMention]:
     for name, label in event.labels.items():
         spelled = spelling.arguments.get(name)
         names = brat_names(name, spelled)
@@ -140,6 +142,6 @@ def _arguments(event: Event, spelling: EventSpelling) -> Iterator[Mention]:
         yield from (_mention(brat_names(name, spelling.arguments.get(name)).type, None, s) for s in spans)
 
 
-def _mention(type_name: str, label: str | None, span: Span) -> Mention:
+def _mention(type_name: str, label: str | None, span: Span) -> ScoredMention:
     pieces = fragments(span)
-    return Mention(type_name, label, pieces[0][0], pieces[-1][1], span.text)
+    return ScoredMention(type_name, label, pieces[0][0], pieces[-1][1], span.text)

@@ -1,16 +1,14 @@
 """The data of a page of events."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from notespan.guidelines import EventGuideline
-from notespan.model import Result
+from notespan.model import Label, Result
 from notespan.parsers import corrections
 from notespan.review.comparison import paired, score_table
-from notespan.review.document import Json
-from notespan.review.index import Index
-from notespan.review.vocabulary import vocabulary
+from notespan.review.document import Index, Json
 from notespan.scoring import Report
 
 
@@ -52,3 +50,32 @@ def event_data(
         "scores": gold and score_table(gold.report),
         "corrections": {"format": corrections.FORMAT, "version": corrections.VERSION},
     }
+
+
+def vocabulary(guideline: EventGuideline | None, results: Iterable[Result]) -> Json:
+    """By event type: all that the guideline defines, and whatever else the results use."""
+    types: Json = {}
+    for name, event_type in guideline.events.items() if guideline else ():
+        types[name] = {
+            "definition": event_type.definition,
+            "brat": event_type.spelling.model_dump(),
+            "arguments": {
+                argument_name: argument.model_dump(include={"definition", "required", "default", "cue"})
+                | {"labels": {label: defined.definition for label, defined in argument.labels.items()}}
+                for argument_name, argument in event_type.arguments.items()
+            },
+        }
+    for result in results:
+        for event in result.events:
+            arguments = types.setdefault(event.type, {"brat": {}, "arguments": {}})["arguments"]
+            for name, value in event:
+                if name not in ("type", "trigger", "confidence"):
+                    labels = arguments.setdefault(name, {"cue": True, "labels": {}})["labels"]
+                    if isinstance(value, Label):
+                        labels.setdefault(value.label, "")
+        for name, spelling in result.brat.items():
+            if name in types:
+                known, given = types[name]["brat"], spelling.model_dump()
+                arguments = given.get("arguments", {}) | known.get("arguments", {})
+                types[name]["brat"] = given | known | ({"arguments": arguments} if arguments else {})
+    return types

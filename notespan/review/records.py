@@ -8,8 +8,7 @@ from notespan.model import RecordResult, leaves
 from notespan.parsers.letter import mark
 from notespan.parsers.rating_sheet import COLUMNS, COUNTS, SheetRow, sheet_rows
 from notespan.parsers.spreadsheet import GUARDED
-from notespan.review.document import Json
-from notespan.review.index import Index
+from notespan.review.document import Index, Json
 
 
 def record_data(

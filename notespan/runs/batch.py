@@ -9,20 +9,18 @@ from typing import IO, Any
 from pydantic_core import from_json, to_json
 
 from notespan.errors import EndpointError, InputError, UsageError, where
-from notespan.extractors.llm.bodies import Dialect, request_body
-from notespan.extractors.llm.chat import Reply, Request
-from notespan.extractors.llm.endpoint import Endpoint
-from notespan.extractors.llm.responses import Response, read_response, unless_truncated
 from notespan.files import replacing
+from notespan.llm.cache import ReplyStore, request_key
+from notespan.llm.chat import Reply, Request
+from notespan.llm.endpoint import Endpoint
+from notespan.llm.session import DeferredChat
+from notespan.llm.wire import Dialect, Response, read_response, request_body, unless_truncated
 from notespan.parsers.notes.ids import counting_ids
-from notespan.runs.chats import Deferring, request_key
-from notespan.runs.corpus import OnNote, Pass
+from notespan.runs.corpus import CorpusPass, OnNote
 from notespan.runs.engine import make_engine
 from notespan.runs.folder import ARRIVED, REQUEST_FILES, RunFolder, run_folder
-from notespan.runs.job import Job, Reader
+from notespan.runs.job import Job, Reader, Summary
 from notespan.runs.manifest import BatchState, Manifest, identity_of
-from notespan.runs.stores import Replies
-from notespan.runs.summary import Summary
 
 Progress = Callable[[], AbstractContextManager[OnNote]]
 
@@ -47,7 +45,7 @@ def prepared_job(output: Path) -> tuple[Job, bool]:
     return manifest.job.moved(run_folder(output).parent, Path()), manifest.batch.overwrite
 
 
-class Batch:
+class BatchRun:
     def __init__(self, job: Job, read: Reader, folder: RunFolder, progress: Progress) -> None:
         self.options = job.options
         self.endpoint = Endpoint.of(self.options)
@@ -75,7 +73,7 @@ class Batch:
         """Take in reply and error files. A request that may succeed another time stays unanswered."""
         asked_in = self.state.dialect
         fatal = None
-        with closing(Replies(self.folder.path / ARRIVED)) as arrived:
+        with closing(ReplyStore(self.folder.path / ARRIVED)) as arrived:
             for key, response in (line for file in files for line in _reply_lines(file)):
                 self.state.dialect = self.state.dialect.mended(response, self.options)
                 if asked_in.mended(response, self.options) != asked_in:
@@ -97,10 +95,10 @@ class Batch:
     def advance(self, *, retry: bool) -> Round:
         """Take each note as far as the replies so far allow, and write the requests that come next."""
         notes = self._job.notes(self._read, self.folder.output)
-        with closing(Pass(self._job, self.folder, self._manifest)) as this:
+        with closing(CorpusPass(self._job, self.folder, self._manifest)) as this:
             next_round = Round(this.summary)
             with ExitStack() as stack:
-                arrived = stack.enter_context(closing(Replies(self.folder.path / ARRIVED)))
+                arrived = stack.enter_context(closing(ReplyStore(self.folder.path / ARRIVED)))
                 times_seen = stack.enter_context(counting_ids())
                 writer = _RequestFiles(self.folder.path, self.state.round + 1, stack)
 
@@ -114,7 +112,7 @@ class Batch:
                     return None
 
                 this.extract(
-                    notes, self._engine, stack.enter_context(self._progress()), Deferring(answer), retry
+                    notes, self._engine, stack.enter_context(self._progress()), DeferredChat(answer), retry
                 )
                 arrived.clear()
             next_round.files = writer.paths
@@ -138,13 +136,15 @@ class Batch:
 
 
 @contextmanager
-def open_batch(job: Job, read: Reader, output: Path, overwrite: bool, progress: Progress) -> Iterator[Batch]:
+def open_batch(
+    job: Job, read: Reader, output: Path, overwrite: bool, progress: Progress
+) -> Iterator[BatchRun]:
     if "model" not in job.options:
         raise UsageError("a batch is for an LLM. Name one with --model.")
     if job.from_pipe:
         raise UsageError("a batch reads its notes again for each round, so save them to a file first.")
     with closing(RunFolder(job, output, overwrite)) as folder:
-        yield Batch(job, read, folder, progress)
+        yield BatchRun(job, read, folder, progress)
 
 
 class _RequestFiles:

@@ -11,10 +11,10 @@ import httpx2
 import openai
 
 from notespan.errors import EndpointError
-from notespan.extractors.llm.responses import read_response
 from notespan.files import replacing
-from notespan.runs.batch import Batch, Round
-from notespan.runs.chats import Usage
+from notespan.llm.session import Usage
+from notespan.llm.wire import read_response
+from notespan.runs.batch import BatchRun, Round
 from notespan.runs.manifest import Remote
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ _EXPIRY: Any = {"anchor": "created_at", "seconds": 14 * 24 * 3600}
 """In case we never come back to delete the files. Azure allows no less."""
 
 
-def run_batches(batch: Batch, report: Callable[[str], None]) -> Round:
+def run_batches(batch: BatchRun, report: Callable[[str], None]) -> Round:
     """Rounds go on until no request is left, or one brings nothing."""
     files = batch.request_files()
     if not batch.state.remote:
@@ -48,7 +48,7 @@ def run_batches(batch: Batch, report: Callable[[str], None]) -> Round:
             return latest
 
 
-async def _exchange(batch: Batch, files: list[Path], report: Callable[[str], None]) -> None:
+async def _exchange(batch: BatchRun, files: list[Path], report: Callable[[str], None]) -> None:
     async with batch.endpoint.connect(batch.options) as client:
         try:
             await _Exchange(batch, client.with_options(max_retries=6, timeout=900), report).run(files)
@@ -71,7 +71,7 @@ async def _exchange(batch: Batch, files: list[Path], report: Callable[[str], Non
 class _Exchange:
     """The manifest records each step, so that after a kill nothing is submitted twice or left behind."""
 
-    def __init__(self, batch: Batch, client: openai.AsyncOpenAI, report: Callable[[str], None]) -> None:
+    def __init__(self, batch: BatchRun, client: openai.AsyncOpenAI, report: Callable[[str], None]) -> None:
         self._batch, self._client, self._report = batch, client, report
         self._remote = batch.state.remote
 

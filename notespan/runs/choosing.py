@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from notespan.errors import NotespanWarning, UsageError
-from notespan.extractors.llm.chat import Chat, Message
-from notespan.extractors.options import Options, flag
 from notespan.guidelines import Guideline, RecordGuideline
+from notespan.llm.chat import Chat, Message
 from notespan.model import AnyResult, Note
+from notespan.options import Options, flag
 
 if TYPE_CHECKING:
     from notespan.extractors.local import LocalExtractor
@@ -40,15 +40,15 @@ def llm_extractor(guideline: Guideline, options: Options) -> LlmExtractor:
             "--votes needs samples that can differ. Raise --temperature above 0, or leave it out."
         )
     if isinstance(guideline, RecordGuideline) and guideline.answers_questions:
-        from notespan.tasks.answers.answering import Answerer
+        from notespan.tasks.answers.stages import AnswerExtractor
 
-        return Answerer(guideline, options)
+        return AnswerExtractor(guideline, options)
     if isinstance(guideline, RecordGuideline):
         from notespan.extractors.records.extractor import LlmRecordExtractor
 
         return LlmRecordExtractor(guideline, options)
 
-    from notespan.extractors.llm.events import LlmEventExtractor
+    from notespan.extractors.events.extractor import LlmEventExtractor
 
     guideline.check_types(options.get("events", ()))
     if "weights" in options and not options.get("focus"):
@@ -60,12 +60,12 @@ def llm_extractor(guideline: Guideline, options: Options) -> LlmExtractor:
 def verification_prompt(guideline: Guideline, options: Options) -> tuple[Message, ...]:
     """What each request of the verification pass begins with. Nothing, if there is no such pass."""
     if isinstance(guideline, RecordGuideline):
-        from notespan.extractors.records.verifying import PROMPT
+        from notespan.extractors.records.checks import PROMPT
 
         linked = "links" in options.get("stages", ["links"])  # or else an answer has no evidence to check
         return PROMPT if linked and options.get("verify", guideline.verify) else ()
 
-    from notespan.extractors.llm.event_verifying import EventVerifier
+    from notespan.extractors.events.checks import EventVerifier
 
     return EventVerifier(guideline, options.get("events")).prompt if options.get("verify") else ()
 
@@ -73,14 +73,14 @@ def verification_prompt(guideline: Guideline, options: Options) -> tuple[Message
 def offline_extractor(guideline: Guideline, options: Options) -> OfflineExtractor:
     _check_kind(guideline, options)
     if isinstance(guideline, RecordGuideline):
-        from notespan.extractors.records.classifying import ClassifierExtractor
+        from notespan.extractors.records.classifier import ClassifierExtractor
 
         _refuse(options.keys() - _CLASSIFIER_OPTIONS, "is for an LLM. Name one with --model.")
         return ClassifierExtractor(guideline, options)
 
-    from notespan.extractors.generator import open_generator
     from notespan.extractors.local import LocalExtractor
     from notespan.extractors.local.folder import holds_generator
+    from notespan.extractors.t5 import open_generator
 
     _refuse(options.keys() - _LOCAL_OPTIONS, "is for an LLM. Name one with --model.")
     guideline.check_types(options.get("events", ()))

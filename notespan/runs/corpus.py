@@ -15,19 +15,16 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from notespan.errors import NotespanWarning, UsageError
-from notespan.extractors.llm.chat import Chat
 from notespan.files import content_digest, occupied
 from notespan.guidelines import EventGuideline, Guideline
+from notespan.llm.chat import Chat
+from notespan.llm.session import POSTPONED, Usage
 from notespan.model import AnyResult, Note
 from notespan.parsers.outputs import write_results
-from notespan.runs.chats import POSTPONED, Usage
-from notespan.runs.engine import Engine, Fuse, make_engine
-from notespan.runs.folder import MOVE_OR_OVERWRITE, RunFolder
-from notespan.runs.job import Job
+from notespan.runs.engine import Arrivals, Engine, FailureLimit, completed, make_engine
+from notespan.runs.folder import MOVE_OR_OVERWRITE, RunFolder, StoredResult
+from notespan.runs.job import Job, Summary
 from notespan.runs.manifest import Manifest, Written, identity_of
-from notespan.runs.stores import Stored
-from notespan.runs.stream import Arrivals, completed
-from notespan.runs.summary import Summary
 
 OnNote = Callable[[AnyResult | None], None]
 """Called as each note is done, with None if an earlier command had done it."""
@@ -47,7 +44,7 @@ def note_digest(note: Note, guideline: Guideline) -> bytes:
     return digest.digest()[:16]
 
 
-class Pass:
+class CorpusPass:
     """One reading of the input: `extract`, then `write`."""
 
     def __init__(self, job: Job, folder: RunFolder, manifest: Manifest) -> None:
@@ -70,7 +67,7 @@ class Pass:
     def extract(
         self, notes: Arrivals, engine: Engine, on_note: OnNote, source: Chat | None = None, retry: bool = True
     ) -> None:
-        before, saved_at, fuse = self._manifest.usage, time.monotonic(), Fuse()
+        before, saved_at, fuse = self._manifest.usage, time.monotonic(), FailureLimit()
         try:
             with engine.running(self._folder.replies, source) as self.summary.usage:
                 for note, result in completed(self._to_do(notes, on_note, retry), engine):
@@ -121,7 +118,7 @@ class Pass:
 
     def _keep(self, result: AnyResult, digest: bytes) -> None:
         line = result.model_dump_json(exclude=_FROM_NOTE, serialize_as_any=True).encode()
-        stored = Stored(digest, "failed" if result.outcome in ("failed", "partial") else "final", line)
+        stored = StoredResult(digest, "failed" if result.outcome in ("failed", "partial") else "final", line)
         if result.reason in POSTPONED:
             stored = stored._replace(state="waiting")
         self._folder.results.put(result.id, stored)
@@ -193,7 +190,7 @@ def run_to_output(job: Job, notes: Arrivals, output: Path, overwrite: bool, on_n
         manifest = folder.begin(identity_of(job, engine.fingerprint, live=True))
         if manifest.batch and manifest.batch.remote:
             raise UsageError(f"{output} has a batch under way. Finish it with `notespan batch run`.")
-        with closing(Pass(job, folder, manifest)) as this:
+        with closing(CorpusPass(job, folder, manifest)) as this:
             this.extract(notes, engine, on_note)
             this.write()
             return this.summary

@@ -1,25 +1,41 @@
-"""One face for both engines: hand in notes, and get their results later. A note's trouble stays its own."""
+"""Notes through an extractor, with only so many in memory. A note's trouble stays its own."""
 
+import os
+import sys
+import threading
+import time
 import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Future
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
+from queue import Empty, Queue, SimpleQueue
+from typing import Any, cast
 
 from notespan.errors import EndpointError, NotespanError
-from notespan.extractors.llm.chat import Chat, Reply, Request
-from notespan.extractors.options import CONCURRENCY, Options
 from notespan.guidelines import Guideline
+from notespan.llm.cache import ReplyStore
+from notespan.llm.chat import Chat, Reply, Request
+from notespan.llm.session import POSTPONED, Postponed, RecordingChat, Session, Usage
 from notespan.model import AnyResult, Note
+from notespan.options import CONCURRENCY, Options
 from notespan.parsers.notes.options import SIZE_LIMIT, TOO_LARGE
-from notespan.runs.chats import POSTPONED, Noting, Postponed, Usage
 from notespan.runs.choosing import llm_extractor, offline_extractor
-from notespan.runs.session import Session
-from notespan.runs.stores import Replies
+from notespan.runs.job import PATH_OPTIONS
 
 _FAILURES_TO_STOP = 50
+Arrivals = Iterable[Note | None]
+"""None says that no note is ready just now, so results need not wait for the next one."""
+
+_Batch = tuple[list[Note], Future[list[AnyResult]]]
+
+MOMENT = 0.02
+_MOST_BEHIND = 4096
+_MOST_TEXT_BEHIND = 50_000_000
 
 
 class Engine(ABC):
@@ -33,12 +49,12 @@ class Engine(ABC):
     @abstractmethod
     def submit(self, notes: Sequence[Note]) -> Future[list[AnyResult]]: ...
 
-    def start(self, replies: Replies | None, source: Chat | None = None) -> Session | None:
+    def start(self, replies: ReplyStore | None, source: Chat | None = None) -> Session | None:
         """Call before handing in notes. An LLM's replies are kept in `replies`, and come from `source`."""
         return None
 
     @contextmanager
-    def running(self, replies: Replies | None, source: Chat | None = None) -> Iterator[Usage]:
+    def running(self, replies: ReplyStore | None, source: Chat | None = None) -> Iterator[Usage]:
         if session := self.start(replies, source):
             with closing(session):
                 yield session.meter.usage
@@ -91,7 +107,7 @@ class LlmEngine(Engine):
         self._options = options
         self._extractor = llm_extractor(guideline, options)
 
-    def start(self, replies: Replies | None, source: Chat | None = None) -> Session:
+    def start(self, replies: ReplyStore | None, source: Chat | None = None) -> Session:
         self._session = Session(self._options, replies, source)
         return self._session
 
@@ -104,7 +120,7 @@ class LlmEngine(Engine):
     async def _extract(self, note: Note) -> AnyResult:
         if problem := problem_with(note):
             return _failed(self._guideline, note, problem)
-        chat = Noting(self._session)
+        chat = RecordingChat(self._session)
         try:
             result = await self._extractor.extract(note, chat)
         except Postponed as postponed:
@@ -149,7 +165,7 @@ def describe_fault(error: Exception) -> str:
     return f"a fault in notespan: {type(error).__name__} at {Path(place.filename).name}:{place.lineno}"
 
 
-class Fuse:
+class FailureLimit:
     """Stops a run in which every note fails, whatever the cause."""
 
     def __init__(self) -> None:
@@ -162,3 +178,150 @@ class Fuse:
             self._in_a_row += 1
             if self._in_a_row == _FAILURES_TO_STOP:
                 raise EndpointError(f"{self._in_a_row} notes in a row failed. The last: {result.reason}.")
+
+
+def completed(notes: Arrivals, engine: Engine) -> Iterator[tuple[Note, AnyResult]]:
+    """Each note with its result, as it finishes. A slow note holds up no other."""
+    finished: SimpleQueue[_Batch] = SimpleQueue()
+    under_way = 0
+
+    def take() -> Iterator[tuple[Note, AnyResult]]:
+        nonlocal under_way
+        batch, future = _next(finished)
+        under_way -= len(batch)
+        return zip(batch, future.result(), strict=True)
+
+    for batch in _batches(notes, engine.batch_size):
+        if batch:
+            under_way += len(batch)
+            _submit(engine, batch, finished)
+        while under_way >= engine.capacity or not finished.empty():
+            yield from take()
+    while under_way:
+        yield from take()
+
+
+def stream(notes: Arrivals, engine: Engine, stopped: threading.Event | None = None) -> Iterator[AnyResult]:
+    """The results in the order of their notes. Work goes on for some thousands of notes past a slow one.
+
+    Another thread can end it by setting `stopped`.
+    """
+    finished: SimpleQueue[_Batch] = SimpleQueue()
+    line: deque[_Batch] = deque()
+    under_way = text_held = 0
+    fuse = FailureLimit()
+
+    def take() -> Iterator[AnyResult]:
+        nonlocal under_way, text_held
+        batch, future = _next(finished, stopped)
+        under_way -= len(batch)
+        future.result()  # an error stops the run now, not when its note's turn comes
+        while line and line[0][1].done():
+            batch, future = line.popleft()
+            text_held -= _size(batch)
+            for note, result in zip(batch, future.result(), strict=True):
+                yield result
+                fuse.watch(note, result)
+
+    try:
+        for batch in _batches(notes, engine.batch_size):
+            if stopped and stopped.is_set():
+                return
+            if batch:
+                under_way += len(batch)
+                text_held += _size(batch)
+                line.append(_submit(engine, batch, finished))
+            while (
+                not finished.empty()
+                or under_way >= engine.capacity
+                or len(line) >= max(_MOST_BEHIND, engine.capacity)
+                or text_held > _MOST_TEXT_BEHIND
+            ):
+                yield from take()
+        while line:
+            yield from take()
+    finally:
+        for _, future in line:
+            future.cancel()
+
+
+def _submit(engine: Engine, notes: list[Note], finished: SimpleQueue[_Batch]) -> _Batch:
+    future = engine.submit(notes)
+    future.add_done_callback(lambda done: finished.put((notes, done)))
+    return notes, future
+
+
+def _next(finished: SimpleQueue[_Batch], stopped: threading.Event | None = None) -> _Batch:
+    while not (stopped and stopped.is_set()):
+        try:
+            return finished.get(timeout=0.5)  # on Windows, Ctrl-C cannot end a wait that has no timeout
+        except Empty:
+            continue
+    raise CancelledError
+
+
+def _size(notes: list[Note]) -> int:
+    return sum(len(part.text) for note in notes for part in (note, *note.parts))
+
+
+def _batches(notes: Arrivals, largest: int) -> Iterator[list[Note]]:
+    """The first is one note, so that a result comes soon. A batch does not wait for a source that is slow."""
+    batch: list[Note] = []
+    size = 1
+    began = time.monotonic()
+    for note in notes:
+        if note:
+            batch.append(note)
+        if not note or len(batch) == size or time.monotonic() - began > MOMENT:
+            yield batch
+            batch, size, began = [], min(2 * size, largest), time.monotonic()
+    yield batch
+
+
+def as_they_arrive(notes: Iterable[Note]) -> Arrivals:
+    """Reads a source that may block, such as a pipe, in a thread of its own."""
+    arrived: Queue[Note | BaseException] = Queue(maxsize=64)
+
+    def read() -> None:
+        # Held so that Python does not close it on exit: it aborts if this thread is still reading.
+        _stdin = sys.stdin
+        try:
+            for note in notes:
+                arrived.put(note)
+            arrived.put(StopIteration())
+        except BaseException as error:
+            arrived.put(error)
+
+    threading.Thread(target=read, name="notespan-reader", daemon=True).start()
+    while True:
+        try:
+            item = arrived.get(timeout=MOMENT)
+        except Empty:
+            yield None
+            continue
+        if isinstance(item, StopIteration):
+            return
+        if isinstance(item, BaseException):
+            raise item
+        yield item
+
+
+def with_kept_engine(notes: Iterable[Note], guideline: Guideline, options: Options) -> Iterator[AnyResult]:
+    """No reply is kept from one call to the next."""
+    settings = tuple(
+        (name, tuple(it) if isinstance(it, list) else it) for name, it in sorted(options.items())
+    )
+    paths = [Path(str(it)) for name, it in settings if name in PATH_OPTIONS]
+    versions = tuple(path.stat().st_mtime_ns for path in paths if path.exists())
+    try:
+        yield from stream(notes, _engine(guideline, settings, versions, os.getpid()))
+    except EndpointError:
+        _engine.cache_clear()  # the next call may have a better key, or a server that is up
+        raise
+
+
+@lru_cache(maxsize=8)
+def _engine(guideline: Guideline, settings: tuple[tuple[str, Any], ...], *_identity: object) -> Engine:
+    engine = make_engine(guideline, cast(Options, dict(settings)))
+    engine.start(None)
+    return engine

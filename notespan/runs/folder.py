@@ -1,19 +1,21 @@
 """The folder beside an output that makes its run resumable, and the rules on what may be replaced."""
 
 import os
+import time
 import warnings
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from notespan.errors import NotespanWarning, UsageError
 from notespan.files import content_digest, make_folder, occupied, refuse_existing, remove_leftovers
+from notespan.llm.cache import Database, ReplyStore
+from notespan.llm.session import REPLIES
 from notespan.parsers.outputs import outcomes_path, output_format
 from notespan.runs.job import Job
 from notespan.runs.manifest import MANIFEST, Manifest
-from notespan.runs.session import REPLIES
-from notespan.runs.stores import Replies, Results
 
+_COMMIT_SECONDS = 0.5
 RESULTS = "results.db"
 ARRIVED = "batch-replies.db"
 REQUEST_FILES = "requests-*.jsonl"
@@ -22,6 +24,40 @@ MOVE_OR_OVERWRITE = (
     "Choose another output; or move this one away, and finished notes are written again at no cost;"
     " or pass --overwrite to start afresh."
 )
+
+
+class StoredResult(NamedTuple):
+    digest: bytes
+    """Of the note that the result is of."""
+    state: Literal["final", "failed", "waiting"]
+    result: bytes
+
+
+class ResultStore(Database):
+    """By note id. A kill may lose the last half second's, which the replies give again at no cost."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, "id TEXT UNIQUE, digest BLOB, state TEXT, result BLOB")
+        self._committed = 0.0
+
+    def get(self, note_id: str) -> StoredResult | None:
+        row = self._execute("SELECT digest, state, result FROM rows WHERE id = ?", [note_id])
+        return StoredResult(*row) if row else None
+
+    def put(self, note_id: str, stored: StoredResult) -> None:
+        if not self._connection.in_transaction:
+            self._execute("BEGIN")
+        self._execute("INSERT OR REPLACE INTO rows VALUES (?, ?, ?, ?)", [note_id, *stored])
+        if time.monotonic() - self._committed > _COMMIT_SECONDS:
+            self.commit()
+
+    def commit(self) -> None:
+        if self._connection.in_transaction:
+            self._execute("COMMIT")
+        self._committed = time.monotonic()
+
+    def holds_work(self) -> bool:
+        return bool(self._execute("SELECT 1 FROM rows WHERE state = 'final' LIMIT 1"))
 
 
 def run_folder(output: Path) -> Path:
@@ -41,8 +77,10 @@ class RunFolder:
         self._check_output(job)
         make_folder(self.path)
         with ExitStack() as opened:
-            self.results = opened.enter_context(closing(Results(self.path / RESULTS)))  # and with it the lock
-            self.replies = opened.enter_context(closing(Replies(self.path / REPLIES)))
+            self.results = opened.enter_context(
+                closing(ResultStore(self.path / RESULTS))
+            )  # and with it the lock
+            self.replies = opened.enter_context(closing(ReplyStore(self.path / REPLIES)))
             self._earlier = Manifest.load(self.path)
             opened.pop_all()
 

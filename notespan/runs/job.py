@@ -1,7 +1,9 @@
-"""What a run is asked to do."""
+"""What a run is asked to do, and how it went."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain, islice, repeat
 from pathlib import Path
@@ -10,10 +12,11 @@ from typing import Any, cast, get_type_hints
 from pydantic import Field, TypeAdapter, ValidationError
 
 from notespan.errors import UsageError
-from notespan.extractors.options import MINIMUM, Options
 from notespan.guidelines import BUILT_IN, Guideline, load_guideline
 from notespan.guidelines.base import choices
-from notespan.model import Data, Note
+from notespan.llm.session import POSTPONED, Usage
+from notespan.model import AnyResult, Data, Note, Outcome
+from notespan.options import MINIMUM, Options
 from notespan.parsers.notes.ids import with_unique_ids
 from notespan.parsers.tables import STDIN
 
@@ -21,6 +24,7 @@ Reader = Callable[..., Iterator[Note]]
 """Takes a source, the guideline and the options of `ReadOptions`."""
 
 PATH_OPTIONS = ("examples", "weights", "embedding")
+_MOST_REASONS = 50
 
 
 def checked_options(given: Mapping[str, object]) -> Options:
@@ -110,3 +114,43 @@ class Job(Data):
                 "settings": self.settings | paths,
             }
         )
+
+
+@dataclass
+class OutcomeCounts:
+    outcomes: Counter[Outcome] = field(default_factory=Counter)
+    rejected: int = 0
+    """Quotes that could not be placed."""
+    waiting: int = 0
+    """Notes that count as failed because a budget or a batch has put them off."""
+    reasons: Counter[str] = field(default_factory=Counter)
+
+    def counting(self, results: Iterable[AnyResult]) -> Iterator[AnyResult]:
+        for result in results:
+            self.outcomes[result.outcome] += 1
+            self.rejected += len(result.rejected)
+            self.waiting += result.reason in POSTPONED
+            if result.reason and (result.reason in self.reasons or len(self.reasons) < _MOST_REASONS):
+                self.reasons[result.reason] += 1
+            yield result
+
+    @property
+    def all_ok(self) -> bool:
+        return self.outcomes["ok"] == self.outcomes.total()
+
+    @property
+    def to_retry(self) -> int:
+        return self.outcomes["failed"] + self.outcomes["partial"]
+
+
+@dataclass
+class Summary:
+    tally: OutcomeCounts = field(default_factory=OutcomeCounts)
+    usage: Usage = field(default_factory=Usage)
+    """Of this command alone."""
+    reused: int = 0
+    """Notes that an earlier command had finished."""
+    changed: int = 0
+    """Notes done again because they are not what they were."""
+    up_to_date: bool = False
+    """There was nothing to do."""

@@ -8,14 +8,13 @@ from typing import Any, Literal
 from pydantic import Field, ValidationError
 
 from notespan.errors import InputError
-from notespan.extractors.llm.bodies import Dialect
-from notespan.extractors.llm.endpoint import Endpoint
-from notespan.extractors.options import flag
 from notespan.files import content_digest, read_text, writing
+from notespan.llm.endpoint import Endpoint
+from notespan.llm.session import Usage
+from notespan.llm.wire import Dialect
 from notespan.model import Data
-from notespan.runs.chats import Usage
-from notespan.runs.job import PATH_OPTIONS, Job
-from notespan.runs.summary import Tally
+from notespan.options import flag
+from notespan.runs.job import PATH_OPTIONS, Job, OutcomeCounts
 
 MANIFEST = "manifest.json"
 
@@ -45,7 +44,7 @@ class Written(Data):
     text: bool
     sources: list[str]
     notes_sha256: str
-    tally: Tally = Field(default_factory=Tally)
+    tally: OutcomeCounts = Field(default_factory=OutcomeCounts)
 
 
 class Remote(Data):

@@ -28,7 +28,7 @@ NOT_MENTIONED = "not mentioned"
 NO_EVENT = "something else"
 
 
-class Quoted(NamedTuple):
+class QuotedArgument(NamedTuple):
     """One argument as the model gave it."""
 
     argument: str
@@ -37,12 +37,12 @@ class Quoted(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Claim:
+class EventClaim:
     """An event as the model gave it, before its quotes are looked for in the note."""
 
     type: str
     trigger: str = field(repr=False)
-    arguments: tuple[Quoted, ...] = field(repr=False)
+    arguments: tuple[QuotedArgument, ...] = field(repr=False)
 
 
 class Triggers(Data):
@@ -132,7 +132,7 @@ class EventReplyFormat:
             written["details"] = [{"quote": span.text.strip(), "is": tag} for span, tag in details]
         return written
 
-    def read(self, reply: Json) -> list[Claim]:
+    def read(self, reply: Json) -> list[EventClaim]:
         """The claims of a validated reply."""
         events = reply.get("events", NOT_MENTIONED)
         return [
@@ -141,16 +141,16 @@ class EventReplyFormat:
             if event["is"]["type"] != NO_EVENT
         ]
 
-    def read_arguments(self, type_name: str, trigger: str, given: Json) -> Claim:
+    def read_arguments(self, type_name: str, trigger: str, given: Json) -> EventClaim:
         quoted = [
-            Quoted(name, given[name], given.get(f"{name}_quote"))
+            QuotedArgument(name, given[name], given.get(f"{name}_quote"))
             for name, argument in self.types[type_name].arguments.items()
             if self.has_own_key(argument) and name in given
         ]
         for detail in given.get("details", ()):
             name, _, label = detail["is"].partition("=")
-            quoted.append(Quoted(name, label or None, detail["quote"]))
-        return Claim(type_name, trigger, tuple(dict.fromkeys(quoted)))
+            quoted.append(QuotedArgument(name, label or None, detail["quote"]))
+        return EventClaim(type_name, trigger, tuple(dict.fromkeys(quoted)))
 
 
 @lru_cache(maxsize=256)

@@ -26,14 +26,14 @@ _TYPES: dict[str, Any] = {
 }
 
 
-class Claim(NamedTuple):
+class ValueClaim(NamedTuple):
     """A value as the model gave it."""
 
     value: Scalar
     quotes: Sequence[str]
 
 
-Draft = dict[Names, list["Claim | Draft"]]
+RecordClaims = dict[Names, list["ValueClaim | RecordClaims"]]
 """Each slot's entries. An item of a list of groups is a draft of that group's slots."""
 
 
@@ -89,17 +89,17 @@ class RecordReplyFormat:
             entry = entry if self._depth else _model({"quotes": list[str], "value": entry})
         return list[entry] if field.is_list else entry | None
 
-    def read(self, content: Json) -> Draft:
+    def read(self, content: Json) -> RecordClaims:
         shared = content.get(self._quotes_key, [])
         shared = [shared] if isinstance(shared, str) else shared
-        draft: Draft = {}
+        draft: RecordClaims = {}
         for key, path in self.keys.items():
             given = content.get(key)
             given = given if isinstance(given, list) else [] if given is None else [given]
             if path in self.items:
                 draft[path] = [self.items[path].read(item) for item in given]
             else:
-                draft[path] = [Claim(it, shared) if self._depth else Claim(**it) for it in given]
+                draft[path] = [ValueClaim(it, shared) if self._depth else ValueClaim(**it) for it in given]
         return draft
 
     def write(self, record: Node, quote: Quote) -> Json:

@@ -8,13 +8,13 @@ from difflib import SequenceMatcher
 from functools import cache
 from typing import Any
 
-from notespan.scoring.corpus import Mention
+from notespan.scoring.corpus import ScoredMention
 
 Pairs = dict[int, int]
 """From a gold mention's index to that of its prediction."""
 
 
-def align(gold: Sequence[Mention], predicted: Sequence[Mention], criterion: str) -> Pairs:
+def align(gold: Sequence[ScoredMention], predicted: Sequence[ScoredMention], criterion: str) -> Pairs:
     """One to one. The mentions are all of one type, and labels are not looked at."""
     if not gold or not predicted:
         return {}
@@ -26,7 +26,9 @@ def align(gold: Sequence[Mention], predicted: Sequence[Mention], criterion: str)
 
 
 def _first_equal(
-    gold: Sequence[Mention], predicted: Sequence[Mention], key: Callable[[Mention], Hashable]
+    gold: Sequence[ScoredMention],
+    predicted: Sequence[ScoredMention],
+    key: Callable[[ScoredMention], Hashable],
 ) -> Pairs:
     free: dict[Hashable, deque[int]] = defaultdict(deque)
     for index, mention in enumerate(predicted):
@@ -34,7 +36,7 @@ def _first_equal(
     return {index: same.popleft() for index, mention in enumerate(gold) if (same := free.get(key(mention)))}
 
 
-def _first_overlapping(gold: Sequence[Mention], predicted: Sequence[Mention]) -> Pairs:
+def _first_overlapping(gold: Sequence[ScoredMention], predicted: Sequence[ScoredMention]) -> Pairs:
     """Each gold mention in turn takes the first free prediction that it overlaps."""
     by_start = sorted([(mention.start, index) for index, mention in enumerate(predicted)])
     longest = max([mention.end - mention.start for mention in predicted])
@@ -50,7 +52,7 @@ def _first_overlapping(gold: Sequence[Mention], predicted: Sequence[Mention]) ->
     return pairs
 
 
-def _closest(gold: Sequence[Mention], predicted: Sequence[Mention]) -> Pairs:
+def _closest(gold: Sequence[ScoredMention], predicted: Sequence[ScoredMention]) -> Pairs:
     """Pairs in order of the distance between midpoints, then of gold index, then of predicted index."""
     rightwards = sorted((mention.start + mention.end, index) for index, mention in enumerate(predicted))
     leftwards = sorted((-middle, index) for middle, index in rightwards)
@@ -76,11 +78,11 @@ def _closest(gold: Sequence[Mention], predicted: Sequence[Mention]) -> Pairs:
     return pairs
 
 
-def overlap(first: Mention, second: Mention) -> bool:
+def overlap(first: ScoredMention, second: ScoredMention) -> bool:
     return max(first.start, second.start) < min(first.end, second.end)
 
 
-def shared_tokens(gold: Sequence[Mention], predicted: Sequence[Mention]) -> int:
+def shared_tokens(gold: Sequence[ScoredMention], predicted: Sequence[ScoredMention]) -> int:
     """Each overlapping pair adds its longest common run of tokens. No token counts twice."""
     unused: list[list[object]] = [list(tokens(mention.text)) for mention in predicted]
     total = 0

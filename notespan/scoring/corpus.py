@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from notespan.errors import GuidelineError, InputError, UsageError
 from notespan.guidelines import EventGuideline
-from notespan.guidelines.conf_file import read_conf
-from notespan.guidelines.spelling import BINARY_LABEL
+from notespan.guidelines.brat_conf import read_conf
+from notespan.guidelines.names import BINARY_LABEL
 from notespan.model import Outcome, Result
 from notespan.parsers.brat import Document, find_confs, is_brat, read_brat, to_document
 from notespan.parsers.brat.document import Attribute, TextBound
@@ -21,7 +21,7 @@ from notespan.parsers.results import read_event_results
 Source = str | PathLike[str] | Iterable[Result]
 
 
-class Mention(NamedTuple):
+class ScoredMention(NamedTuple):
     """A trigger, an argument or an attribute. A span in fragments has its outer bounds."""
 
     type: str
@@ -32,9 +32,9 @@ class Mention(NamedTuple):
 
 
 class ScoredEvent(NamedTuple):
-    trigger: Mention
-    arguments: list[Mention]
-    attributes: list[Mention]
+    trigger: ScoredMention
+    arguments: list[ScoredMention]
+    attributes: list[ScoredMention]
     """Labels on the trigger or the event itself."""
     entity: bool
 
@@ -115,15 +115,19 @@ def _events(document: Document) -> list[ScoredEvent]:
         for _, target in line.arguments:
             span = document.span_of(target)
             label = _label(attributes[target]) if target in attributes and target == span.id else None
-            arguments.append(Mention(span.type, label, span.start, span.end, span.text))
+            arguments.append(ScoredMention(span.type, label, span.start, span.end, span.text))
         own = [*attributes.get(line.trigger, ()), *attributes.get(line.id, ())]
         events.append(_event(trigger, arguments, own, entity=False))
     return events + [_event(span, [], attributes.get(span.id, ()), True) for span in document.loose_spans()]
 
 
-def _event(span: TextBound, arguments: list[Mention], own: Sequence[Attribute], entity: bool) -> ScoredEvent:
-    labels = [Mention(a.name, a.value or BINARY_LABEL, span.start, span.end, span.text) for a in own]
-    return ScoredEvent(Mention(span.type, None, span.start, span.end, span.text), arguments, labels, entity)
+def _event(
+    span: TextBound, arguments: list[ScoredMention], own: Sequence[Attribute], entity: bool
+) -> ScoredEvent:
+    labels = [ScoredMention(a.name, a.value or BINARY_LABEL, span.start, span.end, span.text) for a in own]
+    return ScoredEvent(
+        ScoredMention(span.type, None, span.start, span.end, span.text), arguments, labels, entity
+    )
 
 
 def _label(attributes: list[Attribute]) -> str:

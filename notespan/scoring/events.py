@@ -13,7 +13,7 @@ from notespan.scoring.report import SAMPLES, Agreement, Comparison, Report
 from notespan.scoring.tally import Criteria, LabelCriterion, SpanCriterion, Tally, TriggerCriterion
 
 
-class Options(TypedDict, total=False):
+class ScoreOptions(TypedDict, total=False):
     score_trig: TriggerCriterion
     """When two triggers are the same. By default, `overlap`."""
     score_span: SpanCriterion
@@ -28,14 +28,14 @@ class Options(TypedDict, total=False):
     """The gold's guideline. Results of another guideline are mapped into it first."""
 
 
-def score(gold: Source, predicted: Source, **options: Unpack[Options]) -> Report:
+def score(gold: Source, predicted: Source, **options: Unpack[ScoreOptions]) -> Report:
     """Each side is a BRAT folder, a results file, or results. A note with no prediction is missed."""
     reference, system = _read(options, gold=gold, predicted=predicted)
     return _reports(reference, [system], options)[0]
 
 
 def compare(
-    gold: Source, first: Source, second: Source, *, samples: int = SAMPLES, **options: Unpack[Options]
+    gold: Source, first: Source, second: Source, *, samples: int = SAMPLES, **options: Unpack[ScoreOptions]
 ) -> Comparison:
     """Score two systems, and test each difference in F1 with the paired bootstrap."""
     from notespan.scoring import bootstrap
@@ -47,7 +47,7 @@ def compare(
     return Comparison(ours, theirs, dict(zip(measures, tests, strict=True)))
 
 
-def agreement(first: Source, second: Source, **options: Unpack[Options]) -> Agreement:
+def agreement(first: Source, second: Source, **options: Unpack[ScoreOptions]) -> Agreement:
     """How far two annotators agree. A note that only one of them labelled is left out."""
     ours, theirs = _read(options, first=first, second=second)
     shared = _labelled(ours).keys() & _labelled(theirs).keys()
@@ -60,9 +60,9 @@ def agreement(first: Source, second: Source, **options: Unpack[Options]) -> Agre
     return Agreement(report)
 
 
-def _read(options: Options, **sources: Source) -> list[Corpus]:
-    if unknown := options.keys() - Options.__optional_keys__:
-        raise UsageError(choices("option", min(unknown), Options.__annotations__))
+def _read(options: ScoreOptions, **sources: Source) -> list[Corpus]:
+    if unknown := options.keys() - ScoreOptions.__optional_keys__:
+        raise UsageError(choices("option", min(unknown), ScoreOptions.__annotations__))
     guideline = load_event_guideline(schema) if (schema := options.get("schema")) else None
     return [read_corpus(source, f"the {name} results", guideline) for name, source in sources.items()]
 
@@ -71,7 +71,7 @@ def _labelled(corpus: Corpus) -> dict[str, list[ScoredEvent]]:
     return {note_id: note.events for note_id, note in corpus.notes.items() if note.outcome == "ok"}
 
 
-def _reports(gold: Corpus, systems: Sequence[Corpus], options: Options) -> list[Report]:
+def _reports(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) -> list[Report]:
     labelled = _labelled(gold)
     if not labelled:
         raise InputError(f"{gold.name}: no note here has labels, so there is nothing to score against.")
@@ -114,7 +114,7 @@ def _names(given: Collection[str] | None) -> list[str]:
     return [name.strip() for name in names if name.strip()]
 
 
-def _criteria(gold: Corpus, systems: Sequence[Corpus], options: Options) -> Criteria:
+def _criteria(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) -> Criteria:
     if named := _names(options.get("labeled_args")):
         present = {a.type for side in (gold, *systems) for event in side.events() for a in event.arguments}
         if absent := [name for name in named if name not in present]:
@@ -128,7 +128,7 @@ def _criteria(gold: Corpus, systems: Sequence[Corpus], options: Options) -> Crit
     )
 
 
-def _chosen(wanted: list[str], present: set[str], options: Options) -> set[str]:
+def _chosen(wanted: list[str], present: set[str], options: ScoreOptions) -> set[str]:
     """A type may be absent from a small set of notes, so that alone is no error."""
     if schema := options.get("schema"):
         load_event_guideline(schema).check_types(wanted)

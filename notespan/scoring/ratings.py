@@ -14,8 +14,7 @@ from notespan.files import walk
 from notespan.parsers.outcomes import OUTCOMES_FILE
 from notespan.parsers.rating_sheet import COUNTS, SUFFIXES, read_ratings
 from notespan.parsers.tables.table import column_key
-from notespan.scoring.counts import Counts
-from notespan.scoring.fields import field_scores
+from notespan.scoring.counts import Counts, field_scores
 
 Field = tuple[str, str]
 Rated = dict[Field, Counter[str]]

@@ -1,31 +1,75 @@
 """Scoring records against reference records, field by field, without a clinician."""
 
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from os import PathLike
 from statistics import fmean
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
-from notespan.anchoring.folding import fold
-from notespan.anchoring.meaning import numbers, sides
-from notespan.anchoring.statements import content
-from notespan.anchoring.support import Reader, other_polarity
+from notespan.anchoring.folded_text import fold
+from notespan.anchoring.words import content, numbers, sides
+from notespan.errors import InputError, NotespanWarning
 from notespan.guidelines import RecordGuideline
 from notespan.guidelines.records import Fields, Names, RecordField, entries, slots
 from notespan.model import Leaf, Node, RecordResult, leaves
 from notespan.parsers.record_gold import read_record_gold
-from notespan.scoring.counts import Counts
-from notespan.scoring.fields import field_scores
-from notespan.scoring.pairing import paired, warn_of_failures
+from notespan.scoring.counts import Counts, field_scores
 from notespan.scoring.text import ROUGES, rouge
+from notespan.values.support import EvidenceReader, other_polarity
 
 Records = str | PathLike[str] | Iterable[RecordResult]
 """A file or folder of records, or results."""
 
 _ENOUGH_OVERLAP = 0.5
 _content = lru_cache(maxsize=4096)(content)
+
+
+class _Named(Protocol):
+    @property
+    def id(self) -> str: ...
+
+
+T = TypeVar("T", bound=_Named)
+
+
+def paired(gold: Iterable[T], predicted: Iterable[T]) -> list[tuple[T, T | None]]:
+    """Gold without a prediction is paired with None, and so scores as missed."""
+    ours, theirs = _by_id(gold, "gold"), _by_id(predicted, "predictions")
+    if not ours.keys() & theirs.keys():
+        examples = [next(map(repr, side), "none") for side in (ours, theirs)]
+        raise InputError(
+            f"no id is in both the gold (such as {examples[0]}) and the predictions (such as {examples[1]})."
+            " Check that they are of the same input."
+        )
+    for unmatched, what in (
+        (ours.keys() - theirs.keys(), "gold items have no prediction, and score as missed"),
+        (theirs.keys() - ours.keys(), "predictions have no gold, and are not scored"),
+    ):
+        if unmatched:
+            message = f"some {what} ({len(unmatched)}, such as {min(unmatched)!r})."
+            warnings.warn(message, NotespanWarning, stacklevel=2)
+    return [(item, theirs.get(name)) for name, item in ours.items()]
+
+
+def warn_of_failures(ids: Sequence[str]) -> None:
+    """So that a failure does not pass for a poor record."""
+    if ids:
+        message = (
+            "some predictions are not ok, and what they lack scores as missed"
+            f" ({len(ids)}, such as {ids[0]!r})."
+        )
+        warnings.warn(message, NotespanWarning, stacklevel=2)
+
+
+def _by_id(items: Iterable[T], side: str) -> dict[str, T]:
+    found: dict[str, T] = {}
+    for item in items:
+        if found.setdefault(item.id, item) is not item:
+            raise InputError(f"the id {item.id!r} stands twice in the {side}. Keep one.")
+    return found
 
 
 @dataclass(frozen=True)
@@ -155,4 +199,4 @@ def _contradict(one: str, other: str) -> bool:
         ours, theirs = set(marks(one)), set(marks(other))
         if ours - theirs and theirs - ours:
             return True
-    return other_polarity(other, [Reader(one).cite(0, len(one))])
+    return other_polarity(other, [EvidenceReader(one).cite(0, len(one))])

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from notespan.model import Outcome
 from notespan.parsers.spreadsheet import writing_csv
 from notespan.scoring.counts import Counts
-from notespan.scoring.differences import Difference
-from notespan.scoring.tally import Row, RowKind, Tally
+from notespan.scoring.tally import Difference, RowKind, ScoreRow, Tally
 
 if TYPE_CHECKING:
     from notespan.scoring.bootstrap import Interval, PairedTest
@@ -81,7 +80,7 @@ class Report:
         return self.total("whole_events")
 
     @cached_property
-    def rows(self) -> dict[Row, Counts]:
+    def rows(self) -> dict[ScoreRow, Counts]:
         parts = defaultdict(list)
         for note in self.tally.notes.values():
             for row, numbers in note.items():
@@ -157,7 +156,7 @@ class Report:
                     add((note_id, *cells))
 
 
-def _csv_rows(rows: Mapping[Row, Counts]) -> Iterator[tuple[object, ...]]:
+def _csv_rows(rows: Mapping[ScoreRow, Counts]) -> Iterator[tuple[object, ...]]:
     return ((*row[:3], *counts.as_dict().values()) for row, counts in rows.items() if row.kind in _CSV_KINDS)
 
 

@@ -1,16 +1,18 @@
-"""Counting what is right and wrong in one note."""
+"""Counting what is right in one note, and listing each way in which it differs from the gold."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar, get_args
 
 from notespan.errors import UsageError
 from notespan.guidelines.base import choices
-from notespan.scoring.alignment import align, shared_tokens, tokens
-from notespan.scoring.corpus import Mention, ScoredEvent
-from notespan.scoring.differences import Difference, explain
+from notespan.parsers.spreadsheet import writing_csv
+from notespan.scoring.alignment import align, overlap, shared_tokens, tokens
+from notespan.scoring.corpus import ScoredEvent, ScoredMention
 
+Kind = Literal["missed", "spurious", "wrong_label", "wrong_span"]
 TriggerCriterion = Literal["exact", "overlap", "min_dist"]
 SpanCriterion = Literal["exact", "overlap", "partial"]
 LabelCriterion = Literal["exact", "overlap", "label"]
@@ -20,6 +22,50 @@ TRIGGER = "Trigger"
 NO_LABEL = "N/A"
 
 T = TypeVar("T")
+
+
+class Difference(NamedTuple):
+    """One error. A missed or spurious trigger stands for its whole event."""
+
+    note: str
+    kind: Kind
+    event: str
+    argument: str
+    """The argument's type as BRAT spells it, or `Trigger`."""
+    trigger: ScoredMention
+    """The gold event's trigger, or a spurious event's own."""
+    gold: ScoredMention | None
+    predicted: ScoredMention | None
+
+
+def explain(
+    gold: Sequence[ScoredMention], predicted: Sequence[ScoredMention]
+) -> Iterator[tuple[Kind, ScoredMention | None, ScoredMention | None]]:
+    """Pair off one event's unmatched arguments of one type, so that a wrong label is one error, not two."""
+    left = list(predicted)
+    for ours in gold:
+        rivals = [theirs for theirs in left if overlap(ours, theirs)] or [
+            t for t in left if t.label and ours.label
+        ]
+        if not rivals:
+            yield "missed", ours, None
+            continue
+        left.remove(rivals[0])
+        yield "wrong_span" if ours.label == rivals[0].label else "wrong_label", ours, rivals[0]
+    for theirs in left:
+        yield "spurious", None, theirs
+
+
+def write_differences(differences: Iterable[Difference], path: Path) -> None:
+    """A CSV file. It holds words of the notes."""
+    parts = ("label", "start", "end", "text")
+    sides = [f"{side}_{part}" for side in ("gold", "predicted") for part in parts]
+    with writing_csv(
+        path, ["id", "kind", "event", "argument", "trigger_start", "trigger_text", *sides]
+    ) as add:
+        for error in differences:
+            cells = [getattr(side, part, None) for side in (error.gold, error.predicted) for part in parts]
+            add([*error[:4], error.trigger.start, error.trigger.text, *cells])
 
 
 @dataclass(frozen=True)
@@ -38,7 +84,7 @@ class Criteria:
                 raise UsageError(f"{name}: {choices('criterion', getattr(self, name), get_args(allowed))}")
 
 
-class Row(NamedTuple):
+class ScoreRow(NamedTuple):
     """What a count is of. The first three are the columns of the official CSV."""
 
     event: str
@@ -52,7 +98,7 @@ class Tally:
     """The counts of one system, note by note."""
 
     criteria: Criteria
-    notes: dict[str, dict[Row, list[int]]] = field(default_factory=dict)
+    notes: dict[str, dict[ScoreRow, list[int]]] = field(default_factory=dict)
     errors: list[Difference] = field(default_factory=list, repr=False)
     label_pairs: Counter[tuple[str, str, str]] = field(default_factory=Counter)
     """Over aligned events: an argument's type, its gold label and its predicted label."""
@@ -82,7 +128,7 @@ class Tally:
                     first = (same or others)[0]
                     kind = "attribute" if own else self._kind(first)
                     numbers, left = self._compare(same, others, kind)
-                    _add(counts, Row(trigger.type, first.type, first.label or NO_LABEL, kind), numbers)
+                    _add(counts, ScoreRow(trigger.type, first.type, first.label or NO_LABEL, kind), numbers)
                     if left:
                         whole, labels_right = False, labels_right and kind == "span"
                         missed += left[0]
@@ -92,19 +138,21 @@ class Tally:
                     self._pair_labels(expected, found)
         for event_kind, right in zip(_EVENT_KINDS, (aligned, labels_right, whole), strict=True):
             _add(
-                counts, Row(trigger.type, TRIGGER, NO_LABEL, event_kind), (bool(gold), bool(predicted), right)
+                counts,
+                ScoreRow(trigger.type, TRIGGER, NO_LABEL, event_kind),
+                (bool(gold), bool(predicted), right),
             )
         if not aligned:
             for how, *found_by in explain([trigger] if gold else [], [] if gold else [trigger]):
                 self.errors.append(Difference(note_id, how, trigger.type, TRIGGER, trigger, *found_by))
 
-    def _kind(self, argument: Mention) -> RowKind:
+    def _kind(self, argument: ScoredMention) -> RowKind:
         labelled = argument.type in self.criteria.labeled_args or (self.criteria.any_label and argument.label)
         return "labeled" if labelled else "span"
 
     def _compare(
-        self, gold: list[Mention], predicted: list[Mention], kind: RowKind
-    ) -> tuple[tuple[int, int, int], tuple[list[Mention], list[Mention]] | None]:
+        self, gold: list[ScoredMention], predicted: list[ScoredMention], kind: RowKind
+    ) -> tuple[tuple[int, int, int], tuple[list[ScoredMention], list[ScoredMention]] | None]:
         """The counts for arguments of one type and label, and if any is wrong, what each side has over."""
         criterion = {"span": self.criteria.score_span, "labeled": self.criteria.score_labeled}.get(
             kind, "label"
@@ -120,17 +168,19 @@ class Tally:
             return numbers, None
         return numbers, (_others(gold, pairs.keys()), _others(predicted, pairs.values()))
 
-    def _explain(self, note_id: str, trigger: Mention, missed: list[Mention], extra: list[Mention]) -> None:
+    def _explain(
+        self, note_id: str, trigger: ScoredMention, missed: list[ScoredMention], extra: list[ScoredMention]
+    ) -> None:
         for kind, gold, predicted in explain(missed, extra):
             argument = (missed or extra)[0].type
             self.errors.append(Difference(note_id, kind, trigger.type, argument, trigger, gold, predicted))
 
-    def _pair_labels(self, gold: list[Mention], predicted: list[Mention]) -> None:
+    def _pair_labels(self, gold: list[ScoredMention], predicted: list[ScoredMention]) -> None:
         if len(gold) == len(predicted) == 1 and gold[0].label and predicted[0].label:
             self.label_pairs[gold[0].type, gold[0].label, predicted[0].label] += 1
 
 
-_ABSENT = ScoredEvent(Mention("", None, 0, 0, ""), [], [], entity=False)
+_ABSENT = ScoredEvent(ScoredMention("", None, 0, 0, ""), [], [], entity=False)
 _EVENT_KINDS: tuple[RowKind, ...] = ("trigger", "labeled_event", "whole_event")
 
 
@@ -150,7 +200,7 @@ def _others(items: Sequence[T], indexes: Iterable[int]) -> list[T]:
     return [item for index, item in enumerate(items) if index not in paired]
 
 
-def _add(counts: dict[Row, list[int]], row: Row, numbers: tuple[int, int, int]) -> None:
+def _add(counts: dict[ScoreRow, list[int]], row: ScoreRow, numbers: tuple[int, int, int]) -> None:
     total = counts.setdefault(row, [0, 0, 0])
     total[0] += numbers[0]
     total[1] += numbers[1]

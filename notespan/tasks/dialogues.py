@@ -12,8 +12,7 @@ from notespan.parsers import mediqa
 from notespan.parsers.outcomes import read_outcomes
 from notespan.parsers.outputs import outcomes_path
 from notespan.parsers.record_gold import is_jsonl, read_record_gold
-from notespan.scoring.pairing import paired, warn_of_failures
-from notespan.scoring.records import Records
+from notespan.scoring.records import Records, paired, warn_of_failures
 from notespan.scoring.text import bertscores, extractiveness, rouge
 
 Scores = dict[str, float]
@@ -57,7 +56,7 @@ def score_dialogues(
     warn_of_failures(failed)
     left_out, not_ok = set(unlabelled), set(failed)
     found = paired((entry for entry in references if entry.id not in left_out), entries)
-    pairs = [(ours, theirs or mediqa.Entry(ours.id, "", "")) for ours, theirs in found]
+    pairs = [(ours, theirs or mediqa.DialogueEntry(ours.id, "", "")) for ours, theirs in found]
     texts = {"all": [(ours.text, theirs.text) for ours, theirs in pairs]}
     if task == "B":
         cut = [(mediqa.divisions(ours), mediqa.divisions(theirs)) for ours, theirs in texts["all"]]
@@ -70,8 +69,8 @@ def score_dialogues(
 
 
 def _entries(
-    source: Records, guideline: RecordGuideline, task: mediqa.Task
-) -> tuple[list[mediqa.Entry], list[str]]:
+    source: Records, guideline: RecordGuideline, task: mediqa.Subtask
+) -> tuple[list[mediqa.DialogueEntry], list[str]]:
     """With the ids of those that are not ok. A table that we wrote has its outcomes beside it."""
     if isinstance(source, str | PathLike):
         path = Path(source)
@@ -95,7 +94,7 @@ def _text_scores(pairs: list[tuple[str, str]], bertscore: str | None) -> list[Sc
     return [first | second for first, second in zip(scores, more, strict=True)]
 
 
-def _extractiveness(pairs: list[tuple[mediqa.Entry, mediqa.Entry]]) -> dict[str, Scores]:
+def _extractiveness(pairs: list[tuple[mediqa.DialogueEntry, mediqa.DialogueEntry]]) -> dict[str, Scores]:
     found = {}
     for side, name in enumerate(("gold", "predicted")):
         sourced = [

@@ -9,7 +9,7 @@ from notespan.model import RecordResult
 from notespan.parsers import mediqa
 from notespan.parsers.record_gold import read_record_gold
 from notespan.scoring.records import RecordReport, Records, score_fields
-from notespan.tasks.answers.gold import labelled_cases
+from notespan.tasks.answers.inputs import labelled_cases
 from notespan.tasks.answers.scores import AnswerReport, score_answers
 from notespan.tasks.dialogues import DialogueReport, score_dialogues
 

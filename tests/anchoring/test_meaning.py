@@ -1,6 +1,6 @@
 import pytest
 
-from notespan.anchoring.meaning import negations, numbers, sides
+from notespan.anchoring.words import negations, numbers, sides
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from notespan.scoring.ngrams import bleu, sari
+from notespan.scoring.text import bleu, sari
 from tests.answers.cases import key, xml
 
 

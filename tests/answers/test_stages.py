@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 import notespan
-from notespan.cli.result_view import show_results
+from notespan.cli.views import show_results
 from notespan.errors import GuidelineError, UsageError
 from notespan.guidelines import BUILT_IN, load_guideline
-from notespan.schemas.python_source import python_source
+from notespan.schemas.result_types import python_source
 from tests.answers.cases import ANSWER, CLOT, HEPARIN, HOME, NOTE, QUESTION, link, messages, script, stage_of
 from tests.scripted_server import completion, error
 

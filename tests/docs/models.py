@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 from tests.answers import cases
+from tests.authoring.draft.replies import events, item, overview
+from tests.authoring.optimize import falls
 from tests.docs.stock import NOTES
-from tests.drafting.replies import events, item, overview
-from tests.optimizing import falls
 from tests.runs.test_batch import BatchApi
 from tests.scripted_server import Handler, question
 

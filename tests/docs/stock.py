@@ -10,8 +10,8 @@ from pathlib import Path
 import notespan
 from notespan.guidelines import BUILT_IN
 from tests.answers import cases
+from tests.authoring.optimize import falls
 from tests.docs.pages import PAGES, ROOT
-from tests.optimizing import falls
 
 EXAMPLES = ROOT / "examples"
 NOTES = [path.read_text(encoding="utf-8") for path in sorted(EXAMPLES.glob("notes/*.txt"))]

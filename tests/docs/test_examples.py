@@ -70,7 +70,7 @@ def shell(cli, monkeypatch):
         supply(word for before, word in pairwise(words) if before != "-o")
         if words[1] == "train":
             words += ["--epochs", "1", "--base", tiny_base(t5="t5" in words)]
-            monkeypatch.setattr("notespan.extractors.generator.network.Generator.generate", say_nothing)
+            monkeypatch.setattr("notespan.extractors.t5.network.Generator.generate", say_nothing)
         with monkeypatch.context() as patch:
             patch.setattr(sys.stdout, "isatty", lambda: terminal)
             done = cli(*words[words[0] == "notespan" :])

@@ -9,7 +9,7 @@ import yaml
 
 from notespan import Leaf, load_guideline
 from notespan.anchoring import Anchorer, Unplaced
-from notespan.checking import check_guideline
+from notespan.authoring.check import check_guideline
 from notespan.errors import NotespanError
 from notespan.guidelines import BUILT_IN
 from notespan.model import Rejected

@@ -3,7 +3,7 @@ import pytest
 from notespan.errors import GuidelineError, NotespanWarning
 from notespan.guidelines import load_guideline
 from notespan.guidelines.brat_conf import annotation_conf
-from notespan.guidelines.spelling import brat_names
+from notespan.guidelines.names import brat_names
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -3,7 +3,7 @@ import pytest
 from notespan.errors import UsageError
 from notespan.guidelines import load_guideline
 from notespan.guidelines.brat_conf import annotation_conf
-from notespan.guidelines.mapping import map_result
+from notespan.guidelines.mappings import map_result
 
 
 def mapped(markup, target):

@@ -1,8 +1,7 @@
 import asyncio
 
-from notespan.extractors.llm.asking import together
-from notespan.extractors.llm.chat import Reply, Request, user
-from notespan.extractors.llm.voting import sampled, tally
+from notespan.extractors.passes.samples import sampled, tally
+from notespan.llm.chat import Reply, Request, together, user
 
 
 def test_half_of_the_samples_carry_a_choice_and_none_votes_twice():

@@ -10,7 +10,7 @@ from notespan.guidelines import load_guideline
 from notespan.model import Event, Rejected, Result, Span
 from notespan.parsers import outputs
 from notespan.parsers.brat import read_brat, to_document
-from notespan.parsers.brat.file_names import FileNames, folded
+from notespan.parsers.brat.folder import FileNames, folded
 from notespan.parsers.gold import read_gold, read_labelled
 from notespan.parsers.outputs import output_format, write_results
 from tests.generated import SDOH, one_result

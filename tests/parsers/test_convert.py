@@ -4,7 +4,7 @@ import pytest
 
 from notespan.errors import NotespanWarning, UsageError
 from notespan.guidelines import load_guideline
-from notespan.guidelines.conf_file import read_conf
+from notespan.guidelines.brat_conf import read_conf
 from notespan.model import Result
 from notespan.parsers.gold import read_gold
 from notespan.parsers.outputs import write_results

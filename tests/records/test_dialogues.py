@@ -4,7 +4,7 @@ import json
 import pytest
 
 from notespan.errors import InputError
-from notespan.extractors.embedding import sentence_embedder
+from notespan.extractors.passes.embeddings import sentence_embedder
 from notespan.parsers.mediqa import divisions
 from tests.records.replies import answering, said
 

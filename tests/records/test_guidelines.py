@@ -8,12 +8,12 @@ from pydantic import BaseModel, Field
 
 import notespan
 from notespan.errors import GuidelineError, UsageError
-from notespan.extractors.records.grounding import leaf_of
-from notespan.extractors.records.passages import Chart
+from notespan.extractors.records.chart import Chart
+from notespan.extractors.records.evidence import leaf_of
 from notespan.guidelines import load_event_guideline, load_guideline
 from notespan.model import Note, leaves
-from notespan.schemas.python_source import python_source
 from notespan.schemas.record_reply import reply_formats
+from notespan.schemas.result_types import python_source
 from notespan.schemas.strict import exceeded_limits, strict_schema
 from tests.records.replies import answering, said
 

@@ -1,14 +1,14 @@
 import pytest
 
-from notespan.anchoring import support
-from notespan.anchoring.support import DATE, NEGATION, NUMBER, SIDE
+from notespan.values import support
+from notespan.values.support import DATE, NEGATION, NUMBER, SIDE
 
 
 def difference(value, note):
     """The evidence is what the note has between « and », or else all of it."""
     text = note.replace("«", "").replace("»", "")
     start, end = (note.index("«"), note.index("»") - 1) if "«" in note else (0, len(text))
-    return support.difference(value, [support.Reader(text, "2031-05-09 08:00").cite(start, end)])
+    return support.difference(value, [support.EvidenceReader(text, "2031-05-09 08:00").cite(start, end)])
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 
 from notespan import load_guideline, read_gold, read_results
 from notespan.schemas.event_reply import EventReplyFormat
-from tests.drafting.replies import argument, events, item, label, overview
+from tests.authoring.draft.replies import argument, events, item, label, overview
 from tests.scripted_server import listed, question
 
 ROOT = Path(__file__).parents[2]

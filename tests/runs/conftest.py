@@ -11,7 +11,7 @@ from tests.runs.corpus import answer, note_text
 @pytest.fixture(autouse=True)
 def _in_a_scratch_folder_without_waiting(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("notespan.extractors.llm.client.FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("notespan.llm.client.FIRST_BACKOFF", 0.001)
     monkeypatch.delenv("NOTESPAN_API_KEY", raising=False)
 
 

@@ -8,11 +8,10 @@ import pytest
 import notespan
 from notespan import Note
 from notespan.errors import EndpointError, UsageError
-from notespan.extractors.llm.chat import Request, user
-from notespan.extractors.llm.events import LlmEventExtractor
+from notespan.extractors.events.extractor import LlmEventExtractor
 from notespan.extractors.local import LocalExtractor
-from notespan.runs.chats import Postponed
-from notespan.runs.session import open_chat
+from notespan.llm.chat import Request, user
+from notespan.llm.session import Postponed, open_chat
 from notespan.schemas import sdoh
 from tests.runs.corpus import NOTHING, SECRET, answer, asked, note_text, number_in
 from tests.scripted_server import error

@@ -9,8 +9,8 @@ import pytest
 
 import notespan
 from notespan.errors import EndpointError, UsageError
-from notespan.extractors.llm.endpoint import Endpoint
-from notespan.extractors.llm.pacing import Pace, retry_after
+from notespan.llm.client import Pace, retry_after
+from notespan.llm.endpoint import Endpoint
 from tests.runs.corpus import NOTHING, SECRET, answer, note_text, number_in
 from tests.scripted_server import DROP, Http, completion, error, question
 
@@ -87,7 +87,7 @@ def test_a_redirect_is_not_followed(extract, server):
 def test_passing_trouble_is_retried_and_lasting_trouble_fails_the_note_alone(
     extract, server, trouble, monkeypatch
 ):
-    monkeypatch.setattr("notespan.extractors.llm.client._LONGEST_BACKOFF", 0.001)
+    monkeypatch.setattr("notespan.llm.client._LONGEST_BACKOFF", 0.001)
     server.replies(trouble, trouble, trouble, GOOD)
     assert len(extract()[0].events) == 1
     server.script = lambda request: trouble if NOTE in question(request) else GOOD

@@ -16,7 +16,7 @@ from tests.runs.corpus import SECRET, answer, asked, lines, note_text, number_in
 from tests.scripted_server import DROP, Http, completion, error
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs signals, resource limits or select on a pipe")
-NO_WAITING = "import notespan.extractors.llm.client as client; client.FIRST_BACKOFF = 0.001"
+NO_WAITING = "import notespan.llm.client as client; client.FIRST_BACKOFF = 0.001"
 
 
 def hang(_):

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from notespan.guidelines import BUILT_IN
-from notespan.runs.stores import Results
+from notespan.runs.folder import ResultStore
 from tests.conftest import ROOT
 from tests.runs.corpus import SECRET, answer, asked, lines, note_text, number_in, outcomes
 from tests.scripted_server import completion, error
@@ -162,7 +162,7 @@ def test_a_wrong_key_leaves_nothing_in_the_way(run, notes, server):
 def test_a_second_run_on_one_output_is_turned_away(run, notes):
     notes(2)
     run("--limit", 1)
-    held = Results(Path("out.jsonl.run/results.db"))
+    held = ResultStore(Path("out.jsonl.run/results.db"))
     second = run()
     held.close()
     assert (second.status, "another run is using" in second.err) == (2, True)

@@ -10,7 +10,7 @@ import pytest
 
 import notespan
 from notespan.errors import UsageError
-from notespan.runs import kept
+from notespan.runs import engine
 from notespan.spark import extract
 from tests.runs.corpus import answer, asked, note_text
 
@@ -58,7 +58,7 @@ def test_the_local_model_is_loaded_once_in_each_of_two_executors(spark, frame):
         import pyarrow
 
         list(batches)
-        info = kept._engine.cache_info()
+        info = engine._engine.cache_info()
         yield pyarrow.RecordBatch.from_pydict(
             {"parent": [os.getppid()], "loads": [info.misses], "uses": [info.hits]}
         )

@@ -5,11 +5,13 @@ from hypothesis import strategies as st
 
 from notespan.scoring import bootstrap
 from notespan.scoring.alignment import align
-from notespan.scoring.corpus import Mention
+from notespan.scoring.corpus import ScoredMention
 
 mentions = st.lists(
     st.builds(
-        lambda start, size: Mention("X", None, start, start + size, ""), st.integers(0, 12), st.integers(1, 6)
+        lambda start, size: ScoredMention("X", None, start, start + size, ""),
+        st.integers(0, 12),
+        st.integers(1, 6),
     ),
     max_size=7,
 )

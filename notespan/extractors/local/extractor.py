@@ -13,7 +13,7 @@ from notespan.extractors.local.filtering import SentenceFilter
 from notespan.extractors.local.folder import CARD, FILTER, GUIDELINE, Folder, ModelFolder
 from notespan.extractors.local.runtime import OnnxNetwork
 from notespan.guidelines import EventGuideline
-from notespan.guidelines.mapping import map_result
+from notespan.guidelines.mappings import map_result
 from notespan.model import Note, Result, note_of
 from notespan.text import CleanText
 

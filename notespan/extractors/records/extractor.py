@@ -3,22 +3,19 @@
 from functools import partial
 
 from notespan.errors import UsageError
-from notespan.extractors.llm.asking import together
-from notespan.extractors.llm.chat import Chat
-from notespan.extractors.llm.readings import Reading, outcome_of, read_samples
-from notespan.extractors.llm.retrieval import ExamplePool, chosen_embedder, named_examples
-from notespan.extractors.options import CONTEXT, LabelsBy, Options
-from notespan.extractors.records.crosschecking import crosscheck
-from notespan.extractors.records.drafting import Drafter
-from notespan.extractors.records.examples import read_examples
-from notespan.extractors.records.grounding import Grounder, from_columns
-from notespan.extractors.records.merging import merge
-from notespan.extractors.records.passages import Chart
-from notespan.extractors.records.revising import revised
-from notespan.extractors.records.verifying import verify
-from notespan.extractors.records.voting import voted
+from notespan.extractors.passes.examples import ExamplePool, chosen_embedder, named_examples
+from notespan.extractors.passes.samples import StepResult, outcome_of, read_samples
+from notespan.extractors.records.chart import Chart
+from notespan.extractors.records.checks import revised, verify
+from notespan.extractors.records.conflicts import crosscheck
+from notespan.extractors.records.evidence import EvidencePlacer, from_columns
+from notespan.extractors.records.merger import merge
+from notespan.extractors.records.requests import FieldRequester, read_examples
+from notespan.extractors.records.votes import voted
 from notespan.guidelines.records import Names, RecordGuideline, entries, nested
+from notespan.llm.chat import Chat, together
 from notespan.model import Leaf, Note, Record, RecordResult, leaves
+from notespan.options import CONTEXT, LabelsBy, Options
 from notespan.schemas.record_reply import reply_formats
 
 
@@ -35,12 +32,12 @@ class LlmRecordExtractor:
             if (shots := options.get("shots", guideline.shots)) or named:
                 pool = ExamplePool(examples, options.get("select", "similar"), shots, embed, named)
             if self._labels_by != "llm":
-                from notespan.extractors.records.classifying import LabelClassifier  # scipy is slow to import
+                from notespan.extractors.records.classifier import LabelClassifier  # scipy is slow to import
 
                 self._classifier = LabelClassifier(guideline, examples, embed)
         context, second_pass = options.get("context", CONTEXT), options.get("second_pass", False)
         self._drafters = [
-            Drafter(guideline, form, pool, context=context, second_pass=second_pass)
+            FieldRequester(guideline, form, pool, context=context, second_pass=second_pass)
             for form in reply_formats(guideline)
         ]
 
@@ -62,16 +59,16 @@ class LlmRecordExtractor:
         if self._verify:
             checked = await verify(record, guideline, chart, chat)
             record = checked.found
-            outcome, reason = outcome_of(Reading.after([agreed, checked], record), samples, found_any)
+            outcome, reason = outcome_of(StepResult.after([agreed, checked], record), samples, found_any)
         return guideline.result(note, record, outcome=outcome, reason=reason, rejected=list(agreed.rejected))
 
-    async def _read(self, note: Note, chart: Chart, chat: Chat) -> Reading[Record]:
-        guideline, grounder = self._guideline, Grounder()
+    async def _read(self, note: Note, chart: Chart, chat: Chat) -> StepResult[Record]:
+        guideline, grounder = self._guideline, EvidencePlacer()
         by_drafter = await together(drafter.draft(note, chart.whole, chat) for drafter in self._drafters)
         drafts = [drafted for own in by_drafter for drafted in own]
         grounded = [grounder.ground(it.draft, guideline.slots, it.passage) for it in drafts]
         record = merge(grounded, guideline.fields, chart)
-        return Reading(record, list(grounder.rejected), [drafted.reply for drafted in drafts])
+        return StepResult(record, list(grounder.rejected), [drafted.reply for drafted in drafts])
 
     def _classified(self, record: Record, chart: Chart) -> dict[Names, list[Leaf]]:
         """Where the classifier prevails: always, or in an ensemble on the labels that it is trusted with."""

@@ -1,11 +1,48 @@
-"""One note with its BRAT annotations."""
+"""One note with its BRAT annotations, parsed from their files and checked against the text."""
 
+import re
+import warnings
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
+from notespan.errors import InputError, NotespanWarning, where
 from notespan.parsers.outcomes import NoteOutcome
 
 ANNOTATION_SUFFIXES = (".ann", ".a1", ".a2")
+_ID = r"[A-Z]+\d[^\s:]*"
+_AT = r"\d{1,12}"
+_SPAN = re.compile(rf"(T\d\S*)\s+(\S+) +({_AT}) +({_AT})((?: *; *{_AT} +{_AT})*)(?: *\t| |$)(.*)")
+_EVENT = re.compile(rf"(E\d\S*)\s+((?:\S+:{_ID}(?:\s+|$))+)")
+_ATTRIBUTE = re.compile(rf"([AM]\d\S*)\s+(\S+) +({_ID})(?: ([^\t]*+))?\s*")
+_LINK = re.compile(rf"([RN]\d\S*|#\d\S*|\*)\s+(\S+) +((?:\S+:)?{_ID}[^\t]*)(?:\t.*)?")
+_FORMS = {
+    "T": "T1<TAB>Type 0 5<TAB>text",
+    "E": "E1<TAB>Type:T1 Role:T2",
+    "A": "A1<TAB>Name T1 value",
+    "M": "M1<TAB>Name E1",
+    "R": "R1<TAB>Type Arg1:T1 Arg2:T2",
+    "N": "N1<TAB>Reference T1 Database:id<TAB>name",
+}
+_ANNOTATION_START = re.compile(rf"[{''.join(_FORMS)}]\d+\t")
+
+# How other tools count, as the text in which their offsets are right.
+_MISCOUNTS: dict[str, Callable[[str], str]] = {
+    "They count each CRLF as one character. Save the .txt with LF line ends.": (
+        lambda text: text.replace("\r\n", "\n")
+    ),
+    "They count each line end as two characters. Save the .txt with CRLF line ends.": (
+        lambda text: text.replace("\n", "\r\n")
+    ),
+    "They leave out the byte order mark. Save the .txt without one.": lambda text: text.lstrip("\ufeff"),
+    "They count a byte order mark that is gone. Save the .txt with one.": lambda text: f"\ufeff{text}",
+    "They count UTF-16 units, where BRAT counts code points. Export them again as code points.": (
+        lambda text: re.sub("([\U00010000-\U0010ffff])", r"\1\1", text)
+    ),
+}
+_SHIFTED_RUN = 3
+"""So many wrong spans in a row are no slip of the hand: the text changed before them."""
 
 
 class TextBound(NamedTuple):
@@ -91,3 +128,139 @@ def plain_role(role: str, span_type: str) -> str:
     """A role without the number that BRAT adds to its repeats. Digits of the type's own name stay."""
     plain = role.rstrip("0123456789")
     return span_type if role.startswith(span_type) and len(plain) <= len(span_type) else plain or role
+
+
+class AnnotationParser:
+    """Fills a document from its files. References are resolved last, since a line may use a later one."""
+
+    def __init__(self, document: Document, text: str) -> None:
+        self._document = document
+        self._text = text
+        self._places: dict[str, tuple[Path, int]] = {}
+
+    def add(self, path: Path, content: str) -> None:
+        self._document.stored[path.suffix.lower()] = content
+        lines = content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        for number, line in enumerate(lines, 1):
+            if added := self._add_line(line.lstrip()):
+                if added in self._places and added[0] in "TE":
+                    raise InputError(f"{where(path, number)}: {added} stands twice. Give each its own id.")
+                self._places[added] = (path, number)
+            elif _ANNOTATION_START.match(line):
+                raise InputError(
+                    f"{where(path, number)}: cannot read this line. Write it as {_FORMS[line[0]]}."
+                )
+            elif line.strip():
+                self._document.stray_lines += 1
+                _warn(f"{where(path, number)}: not a BRAT annotation, so it is not used. Mend or remove it.")
+
+    def _add_line(self, line: str) -> str | None:
+        """The id of the annotation that the line holds, if it holds one."""
+        document = self._document
+        if found := _SPAN.fullmatch(line):
+            name, kind, first, last, more, text = found.groups()
+            start, end = int(first), int(last)
+            fragments = [(start, end)]
+            if more:
+                fragments += [(int(a), int(b)) for a, b in map(str.split, more.split(";")[1:])]
+                start, end = min(fragments)[0], max(b for _, b in fragments)
+            document.spans[name] = TextBound(name, kind, start, end, tuple(fragments), text)
+        elif found := _EVENT.fullmatch(line):
+            (kind, trigger), *arguments = _pairs(found[2].split())
+            document.events[found[1]] = EventLine(found[1], kind, trigger, arguments)
+        elif found := _ATTRIBUTE.fullmatch(line):
+            attribute = Attribute(found[1], found[2], found[3], (found[4] or "").strip() or None)
+            document.attributes.setdefault(attribute.target, []).append(attribute)
+        elif found := _LINK.fullmatch(line):
+            targets = found[3].split()
+            document.links.append(
+                Link(found[1], found[2], _pairs(targets if line[0] in "R*" else targets[:1]))
+            )
+        return found[1] if found else None
+
+    def finish(self) -> None:
+        self._check_references()
+        if wrong := [span for span in self._document.spans.values() if not _agrees(span, self._text)]:
+            self._report_offsets(wrong)
+
+    def _check_references(self) -> None:
+        spans, events = self._document.spans, self._document.events
+        for event in events.values():
+            missing = [
+                target for _, target in event.arguments if target not in spans and target not in events
+            ]
+            if event.trigger not in spans or missing:
+                raise InputError(
+                    f"{self._place(event.id)}: {event.id} uses {(missing or [event.trigger])[0]},"
+                    " but no span has that id. Add its line, or take it out of the event."
+                )
+        for target in [target for target in self._document.attributes if target not in self._places]:
+            for attribute in self._document.attributes.pop(target):
+                _warn(f"{self._place(attribute.id)}: there is no {target}, so {attribute.id} is not used.")
+
+    def _report_offsets(self, wrong: list[TextBound]) -> None:
+        far = [span for span in wrong if not _is_near(span, self._text)]
+        if cause := self._miscount(slips=set(wrong) - set(far or wrong)) or self._another_text(far):
+            place = self._place((far or wrong)[0].id)
+            raise InputError(f"{place}: the offsets belong to another text. {cause}")
+        for span in wrong:
+            covered = len(_covered(span, self._text))
+            _warn(
+                f"{self._place(span.id)}: the text of {span.id} (length {len(span.text)}) is not what the"
+                f" note has at {span.start}-{span.end} (length {covered}). The offsets are used; check them."
+            )
+            self._document.spans[span.id] = span._replace(end=min(span.end, len(self._text)))
+
+    def _miscount(self, slips: set[TextBound]) -> str | None:
+        """The cause and the fix, if another way of counting makes all spans right but the slips."""
+        for cause, recount in _MISCOUNTS.items():
+            text = recount(self._text)
+            if all(_agrees(span, text) or span in slips for span in self._document.spans.values()):
+                return cause
+        return None
+
+    def _another_text(self, far: list[TextBound]) -> str | None:
+        """The count and the fix, if these spans are too many or too wrong to be slips."""
+        spans = sorted({(span.start, span.end) for span in self._document.spans.values()})
+        far_bounds = {(span.start, span.end) for span in far}
+        pattern = "".join("x" if bounds in far_bounds else "." for bounds in spans)
+        if (
+            "x" * _SHIFTED_RUN in pattern
+            or 2 * len(far_bounds) > len(spans)
+            or any(start > end or start >= len(self._text) for span in far for start, end in span.fragments)
+        ):
+            return (
+                f"{len(far)} of {len(self._document.spans)} spans differ from the .txt."
+                " Use the text that was annotated."
+            )
+        return None
+
+    def _place(self, annotation_id: str) -> str:
+        return where(*self._places[annotation_id])
+
+
+def _pairs(arguments: Iterable[str]) -> list[tuple[str, str]]:
+    return [argument.rpartition(":")[::2] for argument in arguments]
+
+
+def _covered(span: TextBound, text: str) -> str:
+    return " ".join([text[start:end] for start, end in span.fragments])
+
+
+def _agrees(span: TextBound, text: str) -> bool:
+    """A line that gives no text only has to lie inside the note."""
+    if span.end > len(text) or span.start > span.end:
+        return False
+    return not span.text or span.text == _covered(span, text)
+
+
+def _is_near(span: TextBound, text: str) -> bool:
+    """The two differ only in white space, or one has more at an edge."""
+    covered, stated = ("".join(words.split()) for words in (_covered(span, text), span.text))
+    shorter, longer = sorted((covered, stated), key=len)
+    slipped = len(span.text) != len(_covered(span, text)) and shorter in longer
+    return bool(shorter) and (covered == stated or slipped)
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, NotespanWarning, stacklevel=2)

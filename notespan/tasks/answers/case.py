@@ -1,4 +1,4 @@
-"""A question with the sentences of its note, and the way from a quote to the sentences that it stands for.
+"""A question with the sentences of its note, and its answer.
 
 A case travels as a `Note`. What is asked is in its `meta`. If it has `parts`, they are its sentences.
 """
@@ -6,19 +6,23 @@ A case travels as a `Note`. What is asked is in its `meta`. If it has `parts`, t
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
+from typing import cast
 
 from notespan.anchoring import Anchorer, Unplaced
-from notespan.anchoring.statements import content, covering, statements
-from notespan.extractors.records.passages import Chart, Piece
-from notespan.guidelines.records import CLINICIAN_QUESTION, QUESTION
+from notespan.anchoring.words import content
+from notespan.errors import UsageError
+from notespan.extractors.records.chart import Chart, Piece
+from notespan.guidelines import RecordGuideline, Schema, load_guideline
+from notespan.guidelines.records import CLINICIAN_QUESTION, QUESTION, STAGES, entries
 from notespan.model import Evidence, Leaf, Match, Note, RecordResult, note_of
-from notespan.text import one_line
+from notespan.text import covering, one_line, statements
 
 _ANSWER = "answer sentence "
 """Followed by an id, the name in `meta` of one sentence of an answer that came with the input."""
 
 _FEWEST_WORDS = 4
 _ENOUGH_IN_COMMON = 0.8
+UNANSWERED = "The note does not answer this question."
 
 
 def sentences_of(text: str) -> list[str]:
@@ -165,3 +169,60 @@ class Excerpt:
     @cached_property
     def _contents(self) -> list[set[str]]:
         return list(map(content, self.lines.values()))
+
+
+class Answer(RecordResult):
+    """What `ask` returns. A stage that did not run, or that failed, is None or empty."""
+
+    @classmethod
+    def of(cls, result: RecordResult) -> "Answer":
+        return cls.model_construct(**dict(result))
+
+    @property
+    def question(self) -> str | None:
+        """As a clinician would put it."""
+        return self._text("question")
+
+    @property
+    def evidence(self) -> list[Leaf[str]]:
+        """The essential sentences of the note."""
+        return self._held("evidence")
+
+    @property
+    def answer(self) -> str | None:
+        return self._text("answer")
+
+    @property
+    def sentences(self) -> list[Leaf[str]]:
+        """Those of the answer, each with its evidence and its support."""
+        return self._held("answer")
+
+    @property
+    def links(self) -> list[Leaf[str]]:
+        """The same for an answer that came with the input."""
+        return self._held("links")
+
+    @property
+    def unanswered(self) -> bool:
+        """The model read the whole note, and found no answer. A failure is never this."""
+        return self.outcome == "ok" and [] in (self.record.get("evidence"), self.record.get("answer"))
+
+    def _held(self, stage: str) -> list[Leaf[str]]:
+        return cast(list[Leaf[str]], entries(self.record, (stage,)))
+
+    def _text(self, stage: str) -> str | None:
+        return " ".join(leaf.text for leaf in self._held(stage)) or None
+
+
+def is_answer(result: RecordResult) -> bool:
+    """A result does not say what kind its guideline was, but it holds what was asked."""
+    return bool(result.meta.keys() & {QUESTION, CLINICIAN_QUESTION}) and result.record.keys() <= set(STAGES)
+
+
+def load_question_guideline(schema: Schema) -> RecordGuideline:
+    guideline = load_guideline(schema)
+    if not (isinstance(guideline, RecordGuideline) and guideline.answers_questions):
+        raise UsageError(
+            f"{guideline.name} answers no questions. Name a guideline that has `input: question`."
+        )
+    return guideline

@@ -13,16 +13,12 @@ from notespan.guidelines import RecordGuideline
 from notespan.guidelines.records import STAGES
 from notespan.parsers.record_gold import is_jsonl
 from notespan.scoring.counts import Counts
-from notespan.scoring.ngrams import bleu, sari
-from notespan.scoring.pairing import paired, warn_of_failures
-from notespan.scoring.records import Records
-from notespan.scoring.text import ROUGES, bertscores, rouge
-from notespan.tasks.answers.entries import Entry, entry_of, read_key
-from notespan.tasks.answers.gold import is_key, labelled_cases
-from notespan.tasks.answers.submissions import MOST_WORDS, cut, read_submission
-from notespan.tasks.answers.xml_cases import is_xml
+from notespan.scoring.records import Records, paired, warn_of_failures
+from notespan.scoring.text import ROUGES, bertscores, bleu, rouge, sari
+from notespan.tasks.answers.inputs import is_key, is_xml, labelled_cases
+from notespan.tasks.answers.submissions import MOST_WORDS, CaseEntry, cut, entry_of, read_key, read_submission
 
-Pair = tuple[Entry, Entry]
+Pair = tuple[CaseEntry, CaseEntry]
 Triple = tuple[float, float, float]
 
 _RATIOS = ("precision", "recall", "f1")
@@ -59,7 +55,7 @@ def score_answers(
 ) -> AnswerReport:
     """Each stage that both sides have, over the cases that the gold has it for."""
     references, entries = _references(gold, guideline), _predictions(predicted, gold, guideline)
-    pairs = [(ours, theirs or Entry(ours.id, ok=False)) for ours, theirs in paired(references, entries)]
+    pairs = [(ours, theirs or CaseEntry(ours.id, ok=False)) for ours, theirs in paired(references, entries)]
     warn_of_failures([entry.id for entry in entries if not entry.ok])
     stages = {}
     for stage in _in_common(references, entries):
@@ -75,7 +71,7 @@ def score_answers(
     return AnswerReport(stages, [ours.id for ours, _ in pairs], all(theirs.ok for _, theirs in pairs))
 
 
-def _references(gold: Records, guideline: RecordGuideline) -> list[Entry]:
+def _references(gold: Records, guideline: RecordGuideline) -> list[CaseEntry]:
     if isinstance(gold, str | PathLike):
         path = Path(gold)
         try:
@@ -87,7 +83,7 @@ def _references(gold: Records, guideline: RecordGuideline) -> list[Entry]:
     return [_comparable(entry_of(result)) for result in gold if result.outcome == "ok"]
 
 
-def _predictions(predicted: Records, gold: Records, guideline: RecordGuideline) -> list[Entry]:
+def _predictions(predicted: Records, gold: Records, guideline: RecordGuideline) -> list[CaseEntry]:
     if isinstance(predicted, str | PathLike):
         if not is_jsonl(path := Path(predicted)):
             # The references for questions are in the XML, and those for answers in the key.
@@ -97,14 +93,14 @@ def _predictions(predicted: Records, gold: Records, guideline: RecordGuideline) 
     return [_comparable(entry_of(result)) for result in predicted]
 
 
-def _comparable(entry: Entry) -> Entry:
+def _comparable(entry: CaseEntry) -> CaseEntry:
     """The links of a model's own answer are not about the sentences that the other side's are."""
     if not entry.statements and (entry.links or entry.answer is not None):
         entry.links = None
     return entry
 
 
-def _in_common(references: list[Entry], entries: list[Entry]) -> list[str]:
+def _in_common(references: list[CaseEntry], entries: list[CaseEntry]) -> list[str]:
     ours = [stage for stage in STAGES if any(getattr(it, stage) is not None for it in references)]
     theirs = [stage for stage in STAGES if any(getattr(it, stage) is not None for it in entries)]
     if common := [stage for stage in ours if stage in theirs]:
@@ -134,7 +130,7 @@ def _evidence_scores(pairs: list[Pair]) -> StageScores:
 
 
 def _link_scores(pairs: list[Pair]) -> StageScores:
-    def links(entry: Entry) -> list[tuple[str, str]]:
+    def links(entry: CaseEntry) -> list[tuple[str, str]]:
         return [(statement, sentence) for statement, ids in (entry.links or {}).items() for sentence in ids]
 
     counts = {ours.id: _counts(links(ours), links(theirs)) for ours, theirs in pairs}

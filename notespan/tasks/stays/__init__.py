@@ -7,8 +7,7 @@ from notespan.guidelines import RecordGuideline
 from notespan.model import Note
 from notespan.parsers.notes import ReadOptions, read_notes
 from notespan.parsers.tables import STDIN, is_table
-from notespan.tasks.stays.from_folders import folder_stays
-from notespan.tasks.stays.from_tables import table_stays
+from notespan.tasks.stays.inputs import folder_stays, table_stays
 
 
 def read_stays(path: Path, guideline: RecordGuideline, reading: ReadOptions) -> Iterator[Note]:

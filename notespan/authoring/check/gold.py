@@ -1,0 +1,135 @@
+"""Where a guideline and labelled notes disagree."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from notespan.authoring.check.content import Finding, Keys, label_of, parts, unused, uses, values
+from notespan.errors import InputError
+from notespan.guidelines import Argument, EventGuideline, Guideline, RecordGuideline
+from notespan.guidelines.base import choices
+from notespan.guidelines.names import brat_names
+from notespan.model import Leaf
+from notespan.parsers.brat import ResultMaker
+from notespan.parsers.gold import read_gold
+from notespan.tasks.scoring import labelled_records
+
+_LONGEST_LABEL = 40
+
+
+class _Disagreements:
+    """Each disagreement, with how often it occurs and the first note that has it."""
+
+    def __init__(self) -> None:
+        self.notes = 0
+        self.used: Counter[Keys] = Counter()
+        self._counts: Counter[Finding] = Counter()
+        self._first: dict[Finding, str] = {}
+
+    def add(self, finding: Finding, note_id: str, count: int = 1) -> None:
+        self._counts[finding] += count
+        self._first.setdefault(finding, note_id)
+
+    def findings(self) -> Iterator[Finding]:
+        for finding, count in self._counts.most_common():
+            extent = f"{count:,} in the gold, first in {self._first[finding]!r}"
+            yield finding._replace(message=f"{finding.message} ({extent})")
+
+
+def check_against_gold(guideline: Guideline, gold: Path) -> Iterator[Finding]:
+    tally = _Disagreements()
+    if isinstance(guideline, EventGuideline):
+        _read_events(guideline, gold, tally)
+    else:
+        _read_records(guideline, gold, tally)
+    if not tally.notes:
+        raise InputError(f"{gold}: there are no labelled notes here.")
+    yield from tally.findings()
+    for keys, names in unused(guideline, tally.used).items():
+        yield Finding("advice", keys, f"the gold never has {', '.join(names)}.")
+
+
+def _read_events(guideline: EventGuideline, gold: Path, tally: _Disagreements) -> None:
+    maker = ResultMaker(guideline)
+    explained: dict[str, Finding] = {}
+    for result in read_gold(gold, guideline, maker):
+        tally.notes += 1
+        tally.used.update(uses(guideline, [result]))
+        for kind, count in (+maker.lost).items():
+            if kind not in explained:
+                explained[kind] = _explain_loss(guideline, kind)
+            tally.add(explained[kind], result.id, count)
+        maker.lost.clear()
+        for event in result.events:
+            for name, argument in guideline.events[event.type].arguments.items():
+                if argument.required and name not in event.labels:
+                    keys = ("events", event.type, "arguments", name)
+                    message = "it is required, but gold events have none of its labels."
+                    tally.add(Finding("problem", keys, message), result.id)
+
+
+def _explain_loss(guideline: EventGuideline, kind: str) -> Finding:
+    """`kind` is how `ResultMaker` counts it, such as "Rash events" or "CourseVal=better labels"."""
+    name, _, what = kind.partition(" ")
+    attribute, _, label = name.partition("=")
+    arguments = [
+        (keys, part, brat_names(str(keys[-1]), part.brat))
+        for keys, part in parts(guideline)
+        if isinstance(part, Argument)
+    ]
+    if what == "spans outside any event" and name in guideline.events:
+        message = "the gold has it as a bare span. Add `entity: true`, or make those spans events."
+        return Finding("problem", ("events", name), message)
+    if what == "spans outside any event" and any(names.type == name for *_, names in arguments):
+        return Finding("problem", ("events",), f"{name} spans belong to no event. Link each to its trigger.")
+    if what in ("events", "spans outside any event"):
+        return Finding("problem", ("events",), _unknown("event type", name, guideline.events))
+    if what == "labels" and label:
+        owners = [(keys, part) for keys, part, names in arguments if names.attribute == attribute]
+        known = [it for _, part in owners for it in part.labels]
+        message = (
+            f"{name} is on an event type that lacks this label."
+            if label in known
+            else _unknown(f"{attribute} label", label, known)
+        )
+        return Finding("problem", owners[0][0] if len(owners) == 1 else ("events",), message)
+    if what in ("arguments", "labels"):
+        return Finding(
+            "problem",
+            ("events",),
+            f"no argument of their event type takes the gold's {kind}."
+            " Add one, or give an argument these names under `brat:`.",
+        )
+    return Finding("advice", ("events",), f"results have no place for {kind}.")
+
+
+def _read_records(guideline: RecordGuideline, gold: Path, tally: _Disagreements) -> None:
+    for result in labelled_records(gold, _without_labels(guideline)):
+        tally.notes += result.outcome == "ok"
+        tally.used.update(uses(guideline, [result]))
+        for keys, field, leaf in values(guideline, result):
+            if field.labels and label_of(field, leaf) is None:
+                tally.add(Finding("problem", keys, _unknown_label(leaf, list(field.labels))), result.id)
+
+
+def _unknown_label(leaf: Leaf, labels: list[str]) -> str:
+    if len(leaf.text) > _LONGEST_LABEL:  # and may be a note's text
+        return "the gold has free text, where the guideline has labels."
+    return _unknown("label", leaf.text, labels)
+
+
+def _unknown(kind: str, given: str, known: Iterable[str]) -> str:
+    return f"the gold has an {choices(kind, given, known)}"
+
+
+def _without_labels(guideline: RecordGuideline) -> RecordGuideline:
+    """One under which the gold can be read to its end, whatever labels it has."""
+
+    def opened(fields: dict[str, Any]) -> dict[str, Any]:
+        return {
+            name: it | {"labels": {}, "fields": opened(it.get("fields", {}))} for name, it in fields.items()
+        }
+
+    content = guideline.model_dump(by_alias=True, exclude_defaults=True, exclude={"examples"})
+    return RecordGuideline.model_validate(content | {"fields": opened(content["fields"])})

@@ -1,0 +1,90 @@
+"""From a guideline in prose to one in YAML, by having a model read it section by section.
+
+The sections go in order, each with the names so far, so that a table on a later page finds its event type.
+"""
+
+from collections.abc import Callable
+
+from pydantic import BaseModel
+
+from notespan.authoring.draft import questions
+from notespan.authoring.draft.document import ProseGuideline, Section
+from notespan.authoring.draft.merger import Merger
+from notespan.authoring.draft.outline import Draft, Unused
+from notespan.authoring.draft.questions import Kind, Overview
+from notespan.errors import NotespanError
+from notespan.guidelines import EventGuideline
+from notespan.llm.chat import Chat, Message, ParsedReply, Request, ask, finished_part, user
+from notespan.schemas.strict import strict_schema
+from notespan.text import printable_line
+
+_OPENING = 2000
+_SHORTEST_SECTION = 400
+_OVERVIEW_TOKENS = 200
+_SPARE_TOKENS = 500
+
+
+async def draft_guideline(
+    document: ProseGuideline,
+    chat: Chat,
+    *,
+    chunk_size: int,
+    kind: Kind | None = None,
+    conf: EventGuideline | None = None,
+    max_tokens: int | None = None,
+    on_section: Callable[[int, int], None] = lambda number, total: None,
+) -> Draft:
+    """Without a `kind` or a `conf`, the model decides between events and a record."""
+    reader = _SectionReader(document, chat, max_tokens)
+    draft = await reader.begin("events" if conf else kind, min(chunk_size, _OPENING))
+    if conf:
+        draft.fix_names(conf)
+    sections = document.sections(chunk_size)
+    for number, section in enumerate(sections, 1):
+        on_section(number, len(sections))
+        await reader.read(section, draft)
+    return draft
+
+
+class _SectionReader:
+    def __init__(self, document: ProseGuideline, chat: Chat, max_tokens: int | None) -> None:
+        self._document = document
+        self._chat = chat
+        self._max_tokens = max_tokens
+
+    async def begin(self, kind: Kind | None, length: int) -> Draft:
+        opening = self._document.text.strip()[:length]
+        answer = await self._ask((questions.OVERVIEW,), opening, Overview, _OVERVIEW_TOKENS)
+        if not (kind := kind or answer.content.get("kind")):
+            raise NotespanError(
+                f"the model did not say what kind of guideline this is ({answer.reply.reason})."
+                " Pass --kind events or --kind record."
+            )
+        return Draft(kind, self._document.name, printable_line(answer.content.get("subject", "")))
+
+    async def read(self, section: Section, draft: Draft) -> None:
+        document, reply_type = self._document, questions.REPLY_TYPES[draft.kind]
+        text = document.text[section.start : section.end]
+        known = "\n".join(entry.listing() for entry in draft.root.parts.values())
+        question = questions.section_question(text, document.heading_over(section.start), known, draft.closed)
+        # A dense table of labels takes about as many tokens to define as it has characters.
+        room = len(text) + _SPARE_TOKENS
+        reply = (await self._ask(questions.fixed_messages(draft.kind), question, reply_type, room)).reply
+        if reply.status == "too_long" and len(text) > _SHORTEST_SECTION:
+            for piece in document.pieces(section, len(text) * 2 // 3):
+                await self.read(piece, draft)
+            return
+        if reply.status in ("ok", "cut_off") and (
+            part := finished_part(reply.text, reply_type, whole_items=False)
+        ):
+            Merger(draft, document, section).merge(part)
+        if reply.status != "ok":
+            what = "read only in part" if reply.status == "cut_off" else "not read"
+            draft.unread.append(Unused(document.place(*section), what, reply.reason or reply.status))
+
+    async def _ask(
+        self, fixed: tuple[Message, ...], question: str, reply_type: type[BaseModel], room: int
+    ) -> ParsedReply:
+        # The user's limit is part of the request, so that raising it gets past a kept, cut-off reply.
+        request = Request(strict_schema(reply_type), fixed, (), (user(question),), self._max_tokens or room)
+        return await ask(self._chat, request, reply_type)

@@ -1,0 +1,1 @@
+"""Events from a note by way of an LLM."""

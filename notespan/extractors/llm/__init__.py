@@ -1,1 +1,0 @@
-"""Extraction by a language model behind an OpenAI-compatible endpoint."""

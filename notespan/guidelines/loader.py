@@ -1,0 +1,92 @@
+"""From what the user gave as `--schema` to a guideline."""
+
+import json
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel
+
+from notespan.errors import GuidelineError, UsageError, where
+from notespan.files import read_text
+from notespan.guidelines.base import Mistake, choices
+from notespan.guidelines.brat_conf import read_conf_guideline
+from notespan.guidelines.events import EventGuideline
+from notespan.guidelines.mappings import check_mapping
+from notespan.guidelines.records import RecordGuideline
+from notespan.guidelines.yaml_file import YamlFile
+
+BUILT_IN = {path.stem: path for path in sorted((Path(__file__).parent / "builtin").glob("*.yaml"))}
+
+Guideline = EventGuideline | RecordGuideline
+Schema = str | PathLike[str] | Guideline | type[BaseModel]
+
+
+def load_guideline(schema: Schema) -> Guideline:
+    """A built-in guideline by name, a file (YAML, JSON Schema, `annotation.conf`) or a Pydantic class."""
+    if isinstance(schema, Guideline):
+        return schema
+    if isinstance(schema, type):
+        return _load_class(schema)
+    path = BUILT_IN.get(schema, Path(schema)) if isinstance(schema, str) else Path(schema)
+    if not path.is_file():
+        if path.suffix or len(path.parts) > 1:
+            raise GuidelineError(f"{path}: no such guideline file.")
+        raise GuidelineError(f"{choices('guideline', str(schema), BUILT_IN)} Or give the path of a file.")
+    return _load_file(path, path.resolve(), path.read_bytes())
+
+
+def load_event_guideline(schema: Schema) -> EventGuideline:
+    """`load_guideline`, for work that only events can serve."""
+    guideline = load_guideline(schema)
+    if isinstance(guideline, RecordGuideline):
+        raise UsageError(
+            f"{guideline.name} is a record guideline, and this needs one of events."
+            " Name a guideline that has `events:`."
+        )
+    return guideline
+
+
+@cache
+def _load_file(path: Path, *_identity: object) -> Guideline:
+    """Cached by content, so that a loop does not parse a file again and an edit is not missed."""
+    if path.suffix.lower() == ".conf":
+        return read_conf_guideline(path)
+    if path.suffix.lower() == ".json":
+        content = _read_json(path)
+        if not (isinstance(content, dict) and content.keys() & {"events", "fields"}):
+            return _from_schema(content, path.stem, str(path))
+    file = YamlFile(path)
+    if "properties" in file.content:
+        return _from_schema(yaml.safe_load(read_text(path)), path.stem, str(path))
+    if "fields" in file.content:
+        return file.validate(RecordGuideline)
+    guideline = file.validate(EventGuideline)
+    for source in guideline.mappings.keys() & BUILT_IN.keys() - {guideline.name}:
+        try:
+            check_mapping(guideline, load_event_guideline(source))
+        except Mistake as mistake:
+            raise GuidelineError(file.describe(mistake.path, str(mistake))) from None
+    return guideline
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path).removeprefix("\ufeff"))
+    except json.JSONDecodeError as error:
+        raise GuidelineError(f"{where(path, error.lineno)}: not valid JSON ({error.msg}).") from None
+
+
+@cache
+def _load_class(model: type[BaseModel]) -> RecordGuideline:
+    if not issubclass(model, BaseModel):
+        raise GuidelineError(f"{model.__name__} is not a Pydantic model. Derive it from pydantic.BaseModel.")
+    return _from_schema(model.model_json_schema(), model.__name__, model.__name__)
+
+
+def _from_schema(schema: Any, name: str, origin: str) -> RecordGuideline:
+    from notespan.guidelines.json_schema import schema_guideline  # jsonschema is slow to import
+
+    return schema_guideline(schema, name, origin)

@@ -1,0 +1,139 @@
+"""What a run would send, and where, without sending it."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from notespan.extractors.passes.samples import reflection_on
+from notespan.guidelines import Guideline, RecordGuideline
+from notespan.llm.cache import request_key
+from notespan.llm.chat import Message, Reply, Request
+from notespan.llm.endpoint import Endpoint
+from notespan.llm.session import DeferredChat
+from notespan.model import AnyResult, Node, Note, Result, leaves
+from notespan.parsers.notes.ids import counting_ids
+from notespan.parsers.outputs import output_format
+from notespan.runs.choosing import verification_prompt
+from notespan.runs.corpus import note_digest
+from notespan.runs.engine import completed, make_engine, problem_with
+from notespan.runs.folder import RunFolder, run_folder
+from notespan.runs.job import Job
+from notespan.runs.manifest import identity_of
+
+_NOTES_TO_JUDGE_BY = 200
+_STATEMENT_TOKENS = 100
+
+
+class Checks(NamedTuple):
+    """An estimate of the verification pass, which takes a request for each finding."""
+
+    requests: int
+    input_tokens: int
+    findings_a_note: float
+    basis: str
+    """What that rate is taken from."""
+
+
+@dataclass
+class Forecast:
+    """`requests` counts each sample's first ones and their reflections. The rest depend on replies."""
+
+    url: str | None
+    notes: int = 0
+    finished: int = 0
+    unreadable: int = 0
+    requests: int = 0
+    with_examples: int = 0
+    input_tokens: int = 0
+    shared_tokens: int = 0
+    """The part of the input that is the guideline, which a server may cache."""
+    most_output_tokens: int = 0
+    votes: int = 1
+    reflections: int = 0
+    consolidates: bool = False
+    checks: Checks | None = None
+    all_stages: int | None = None
+    """For questions, whose later stages wait for the earlier: about how many requests they all take."""
+
+
+def dry_run(job: Job, notes: Iterable[Note], output: Path | None, overwrite: bool) -> Forecast:
+    guideline, options = job.guideline, job.options
+    engine = make_engine(guideline, options)
+    forecast = Forecast(
+        Endpoint.of(options).url if "model" in options else None, votes=options.get("votes", 1)
+    )
+    forecast.consolidates = forecast.votes > 1 and isinstance(guideline, RecordGuideline)
+    done: list[AnyResult] = []
+
+    def count(request: Request) -> None:
+        if times_seen(request_key(request, options).hex()) == 1:
+            schema = len(json.dumps(request.schema, separators=(",", ":"))) // 4
+            forecast.requests += 1
+            forecast.with_examples += bool(request.retrieved)
+            forecast.input_tokens += schema + request.estimated_tokens
+            forecast.shared_tokens += schema + replace(request, retrieved=(), turns=()).estimated_tokens
+            forecast.most_output_tokens += options.get("max_tokens", request.max_tokens)
+            if request.reflection_follows:
+                forecast.reflections += 1
+                count(replace(reflection_on(request, Reply("ok")), reflection_follows=False))
+
+    def to_send() -> Iterator[Note]:
+        for note in notes:
+            forecast.notes += 1
+            stored = folder.results.get(note.id) if folder else None
+            if stored and stored.state == "final" and stored.digest == note_digest(note, guideline):
+                forecast.finished += 1
+                if len(done) < _NOTES_TO_JUDGE_BY:
+                    done.append(guideline.result(note).model_validate_json(stored.result))
+            elif problem_with(note):
+                forecast.unreadable += 1
+            elif forecast.url:
+                yield note
+
+    with ExitStack() as stack:
+        times_seen = stack.enter_context(counting_ids())
+        folder = None
+        if output and (output.exists() or run_folder(output).exists()):
+            folder = stack.enter_context(closing(RunFolder(job, output, overwrite)))
+        elif output:
+            output_format(output, job.format, text=job.text, guideline=job.guideline)
+        if folder and not folder.resumable(identity_of(job, engine.fingerprint, live=True)):
+            folder = None
+        stack.enter_context(engine.running(folder.replies if folder else None, DeferredChat(count)))
+        for _ in completed(to_send(), engine):
+            pass
+    left = forecast.notes - forecast.finished - forecast.unreadable
+    if isinstance(guideline, RecordGuideline) and guideline.answers_questions:
+        from notespan.tasks.answers.stages import requests_a_case
+
+        forecast.all_stages = left * requests_a_case(options)
+    if prompt := verification_prompt(guideline, options):
+        forecast.checks = _checks(prompt, left, done, guideline, options.get("events"))
+    return forecast
+
+
+def _checks(
+    prompt: tuple[Message, ...],
+    notes: int,
+    done: Sequence[AnyResult],
+    guideline: Guideline,
+    types: Sequence[str] | None,
+) -> Checks:
+    def findings(result: AnyResult) -> int:
+        if isinstance(result, Result):
+            return sum(not types or event.type in types for event in result.events)
+        checked: Node = result.record
+        if isinstance(guideline, RecordGuideline) and guideline.answers_questions:
+            checked = result.record.get("answer") or result.record.get("links")
+        return sum(leaf.support in ("quoted", "verified") for _, leaf in leaves(checked))
+
+    known = done or guideline.worked_examples
+    a_note = fmean(map(findings, known)) if known else 1
+    requests = round(notes * a_note)
+    tokens = Request({}, prompt, (), (), 0).estimated_tokens + _STATEMENT_TOKENS
+    basis = "the notes already done" if done else "the guideline's examples" if known else "a guess"
+    return Checks(requests, requests * tokens, a_note, basis)
