@@ -116,7 +116,7 @@ def invented(options):
 
 def confidence(options):
     # Imported late, since a child's peak memory starts from this process's.
-    from notespan.learning.tuning import is_right
+    from notespan.learning.calibration import is_right
 
     print("Substance events on UW sections: confidence, events, mean confidence, share right")
     gold = uw_gold("train", "dev")

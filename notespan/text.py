@@ -29,10 +29,12 @@ _LEADS_ON = re.compile(r"(?:,|\b(?:of|no|not|or|and|for|any|denies|without))\Z",
 class CleanText:
     """A note without the characters that depend on how it was saved, and the way back to its offsets."""
 
-    def __init__(self, stored: str) -> None:
+    def __init__(self, stored: str, shown: str | None = None) -> None:
+        """`shown` is the note with some characters replaced, one for one. A NUL hides its character."""
+        shown = stored if shown is None else shown
         self.stored = stored
-        self.text = _INVISIBLE.sub("", stored).replace("\r", "\n")
-        self._gaps = [found.start() - before for before, found in enumerate(_INVISIBLE.finditer(stored))]
+        self.text = _INVISIBLE.sub("", shown).replace("\r", "\n")
+        self._gaps = [found.start() - before for before, found in enumerate(_INVISIBLE.finditer(shown))]
 
     def span(self, start: int, end: int, match: Match = "exact") -> Span:
         """The stored note's span for `self.text[start:end]`."""

@@ -57,8 +57,8 @@ def train(
         raise UsageError(f"{schema} is a record guideline, and only events can be trained. Use --model.")
     require("train", "training", "torch", "transformers", "onnx")
 
-    from notespan.learning import t5, training
-    from notespan.learning.fitting import Progress
+    from notespan.learning import span_model, t5
+    from notespan.learning.loop import Progress
     from notespan.learning.workflow import Settings
 
     console = Console(stderr=True, highlight=False)
@@ -72,7 +72,7 @@ def train(
                     f"{progress.done:4.0%}  epoch {progress.epoch}: validation F1 {progress.score:.3f}"
                 )
 
-        run = partial(t5.train, strategy=strategy or "one-step") if method == "t5" else training.train
+        run = partial(t5.train, strategy=strategy or "one-step") if method == "t5" else span_model.train
         settings = Settings(base or BASES[method], epochs, seed)
         scores = run(guideline, gold, output, settings, dev=dev, overwrite=overwrite, report=show)
     print(

@@ -4,14 +4,16 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from notespan.extractors.local.decoding import WordEvent
+from notespan.extractors.local.decoder import WordEvent
 from notespan.extractors.local.layout import Layout, Slot
-from notespan.extractors.local.words import Bounds, Encoded, Vocabulary
+from notespan.extractors.local.words import Encoded, Vocabulary
 from notespan.learning.examples import Example, shift
+from notespan.text import Bounds
 
 
 class Reading(NamedTuple):
@@ -38,6 +40,12 @@ class Batch(NamedTuple):
     possible_labels: Tensor
     true_labels: Tensor
     """-1 where there is nothing to learn."""
+    true_facts: Tensor
+    """For each trigger, the facts that its event makes true of its sentence."""
+    placed: Tensor
+    """For each trigger. One that is not placed stands for the best span in its passage."""
+    unmarked: Tensor
+    """[window, type or role, word]: where there may be a span that the gold does not mark."""
 
 
 class Batcher(NamedTuple):
@@ -71,16 +79,25 @@ class Batcher(NamedTuple):
         layout, size = self.layout, allowed.shape[1:]
         core = torch.zeros(allowed.shape[:2], dtype=torch.bool)
         true_spans = torch.zeros(len(readings), len(layout.types) + layout.role_count, *size)
-        triggers, rows, links, true_labels = [], [], [], []
+        unmarked = np.zeros(true_spans.shape[:3], np.bool_)
+        triggers, rows, links, true_labels, facts, placed = [], [], [], [], [], []
         slots: list[tuple[int, Slot]] = []
         for row, (window, own, events) in enumerate(readings):
             core[row, own.start : own.stop] = True
             for event in events:
-                linked = event.trigger[0] in own and _places(window, [event.trigger])
+                first, last = event.trigger
+                if event.placed:
+                    linked = first in own and bool(_places(window, [event.trigger]))
+                else:
+                    linked = first in own and last < len(window.edges)
+                    passage = slice(max(first, 0), max(last + 1, 0))
+                    unmarked[row, event.type, passage] = unmarked[row, len(layout.types) :, passage] = True
                 if linked:
-                    true_spans[row, event.type, *linked[0]] = 1
-                    triggers.append((*event.trigger, event.type))
+                    true_spans[row, event.type, first, (last - first) * event.placed] = event.placed
+                    facts.append((len(triggers), event.type))
+                    triggers.append((first, last, event.type))
                     rows.append(row)
+                    placed.append(event.placed)
                 for slot in layout.slots[event.type]:
                     places = _places(window, event.spans.get(slot.name, []))
                     for place in places:
@@ -88,12 +105,14 @@ class Batcher(NamedTuple):
                     if linked:
                         links += [(len(slots), *place) for place in places]
                         slots.append((len(triggers) - 1, slot))
-                        true_labels.append(
-                            slot.labels.get(event.labels.get(slot.name, slot.argument.default), -1)
-                        )
+                        label = event.labels.get(slot.name, slot.argument.default)
+                        true_labels.append(slot.labels.get(label, -1))
+                        facts.append((len(triggers) - 1, slot.facts.get(label, event.type)))
 
         true_links = torch.zeros(len(slots), *size)
         true_links[*_integers(links, 3).T] = 1
+        true_facts = torch.zeros(len(triggers), len(layout.fact_types))
+        true_facts[*_integers(facts, 2).T] = 1
         possible_labels = torch.zeros(len(slots), layout.label_count, dtype=torch.bool)
         possible = [(index, label) for index, (_, slot) in enumerate(slots) for label in slot.labels.values()]
         possible_labels[*_integers(possible, 2).T] = True
@@ -113,6 +132,9 @@ class Batcher(NamedTuple):
             labelled=possible_labels.any(1),
             possible_labels=possible_labels,
             true_labels=torch.tensor(true_labels, dtype=torch.long),
+            true_facts=true_facts,
+            placed=torch.tensor(placed, dtype=torch.bool),
+            unmarked=torch.from_numpy(unmarked),
         )
 
 

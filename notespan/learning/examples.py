@@ -4,11 +4,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from notespan.extractors.local.decoding import WordEvent
+from notespan.extractors.forms import as_answered
+from notespan.extractors.local.decoder import WordEvent
 from notespan.extractors.local.layout import Layout
-from notespan.extractors.local.words import Bounds, sentence_starts, split_words
+from notespan.extractors.local.words import sentence_starts, split_words
 from notespan.model import Result, Span
-from notespan.text import CleanText
+from notespan.text import Bounds
 
 
 @dataclass
@@ -21,9 +22,9 @@ class Example:
         return Example(self.words + other.words, self.events + shifted)
 
 
-def read_example(result: Result, layout: Layout) -> Example:
+def read_example(result: Result, layout: Layout, *, placed: bool = True) -> Example:
     """Each span grows to the whole words that it touches."""
-    clean = CleanText(result.text or "")
+    clean = as_answered(result.text or "", relined=True)
     words, bounds = split_words(clean.text, [(0, len(clean.text))])
     visible = [index for index, word in enumerate(words) if not word.isspace()]
     stored = [clean.span(*bounds[index]) for index in visible]
@@ -36,12 +37,15 @@ def read_example(result: Result, layout: Layout) -> Example:
         return [(visible[first], visible[last]) for first, last in found if first <= last]
 
     events = {}
-    for event in result.events:
+    for number, event in enumerate(result.events):
         for trigger in touched(event.trigger):
             labels = {name: label.label for name, label in event.labels.items()}
             spans = {name: touched(*listed) for name, listed in event.spans.items()}
             spans |= {name: touched(label.span) for name, label in event.labels.items()}
-            events[event.type, trigger] = WordEvent(layout.types.index(event.type), trigger, labels, spans)
+            kind = layout.types.index(event.type)
+            events[kind, trigger if placed else number] = WordEvent(
+                kind, trigger, labels, spans if placed else {}, placed=placed
+            )
     return Example(words, list(events.values()))
 
 

@@ -1,4 +1,4 @@
-"""The span network: a pretrained encoder, a score for every span, and a second reading for each trigger."""
+"""The span network: what each sentence states, a score for every span, and a reading from each trigger."""
 
 import torch
 from torch import Tensor, nn
@@ -10,13 +10,33 @@ IMPOSSIBLE = -1e4
 
 _SPAN_SIZE = 192
 _LINK_SIZE = 128
+_FACT_SIZE = 384
 _RARE = -6.0
 _WORD_REACH = 24
 _SENTENCE_REACH = 3
 
 
+class Facts(nn.Module):
+    """Which types and labels each sentence states. Each type attends to the words that it finds telling."""
+
+    def __init__(self, size: int, layout: Layout) -> None:
+        super().__init__()
+        self.hidden = nn.Linear(size, _FACT_SIZE)
+        self.attention = nn.Linear(_FACT_SIZE, len(layout.fact_types))
+        self.votes = nn.Linear(_FACT_SIZE, len(layout.fact_types))
+        nn.init.constant_(self.votes.bias[: len(layout.types)], _RARE / 2)
+
+    def forward(self, states: Tensor, sentences: Tensor, present: Tensor | None) -> Tensor:
+        """Log odds [window, sentence, fact]."""
+        hidden = functional.gelu(self.hidden(states)).float()
+        with torch.autocast(states.device.type, enabled=False):
+            weights = self.attention(hidden).clamp(-12, 12).exp()
+            member = membership(sentences, present)
+            return member @ (weights * self.votes(hidden)) / (member @ weights + 1e-9)
+
+
 class Reader(nn.Module):
-    """Scores every span of whole words, as a trigger of each type and as an argument in each role."""
+    """Scores each sentence's facts, and every span of whole words as each type's trigger and in each role."""
 
     def __init__(self, encoder: nn.Module, size: int, layout: Layout, longest_span: int) -> None:
         super().__init__()
@@ -28,11 +48,18 @@ class Reader(nn.Module):
         self.scores = nn.Linear(_SPAN_SIZE, len(layout.types) + layout.role_count)
         nn.init.constant_(self.scores.bias, _RARE)
         self.norm = nn.LayerNorm(size)
+        self.facts = Facts(size, layout)
 
     def forward(
-        self, tokens: Tensor, edges: Tensor, allowed: Tensor, mask: Tensor | None = None
-    ) -> tuple[Tensor, Tensor]:
-        """States [window, word, size] and scores [window, type or role, first word, further words]."""
+        self,
+        tokens: Tensor,
+        edges: Tensor,
+        sentences: Tensor,
+        allowed: Tensor,
+        mask: Tensor | None = None,
+        present: Tensor | None = None,
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """States [window, word, size], scores [window, type or role, first word, further words] and facts."""
         layers = self.encoder(input_ids=tokens, attention_mask=mask, output_hidden_states=True).hidden_states
         # The top layer of a sentence encoder has blurred which word is which, so lower ones join it.
         hidden = layers[0] + layers[len(layers) // 2] + layers[-1]
@@ -47,7 +74,8 @@ class Reader(nn.Module):
         spans = (opening[:, :, None] + _ahead(closing, self.longest_span) + mean + self.lengths).relu()
         with torch.autocast(tokens.device.type, enabled=False):
             scores = self.scores(spans).permute(0, 3, 1, 2)
-        return states, scores.masked_fill(~allowed[:, None], IMPOSSIBLE)
+        scores = scores.masked_fill(~allowed[:, None], IMPOSSIBLE)
+        return states, scores, self.facts(states, sentences, present)
 
 
 class Linker(nn.Module):
@@ -142,9 +170,8 @@ class OneWindowReader(nn.Module):
         super().__init__()
         self.reader = reader
 
-    def forward(self, tokens: Tensor, edges: Tensor, allowed: Tensor) -> tuple[Tensor, Tensor]:
-        states, spans = self.reader(tokens[None], edges[None], allowed[None])
-        return states[0], spans[0]
+    def forward(self, tokens: Tensor, edges: Tensor, sentences: Tensor, allowed: Tensor) -> list[Tensor]:
+        return [each[0] for each in self.reader(tokens[None], edges[None], sentences[None], allowed[None])]
 
 
 class OneWindowLinker(nn.Module):
@@ -160,6 +187,13 @@ class OneWindowLinker(nn.Module):
         rows = torch.zeros_like(triggers[:, 0])
         links, labels = self.linker(states[None], spans[None], sentences[None], triggers, slots, rows)
         return links, labels
+
+
+def membership(sentences: Tensor, present: Tensor | None) -> Tensor:
+    """[window, sentence, word]: 1 where the word is in the sentence."""
+    numbers = torch.arange(sentences.max() + 1, device=sentences.device)  # type: ignore[call-overload]
+    member = sentences[:, None] == numbers[:, None]
+    return (member if present is None else member & present[:, None]).float()  # type: ignore[no-any-return]
 
 
 def coverage(spans: Tensor, longest: int) -> Tensor:

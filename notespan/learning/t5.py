@@ -23,8 +23,9 @@ from notespan.extractors.t5.network import DEVICE, Generator, batches, load_mode
 from notespan.files import content_digest, make_folder
 from notespan.guidelines import EventGuideline
 from notespan.learning import workflow
-from notespan.learning.fitting import Progress, has_bfloat16, share_of_peak
-from notespan.learning.tuning import merit
+from notespan.learning.calibration import merit
+from notespan.learning.loop import Progress, share_of_peak
+from notespan.learning.losses import has_bfloat16
 from notespan.model import Event, Result, Span
 from notespan.options import Strategy
 from notespan.scoring import Report, score

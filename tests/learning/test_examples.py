@@ -2,9 +2,9 @@ import random
 
 from notespan.extractors.local.layout import Layout
 from notespan.guidelines import load_guideline
-from notespan.learning import augmenting
+from notespan.learning import augmentation
+from notespan.learning.calibration import calibrate
 from notespan.learning.examples import cut, read_example
-from notespan.learning.tuning import calibrate
 
 SDOH = load_guideline("sdoh")
 LAYOUT = Layout(SDOH)
@@ -39,7 +39,7 @@ def test_no_cut_parts_an_event_from_its_arguments():
 
 def test_augmented_spans_keep_words_that_fit_their_labels(monkeypatch):
     for name, share in {"MISTYPED": 0, "MADE_UP": 0, "RELAID": 0.5}.items():
-        monkeypatch.setattr(augmenting, name, share)
+        monkeypatch.setattr(augmentation, name, share)
     examples = [
         example("Habits:\n{No|status=none#1,2} {tobacco|Tobacco#1} or {{illicit|substance#2} drugs|Drug#2}."),
         example(
@@ -47,7 +47,7 @@ def test_augmented_spans_keep_words_that_fit_their_labels(monkeypatch):
         ),
         example("Walks.\n{Quit|status=past} {tobacco use|Tobacco} {in 1990|history}. Swims."),
     ]
-    augmenter = augmenting.Augmenter(examples, random.Random(0))
+    augmenter = augmentation.Augmenter(examples, random.Random(0))
     altered = [each for _ in range(100) for each in augmenter.epoch()]
     assert {part for each in altered for part in parts(each)} == {
         part for each in examples for part in parts(each)

@@ -10,7 +10,7 @@ from notespan.extractors.local import SentenceFilter
 from notespan.extractors.local.extractor import SHIPPED
 from notespan.extractors.local.folder import ModelFolder
 from notespan.guidelines import EventGuideline
-from notespan.learning.filter_fitting import fit_filter
+from notespan.learning.filter_weights import fit_filter
 
 transformers = pytest.importorskip("transformers")
 

@@ -129,7 +129,7 @@ def test_a_damaged_part_is_named(copied, part):
 
 
 def test_a_newer_format_is_refused(copied):
-    (copied / "model.json").write_text(json.dumps({"version": 2}))
+    (copied / "model.json").write_text(json.dumps({"version": 3}))
     with pytest.raises(InputError, match="Upgrade notespan"):
         LocalExtractor.for_guideline(SDOH, copied)
 

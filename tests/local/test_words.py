@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from notespan.extractors.local.decoding import likely_spans
+from notespan.extractors.local.decoder import likely_spans
 from notespan.extractors.local.extractor import SHIPPED
 from notespan.extractors.local.folder import ModelFolder
 from notespan.extractors.local.words import CORE_TOKENS, GAP, MARGIN_TOKENS, split_words

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from notespan.errors import UsageError
-from notespan.extractors.local.decoding import Decoder
-from notespan.extractors.local.filtering import SentenceFilter
+from notespan.extractors.forms import as_answered
+from notespan.extractors.local.decoder import Decoder
+from notespan.extractors.local.filter import SentenceFilter
 from notespan.extractors.local.folder import CARD, FILTER, GUIDELINE, Folder, ModelFolder
 from notespan.extractors.local.runtime import OnnxNetwork
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.mappings import map_result
 from notespan.model import Note, Result, note_of
-from notespan.text import CleanText
 
 SHIPPED = Path(__file__).parent / "weights"
 """A folder for each built-in model, named after its guideline."""
@@ -56,8 +56,9 @@ class LocalExtractor:
         return Decoder(folder.guideline, folder.vocabulary, OnnxNetwork(folder), folder.card)
 
     def _extract(self, note: Note, decoder: Decoder) -> Result:
-        clean = CleanText(note.text)
-        events = decoder.events(clean, self.filter.keep(clean.text))
+        # A model reads a note as it was taught to, and one of version 1 met no restored line breaks.
+        clean = as_answered(note.text, relined=self._folder.card.version > 1)
+        events = decoder.events(clean, self.filter.passages(clean.text))
         return as_asked(decoder.guideline.result(note, events), self.guideline, self._mapped)
 
 

@@ -11,12 +11,12 @@ from pydantic import BaseModel, Field
 from tokenizers import Tokenizer
 
 from notespan.errors import InputError, UsageError
-from notespan.extractors.local.decoding import Tuning
+from notespan.extractors.local.decoder import Tuning
 from notespan.extractors.local.words import Vocabulary
 from notespan.files import read_text
 from notespan.guidelines import EventGuideline, load_guideline
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 CARD = "model.json"
 GUIDELINE = "guideline.yaml"
@@ -47,9 +47,9 @@ class Folder(Generic[CardT]):
         if not (path / CARD).is_file():
             raise InputError(f"{path}: no {CARD} here. Give --weights a folder that `notespan train` wrote.")
         version = self.load(CARD, lambda file: json.loads(read_text(file).encode())["version"])
-        if version != FORMAT_VERSION:
+        if version not in range(1, FORMAT_VERSION + 1):
             raise InputError(
-                f"{path / CARD}: this notespan reads version {FORMAT_VERSION} of the model format, not"
+                f"{path / CARD}: this notespan reads the model format up to version {FORMAT_VERSION}, not"
                 f" {version}. Upgrade notespan, or train the model again."
             )
         self.card = self.load(CARD, lambda it: card_type.model_validate_json(read_text(it).lstrip("\ufeff")))

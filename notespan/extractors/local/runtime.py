@@ -4,6 +4,7 @@ from pathlib import Path
 
 import onnxruntime
 
+from notespan.extractors.local.decoder import Scores
 from notespan.extractors.local.folder import LINKER, READER, ModelFolder
 from notespan.extractors.local.words import Encoded, Floats, Integers
 
@@ -17,16 +18,15 @@ class OnnxNetwork:
     def __init__(self, folder: ModelFolder) -> None:
         self._reader = folder.load(READER, _session)
         self._linker = folder.load(LINKER, _session)
+        self._inputs = [each.name for each in self._reader.get_inputs()]
 
-    def read(self, window: Encoded) -> tuple[Floats, Floats]:
-        inputs = {"tokens": window.tokens, "edges": window.edges, "allowed": window.allowed}
-        states, spans = self._reader.run(None, inputs)
-        return states, spans
+    def read(self, window: Encoded) -> Scores:
+        return Scores(*self._reader.run(None, {name: getattr(window, name) for name in self._inputs}))
 
     def link(
-        self, window: Encoded, states: Floats, spans: Floats, triggers: Integers, slots: Integers
+        self, window: Encoded, scores: Scores, triggers: Integers, slots: Integers
     ) -> tuple[Floats, Floats]:
-        inputs = {"states": states, "spans": spans, "triggers": triggers, "slots": slots}
+        inputs = {"states": scores.states, "spans": scores.spans, "triggers": triggers, "slots": slots}
         links, labels = self._linker.run(None, {**inputs, "sentences": window.sentences})
         return links, labels
 

@@ -4,14 +4,15 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-Bounds = tuple[int, int]
+from notespan.text import Bounds, sentence_ends
+
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float32]
 
@@ -52,11 +53,9 @@ def split_words(text: str, stretches: Iterable[Bounds]) -> tuple[list[str], list
 
 def sentence_starts(words: Sequence[str]) -> list[int]:
     """The first word of each sentence or line but the first."""
-    return [
-        index
-        for index, (before, word) in enumerate(pairwise(words), 1)
-        if before.isspace() or (before[-1] in ".!?" and word[0] == " ")
-    ]
+    offsets = list(accumulate(map(len, words)))
+    following = {bisect_left(offsets, end) + 1 for end in sentence_ends("".join(words))}
+    return sorted(index for index in following if index < len(words) and not words[index].isspace())
 
 
 def sentence_numbers(words: Sequence[str]) -> Integers:

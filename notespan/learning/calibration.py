@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from notespan.errors import NotespanWarning
-from notespan.extractors.local.decoding import Tuning, log_odds
+from notespan.extractors.local.decoder import Tuning, log_odds
 from notespan.extractors.local.folder import Card
 from notespan.extractors.local.layout import Layout
 from notespan.extractors.local.words import sentence_numbers
@@ -41,18 +41,24 @@ def initial_tuning(examples: Sequence[Example], layout: Layout) -> Tuning:
     return Tuning(longest_span=int(longest), once_a_sentence=once)
 
 
-def tune(card: Card, gold: Sequence[Result], predict: Callable[[Card], list[Result]]) -> Card:
-    """With the threshold that suits this gold, and confidence calibrated on it."""
+def tune(
+    card: Card,
+    gold: Sequence[Result],
+    sentences: Sequence[Result],
+    predict: Callable[[Card, Sequence[Result]], list[Result]],
+) -> Card:
+    """With the threshold that suits this gold, and confidence calibrated on it and on the sentences."""
     # Few events cannot rank thresholds, and a model of little gold is too sure that new words are nothing.
     enough = sum(len(result.events) for result in gold) >= _ENOUGH_EVENTS
     tried = [
         card.model_copy(update={"threshold": each}) for each in (_THRESHOLDS if enough else _THRESHOLDS[-1:])
     ]
-    predictions = [predict(each) for each in tried]
+    predictions = [predict(each, gold) for each in tried]
     best = int(
         np.argmax([merit(gold, each) - _WORTH_A_GUESS * rank for rank, each in enumerate(predictions)])
     )
-    return tried[best].model_copy(update={"calibration": calibrate(gold, predictions[best])})
+    calibration = calibrate([*gold, *sentences], predictions[best] + predict(tried[best], sentences))
+    return tried[best].model_copy(update={"calibration": calibration})
 
 
 def merit(gold: Sequence[Result], predicted: Sequence[Result]) -> float:

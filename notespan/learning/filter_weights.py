@@ -9,7 +9,8 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
-from notespan.extractors.local.filtering import (
+from notespan.extractors.forms import restore_lines
+from notespan.extractors.local.filter import (
     FEATURES,
     TERM,
     FilterWeights,
@@ -30,11 +31,17 @@ _EMBEDDING_SCALE = 3.0
 class Sentence(NamedTuple):
     terms: list[str]
     triggers: list[list[str]]
+    """The terms of each event's trigger. Those of an event that has no marked words are empty."""
 
 
-def fit_filter(gold: Sequence[Result], vocabulary: Vocabulary, embeddings: Floats) -> FilterWeights:
+def fit_filter(
+    gold: Sequence[Result], vocabulary: Vocabulary, embeddings: Floats, unplaced: Sequence[Result] = ()
+) -> FilterWeights:
     """With the threshold at which sentences that it was not fitted on keep 99% of their triggers."""
     sentences = [sentence for result in gold for sentence in _sentences(result) if sentence.terms]
+    for result in unplaced:
+        if terms := TERM.findall((result.text or "").lower()):
+            sentences.append(Sentence(terms, [[] for _ in result.events]))
     counts = np.array([len(sentence.triggers) for sentence in sentences])
     if min(sum(counts > 0), sum(counts == 0)) < _ENOUGH:
         nothing = np.zeros(FEATURES, np.float32)  # every word is a trigger at even odds, so all is kept
@@ -79,7 +86,7 @@ def fit_filter(gold: Sequence[Result], vocabulary: Vocabulary, embeddings: Float
 
 
 def _sentences(result: Result) -> Iterator[Sentence]:
-    text = result.text or ""
+    text = restore_lines(result.text or "")
     for start, end in statements(text):
         spans = [event.trigger for event in result.events if start <= event.trigger.start < end]
         found = list(TERM.finditer(text[start:end].lower()))
@@ -94,7 +101,7 @@ def _trigger_model(
     sentences: Sequence[Sentence], spellings: sparse.csr_array, number: dict[str, int]
 ) -> LogisticRegression:
     """One word is enough to keep a trigger, so only its most telling word is taught as one."""
-    triggers = [terms for sentence in sentences for terms in sentence.triggers]
+    triggers = [terms for sentence in sentences for terms in sentence.triggers if terms]
     marked = Counter(term for terms in triggers for term in terms)
     plain = Counter(term for sentence in sentences if not sentence.triggers for term in sentence.terms)
     telling = Counter(max(terms, key=lambda term: marked[term] / (plain[term] + 3)) for terms in triggers)

@@ -5,17 +5,13 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-from notespan.extractors.local.layout import Layout
-from notespan.extractors.local.words import Encoded, Floats, Integers
-from notespan.learning.augmenting import Augmenter
+from notespan.learning.augmentation import Augmenter
 from notespan.learning.batches import Batch, Batcher
 from notespan.learning.examples import Example
-from notespan.learning.network import IMPOSSIBLE, Linker, OneWindowLinker, OneWindowReader, Reader, coverage
+from notespan.learning.losses import SpanNetwork
 
 ENCODER_RATE, HEAD_RATE = 1.5e-4, 2e-3
 _WARM_UP = 0.06
@@ -23,53 +19,6 @@ _CHECKS = 10
 _PATIENCE = 5
 _NOISE = 0.015
 """A validation score this close to the best is as good, and then the longer training is preferred."""
-
-
-class SpanNetwork(nn.Module):
-    """Both passes, trained together. It also serves a `Decoder`, for validation."""
-
-    def __init__(self, encoder: nn.Module, size: int, layout: Layout, longest_span: int) -> None:
-        super().__init__()
-        self.reader = Reader(encoder, size, layout, longest_span)
-        self.linker = Linker(size, layout, longest_span)
-        # Which spans each word lies in. Extraction never asks, but it is a denser lesson than spans give.
-        self.inside = nn.Linear(size, len(layout.types) + layout.role_count)
-        nn.init.constant_(self.inside.bias, -4)
-
-    def loss(self, batch: Batch) -> Tensor:
-        device = batch.tokens.device
-        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
-            states, spans = self.reader(batch.tokens, batch.edges, batch.allowed, batch.mask)
-        # In the margins a window lacks the context to judge.
-        judged = batch.allowed[:, None] & batch.core[:, None, :, None]
-        loss = (_binary_loss(spans, batch.true_spans) * judged).sum()
-        inside = coverage(batch.true_spans.flatten(0, 1), self.reader.longest_span) > 1e-3
-        word_loss = _binary_loss(self.inside(states.float()).mT, inside.view(spans.shape[:3]).float())
-        loss += (word_loss * batch.core[:, None]).sum()
-        if len(batch.slots):
-            links, labels = self.linker(
-                states.float(), spans, batch.sentences, batch.triggers, batch.slots, batch.rows, batch.present
-            )
-            links, true_links, labelled = links.flatten(1), batch.true_links.flatten(1), batch.labelled
-            loss += _binary_loss(links[~labelled], true_links[~labelled]).sum()
-            cues, true_cues = links[labelled], true_links[labelled]
-            loss += (functional.pad(cues, (0, 1)).logsumexp(1) - (cues * true_cues).sum(1)).sum()
-            labels = labels.masked_fill(~batch.possible_labels, IMPOSSIBLE)
-            loss += functional.cross_entropy(labels, batch.true_labels, ignore_index=-1, reduction="sum")
-        return loss / batch.mask.sum()
-
-    def read(self, window: Encoded) -> tuple[Floats, Floats]:
-        return self._run(OneWindowReader(self.reader), window.tokens, window.edges, window.allowed)
-
-    def link(
-        self, window: Encoded, states: Floats, spans: Floats, triggers: Integers, slots: Integers
-    ) -> tuple[Floats, Floats]:
-        return self._run(OneWindowLinker(self.linker), states, spans, window.sentences, triggers, slots)
-
-    @torch.no_grad()
-    def _run(self, module: nn.Module, *arrays: np.ndarray) -> tuple[Floats, Floats]:
-        first, second = module(*(torch.from_numpy(array).to(self.reader.lengths.device) for array in arrays))
-        return first.cpu().numpy(), second.cpu().numpy()
 
 
 @dataclass
@@ -148,14 +97,3 @@ def _optimizer(network: SpanNetwork) -> torch.optim.Optimizer:
 def _blend(averaged: Sequence[Tensor], latest: Sequence[Tensor], share: float) -> None:
     for average, weight in zip(averaged, latest, strict=True):
         average.lerp_(weight, share)
-
-
-def _binary_loss(scores: Tensor, truth: Tensor) -> Tensor:
-    return functional.binary_cross_entropy_with_logits(scores, truth, reduction="none")
-
-
-def has_bfloat16(device: torch.device) -> bool:
-    """Where it is only emulated, it is much slower than full precision."""
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -15,17 +15,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from notespan.extractors.local.words import Bounds, Floats, Vocabulary
-from notespan.text import sentences
+from notespan.extractors.local.words import Floats, Vocabulary
+from notespan.text import Bounds, sentences
 
 FEATURES = 1 << 17
 TERM = re.compile(r"[^\W\d_]+|\d+")
 
-_HEADING = re.compile(r"[^\n:.,]{2,40}:|[^\n:.,a-z]{4,40}\Z")
-_HEADING_REACH = 6
+_LABEL = re.compile(r"[^\n:.,]{2,40}:")
+_TITLE = re.compile(
+    r"[^\n:.,]{2,40}:|[^\n:.,a-z\d]{4,40}|[A-Z][a-z]+(?: +(?:[A-Z][A-Za-z]+|and|of|&)){1,5}|[A-Z][a-z]+ h\w+"
+)
+_LABEL_REACH, _TITLE_REACH = 6, 14
 _WRAPPED_LINE = 50
 _ANSWER_LENGTH = 45
 _ANSWERS = 6
+
+
+class Passage(NamedTuple):
+    """Text that is read together, and apart from the rest of its note."""
+
+    headings: list[Bounds]
+    """What it stands under. They are only context."""
+    body: Bounds
 
 
 class FilterWeights(NamedTuple):
@@ -60,14 +71,24 @@ class SentenceFilter:
             weights = FilterWeights(*(stored[name].astype(np.float32) for name in FilterWeights._fields))
         return cls(weights, vocabulary)
 
-    def keep(self, text: str) -> list[Bounds]:
-        """The bounds of the stretches worth reading, in order, each with its heading and its answers."""
+    def passages(self, text: str) -> list[Passage]:
+        """Each run of statements that are worth reading, with their questions and answers."""
         units = list(statements(text))
-        pieces: list[Bounds] = []
+        runs: list[range] = []
         for index, (start, end) in enumerate(units):
             if self._may_hold_trigger(TERM.findall(text[start:end].lower())):
-                pieces += _with_context(text, units, index)
-        return _joined(text, pieces)
+                run = _with_question_and_answers(text, units, index)
+                if runs and run.start <= runs[-1].stop:
+                    run = range(runs[-1].start, max(runs.pop().stop, run.stop))
+                runs.append(run)
+        return [
+            Passage(_headings(text, units, run.start), (units[run.start][0], units[run[-1]][1]))
+            for run in runs
+        ]
+
+    def keep(self, text: str) -> list[Bounds]:
+        """The bounds of all that the passages hold, in order."""
+        return _joined(text, [it for headings, body in self.passages(text) for it in (*headings, body)])
 
     def _may_hold_trigger(self, terms: list[str]) -> bool:
         if not terms:
@@ -95,19 +116,39 @@ def statements(text: str) -> Iterator[Bounds]:
             opened = None
 
 
-def _with_context(text: str, units: Sequence[Bounds], index: int) -> Iterator[Bounds]:
-    """A statement, the heading that it stands under, and the answers or short remarks that follow it."""
-    for start, end in reversed(units[max(0, index - _HEADING_REACH) : index + 1]):
-        if heading := _HEADING.match(text, start, end):
-            yield heading.span()
-            break
-    yield units[index]
+def _with_question_and_answers(text: str, units: Sequence[Bounds], index: int) -> range:
+    """A statement, the question or title just before it, and the answers or short remarks that follow."""
+    last = index
     for (_, before), (start, end) in pairwise(units[index : index + 1 + _ANSWERS]):
         if text[before - 1] not in ":?" and (
             end - start > _ANSWER_LENGTH or text.count("\n", before, start) > 1
         ):
             break
-        yield start, end
+        last += 1
+    asked = index > 0 and text[units[index - 1][1] - 1] in ":?"
+    return range(index - asked, last + 1)
+
+
+def _headings(text: str, units: Sequence[Bounds], index: int) -> list[Bounds]:
+    """The title of the section, and the label of the paragraph, in which a statement stands."""
+    found: list[Bounds] = []
+    if _TITLE.fullmatch(text, *units[index]):
+        return found
+    labelled = _LABEL.match(text, *units[index]) is not None
+    for above in range(index - 1, max(index - _TITLE_REACH, 0) - 1, -1):
+        start, end = units[above]
+        if _TITLE.fullmatch(text, start, end):
+            # A table's column names stand between its title and its rows.
+            second = above > 0 and _TITLE.fullmatch(text, *units[above - 1])
+            return [(units[above - 1][0] if second else start, end), *found]
+        label = _LABEL.match(text, start, end)
+        if label and not labelled and index - above <= _LABEL_REACH:
+            found, labelled = [label.span()], True
+        elif label and label[0].isupper() and len(label[0]) > 8:
+            return [label.span(), *found]
+        if labelled and text.count("\n", end, units[above + 1][0]) > 1:
+            break
+    return found
 
 
 def _joined(text: str, pieces: list[Bounds]) -> list[Bounds]:

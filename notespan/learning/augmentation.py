@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from notespan.extractors.local.decoding import WordEvent
-from notespan.extractors.local.words import LINE_BREAK, Bounds
+from notespan.extractors.local.decoder import WordEvent
+from notespan.extractors.local.words import LINE_BREAK
 from notespan.learning.examples import Example, cut, move
+from notespan.text import Bounds
 
 # Shares of examples, of phrases and of words.
 RECOMBINED, RELAID, RECASED = 0.5, 0.12, 0.1
@@ -109,7 +110,7 @@ def _part(event: WordEvent, name: str | None) -> Part:
 
 def _phrases(example: Example) -> Iterator[Phrase]:
     """Those in which no two spans are the same kind of part, in order."""
-    spans = [(event.trigger, _part(event, None)) for event in example.events]
+    spans = [(event.trigger, _part(event, None)) for event in example.events if event.placed]
     for event in example.events:
         spans += [(span, _part(event, name)) for name, listed in event.spans.items() for span in listed]
     runs: list[list[tuple[Bounds, Part]]] = []

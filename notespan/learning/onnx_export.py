@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from notespan.extractors.local.folder import LINKER, READER
 from notespan.extractors.local.words import Encoded
-from notespan.learning.fitting import SpanNetwork
+from notespan.learning.losses import SpanNetwork
 from notespan.learning.network import OneWindowLinker, OneWindowReader
 
 
@@ -20,8 +20,8 @@ def export(network: SpanNetwork, sample: Encoded, folder: Path) -> None:
     tokens, edges, sentences, allowed = map(torch.from_numpy, sample)
     reader = OneWindowReader(network.reader).eval()
     with torch.no_grad():
-        states, spans = reader(tokens, edges, allowed)
-    _export(reader, folder / READER, tokens=tokens, edges=edges, allowed=allowed)
+        states, spans, _ = reader(tokens, edges, sentences, allowed)
+    _export(reader, folder / READER, tokens=tokens, edges=edges, sentences=sentences, allowed=allowed)
     _export(
         OneWindowLinker(network.linker).eval(),
         folder / LINKER,

@@ -1,0 +1,269 @@
+"""From the network's scores to events."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from pydantic import Field
+
+from notespan.extractors.local.filter import Passage
+from notespan.extractors.local.layout import Layout, Slot
+from notespan.extractors.local.words import Encoded, Floats, Integers, Vocabulary, split_words
+from notespan.guidelines import EventGuideline
+from notespan.model import Event, Label, Span, Value
+from notespan.text import Bounds, CleanText
+
+_NEGLIGIBLE = -4.0
+_LIKELY_ARGUMENT = 0.4
+_IMPOSSIBLE = -1e3
+_REMEMBERED = 1 << 15
+
+
+class Tuning(Value):
+    """What training found out about reading the network's scores."""
+
+    longest_span: int
+    threshold: float = 0.5
+    """The least probability of an event."""
+    once_a_sentence: list[str] = Field(default_factory=list)
+    """The types of which the gold hardly ever has two events with the same labels in a sentence."""
+    calibration: tuple[float, float] = (1.0, 0.0)
+    """The slope and intercept that turn the network's log odds into those of being right."""
+
+
+class Scores(NamedTuple):
+    """What the first pass makes of a window."""
+
+    states: Floats
+    """For each word."""
+    spans: Floats
+    """The log odds of each span, for each event type and then each role."""
+    facts: Floats | None = None
+    """The log odds that each sentence states each fact. A model of version 1 has none."""
+
+
+class Network(Protocol):
+    """The two passes over one window. A span is indexed by its first word and its number of further words."""
+
+    def read(self, window: Encoded) -> Scores: ...
+
+    def link(
+        self, window: Encoded, scores: Scores, triggers: Integers, slots: Integers
+    ) -> tuple[Floats, Floats]:
+        """Span and label scores for `slots` (trigger, role) of `triggers` (first word, last word, type)."""
+
+
+@dataclass
+class WordEvent:
+    """An event whose spans are the numbers of their first and last words."""
+
+    type: int
+    trigger: Bounds
+    labels: dict[str, str] = field(default_factory=dict)
+    spans: dict[str, list[Bounds]] = field(default_factory=dict)
+    """Span arguments, and the cues of labels."""
+    probability: float = 1.0
+    placed: bool = True
+    """If not, the trigger is a whole passage, which states the event in words that nobody has marked."""
+
+    def claim(self, sentences: Integers) -> tuple[int, int, frozenset[tuple[str, str]]]:
+        """The same for two events of a type that have the same labels and stand in one sentence."""
+        return self.type, sentences[self.trigger[0]], frozenset(self.labels.items())
+
+
+@dataclass
+class Decoder:
+    """Finds a guideline's events with a network that was trained for it."""
+
+    guideline: EventGuideline
+    vocabulary: Vocabulary
+    network: Network
+    tuning: Tuning
+
+    def __post_init__(self) -> None:
+        self._layout = Layout(self.guideline)
+        # Templates and copied text recur in a corpus, and the same words always give the same events.
+        self._remembered = lru_cache(_REMEMBERED)(lambda words, core: self._read(words.split("\0"), core))
+
+    def events(self, clean: CleanText, passages: Sequence[Passage]) -> list[Event]:
+        events = []
+        for headings, body in passages:
+            words, bounds = split_words(clean.text, [*headings, body])
+            for start, end, core in self.vocabulary.windows(words):
+                for found in self._remembered("\0".join(words[start:end]), core):
+                    if bounds[start + found.trigger[0]][0] >= body[0]:
+                        events.append(self._event(found, clean, bounds[start:end]))
+        return events
+
+    def _read(self, words: Sequence[str], core: range) -> list[WordEvent]:
+        window = self.vocabulary.encode(words, self.tuning.longest_span)
+        scores = self.network.read(window)
+        likely = [
+            WordEvent(kind, trigger, probability=probability)
+            for kind, trigger, probability in likely_spans(
+                scores.spans[: len(self._layout.types)], self.tuning.threshold
+            )
+        ]
+        found, spare = (likely, []) if scores.facts is None else self._stated(window, scores, likely)
+        found, spare = ([event for event in events if event.trigger[0] in core] for events in (found, spare))
+        self._link(found + spare, window, scores)
+        for event in spare:
+            if self._tells_more(event, found, window, scores):
+                found.append(event)
+        return self._merged(found, window.sentences)
+
+    def _stated(
+        self, window: Encoded, scores: Scores, likely: Sequence[WordEvent]
+    ) -> tuple[list[WordEvent], list[WordEvent]]:
+        """Decides which types each sentence states, and only then by which words.
+
+        The second list has spare triggers, where a sentence has more labels than likely triggers.
+        """
+        assert scores.facts is not None
+        found, spare = [], []
+        stated = scores.facts[:, : len(self._layout.types)] >= log_odds(self.tuning.threshold)
+        for sentence, kind in np.argwhere(stated).tolist():
+            facts = scores.facts[sentence].tolist()
+            sure = _sigmoid(facts[kind])
+            first, end = np.searchsorted(window.sentences, [sentence, sentence + 1]).tolist()
+            own = [it for it in likely if it.type == kind and first <= it.trigger[0] < end]
+            labels = (sum(facts[it] > 0 for it in slot.facts.values()) for slot in self._layout.slots[kind])
+            others = best_spans(scores.spans[kind], range(first, end), [it.trigger for it in own])
+            wanted = max(max([1, *labels]) - len(own), 0)
+            guessed = [WordEvent(kind, trigger, probability=sure) for trigger in islice(others, wanted)]
+            for event in own[1:]:
+                event.probability = min(event.probability, sure)
+            for event in own[:1]:
+                event.probability = sure
+            found += own or guessed[:1]
+            spare += guessed if own else guessed[1:]
+        return found, spare
+
+    def _link(self, events: Sequence[WordEvent], window: Encoded, scores: Scores) -> None:
+        """Gives the events their spans and labels."""
+        slots = [(index, slot) for index, it in enumerate(events) for slot in self._layout.slots[it.type]]
+        if not slots:
+            return
+        links, labels = self.network.link(
+            window,
+            scores,
+            np.array([(*event.trigger, event.type) for event in events], np.int64),
+            np.array([(index, slot.role) for index, slot in slots], np.int64),
+        )
+        plain = [row for row, (_, slot) in enumerate(slots) if not slot.labels]
+        for row, span, _ in likely_spans(links[plain], _LIKELY_ARGUMENT):
+            index, slot = slots[plain[row]]
+            events[index].spans.setdefault(slot.name, []).append(span)
+        # The sentence as a whole has a say in each label, beside the reading from the trigger.
+        priors = None if scores.facts is None else -np.logaddexp(0, -scores.facts)
+        for row, (index, slot) in enumerate(slots):
+            answers = {label: float(labels[row, output]) for label, output in slot.labels.items()}
+            for label, fact in slot.facts.items() if priors is not None else ():
+                answers[label] += float(priors[window.sentences[events[index].trigger[0]], fact])
+            if answers:
+                _choose_label(events[index], slot, answers, links[row])
+
+    def _tells_more(
+        self, event: WordEvent, found: Sequence[WordEvent], window: Encoded, scores: Scores
+    ) -> bool:
+        """Whether it has a label that its sentence states, and that no other event there has."""
+        assert scores.facts is not None
+        sentence = window.sentences[event.trigger[0]]
+        beside = [it for it in found if it.type == event.type and window.sentences[it.trigger[0]] == sentence]
+        return any(
+            scores.facts[sentence, slot.facts[label]] > 0
+            and all(it.labels.get(slot.name) != label for it in beside)
+            for slot in self._layout.slots[event.type]
+            if (label := event.labels.get(slot.name))
+        )
+
+    def _merged(self, found: list[WordEvent], sentences: Integers) -> list[WordEvent]:
+        """Where a sentence says one thing twice, the likelier event stays and takes what the other adds."""
+        kept: dict[object, WordEvent] = {}
+        for event in sorted(found, key=lambda event: -event.probability):
+            once = self._layout.types[event.type] in self.tuning.once_a_sentence
+            # Words that overrule a default, such as the names of two other people, tell events apart.
+            slots = self._layout.slots[event.type]
+            overruled = tuple(tuple(event.spans.get(s.name, ())) for s in slots if s.argument.default)
+            first = kept.setdefault((event.claim(sentences), overruled) if once else id(event), event)
+            for name, spans in event.spans.items():
+                own = first.spans.setdefault(name, [])
+                own += [span for span in spans if not any(_overlap(span, other) for other in own)]
+        return list(kept.values())
+
+    def _event(self, found: WordEvent, clean: CleanText, bounds: Sequence[Bounds]) -> Event:
+        def span(words: Bounds) -> Span:
+            return clean.span(bounds[words[0]][0], bounds[words[1]][1])
+
+        spans = {name: [span(words) for words in listed] for name, listed in found.spans.items()}
+        labels = {
+            name: Label(label=label, span=spans[name][0] if name in spans else None)
+            for name, label in found.labels.items()
+        }
+        slope, intercept = self.tuning.calibration
+        confidence = round(_sigmoid(slope * log_odds(found.probability) + intercept), 3)
+        return self.guideline.event(
+            self._layout.types[found.type], span(found.trigger), labels, spans, confidence
+        )
+
+
+def likely_spans(scores: Floats, threshold: float) -> Iterator[tuple[int, Bounds, float]]:
+    """For each row of scores, the likely spans that do not overlap, and how likely each is.
+
+    Doubt about where a span ends is no doubt that it is there, so the best span gathers the probability of
+    those that overlap it.
+    """
+    where = np.unravel_index(np.flatnonzero(scores > _NEGLIGIBLE), scores.shape)
+    candidates = zip(scores[where].tolist(), *(axis.tolist() for axis in where), strict=True)
+    rows: dict[int, dict[Bounds, float]] = {}
+    for score, row, first, further in sorted(candidates, reverse=True):
+        chosen = rows.setdefault(row, {})
+        span = (first, first + further)
+        best = next((other for other in chosen if _overlap(span, other)), span)
+        chosen[best] = chosen.get(best, 0.0) + _sigmoid(score)
+    for row, chosen in rows.items():
+        for span, probability in chosen.items():
+            if probability >= threshold:
+                yield row, span, min(probability, 1.0)
+
+
+def best_spans(scores: Floats, starts: range, taken: Sequence[Bounds] = ()) -> Iterator[Bounds]:
+    """The spans that start at these words, best first, less those that overlap a better or a taken one."""
+    chosen = list(taken)
+    own = scores[starts.start : starts.stop]
+    for place in np.argsort(-own, axis=None).tolist():
+        first, further = divmod(place, own.shape[1])
+        if own[first, further] < _IMPOSSIBLE:
+            return
+        span = (starts[first], starts[first] + further)
+        if not any(_overlap(span, other) for other in chosen):
+            chosen.append(span)
+            yield span
+
+
+def _overlap(one: Bounds, other: Bounds) -> bool:
+    return one[0] <= other[1] and other[0] <= one[1]
+
+
+def _choose_label(event: WordEvent, slot: Slot, scores: dict[str | None, float], cue_scores: Floats) -> None:
+    label = max(scores, key=scores.__getitem__)
+    event.probability /= sum(math.exp(score - scores[label]) for score in scores.values())
+    if label is not None:
+        event.labels[slot.name] = label
+        first, further = divmod(int(cue_scores.argmax()), cue_scores.shape[1])
+        # A default holds unsaid, so it has a cue only where one is likely. Having no cue scores 0.
+        if cue_scores[first, further] > (0 if label == slot.argument.default else _NEGLIGIBLE):
+            event.spans[slot.name] = [(first, first + further)]
+
+
+def log_odds(probability: float) -> float:
+    probability = min(max(probability, 1e-3), 1 - 1e-3)
+    return math.log(probability / (1 - probability))
+
+
+def _sigmoid(score: float) -> float:
+    return 0.5 + 0.5 * math.tanh(score / 2)
