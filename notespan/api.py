@@ -17,6 +17,7 @@ from notespan.guidelines import EventGuideline, Guideline, RecordGuideline, Sche
 from notespan.llm.cache import ReplyStore
 from notespan.model import AnyResult, Note, RecordResult, Result
 from notespan.options import Options
+from notespan.parsers.notes.content import as_plain_text
 from notespan.runs.engine import MOMENT, Arrivals, Engine, make_engine, stream, with_kept_engine
 from notespan.runs.job import checked_options
 from notespan.schemas.result_types import typed_result
@@ -239,9 +240,9 @@ def _check_several(notes: object) -> None:
 def _as_note(text: object, note_id: str) -> Note:
     """A missing value in a column of texts fails alone."""
     if isinstance(text, str):
-        return Note(note_id, text)
+        return as_plain_text(Note(note_id, text))
     if isinstance(text, Note) and isinstance(text.text, str):
-        return text if isinstance(text.id, str) else replace(text, id=str(text.id))
+        return as_plain_text(text if isinstance(text.id, str) else replace(text, id=str(text.id)))
     if isinstance(text, Note):
         return Note(str(text.id), "", text.meta, f"its text is a {type(text.text).__name__}, not a str")
     return Note(note_id, "", problem=f"a note is a str or a Note, and this is a {type(text).__name__}")

@@ -11,6 +11,7 @@ from notespan.guidelines import EventGuideline, Guideline, Schema, load_guidelin
 from notespan.guidelines.base import choices
 from notespan.model import Note
 from notespan.options import Options
+from notespan.parsers.notes.content import as_plain_text
 from notespan.parsers.results import result_line
 from notespan.runs.engine import with_kept_engine
 from notespan.runs.job import checked_options
@@ -92,7 +93,9 @@ def _extract_partition(
     for batch in batches:
         ids, texts = batch.column(0).to_pylist(), batch.column(_TEXT).to_pylist()
         notes = (
-            Note(str(note_id), content or "", problem="the text is null" if content is None else None)
+            as_plain_text(
+                Note(str(note_id), content or "", problem="the text is null" if content is None else None)
+            )
             for note_id, content in zip(ids, texts, strict=True)
         )
         rows = [

@@ -13,6 +13,7 @@ from notespan.extractors.local import LocalExtractor
 from notespan.extractors.local import folder as files
 from notespan.extractors.local.decoder import Decoder
 from notespan.extractors.local.filter import FilterWeights, Passage
+from notespan.extractors.local.language import languages_of
 from notespan.extractors.local.layout import Layout
 from notespan.files import make_folder
 from notespan.guidelines import EventGuideline
@@ -80,7 +81,10 @@ def train(
         _write_parts(
             draft, encoder, network, fit_filter(taught, encoder.vocabulary, encoder.embeddings, unplaced)
         )
-        card = files.Card(fingerprint=files.fingerprint(draft), training=record, **dict(tuning))
+        languages = languages_of(result.text or "" for result in taught)
+        card = files.Card(
+            fingerprint=files.fingerprint(draft), languages=languages, training=record, **dict(tuning)
+        )
         return _validate(draft, card, guideline, held, held_sentences)
 
 

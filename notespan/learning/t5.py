@@ -16,6 +16,7 @@ from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.extractors.events.extractor import is_complete, short_examples
 from notespan.extractors.events.strategies import Labelled, Topic
 from notespan.extractors.local.folder import SCORES, TOKENIZER
+from notespan.extractors.local.language import languages_of
 from notespan.extractors.t5.extractor import T5Extractor, T5Reader
 from notespan.extractors.t5.folder import PARTS, T5Card, T5Settings
 from notespan.extractors.t5.formats import PUNCTUATION, T5Format
@@ -133,7 +134,9 @@ def train(
     with workflow.drafting(output, guideline, PARTS) as draft:
         generator.model.save_pretrained(draft)
         generator.tokenizer.save(str(draft / TOKENIZER), pretty=False)
-        workflow.write_card(draft, T5Card(fingerprint=content_digest(draft), training=record, **dict(habits)))
+        languages = languages_of(result.text or "" for result in taught)
+        card = T5Card(fingerprint=content_digest(draft), languages=languages, training=record, **dict(habits))
+        workflow.write_card(draft, card)
         scores = score(held, T5Extractor(guideline, draft, None).extract(notes))
         scores.write_csv(draft / SCORES)
     return scores

@@ -23,7 +23,8 @@ from notespan.llm.chat import Chat, Reply, Request
 from notespan.llm.session import POSTPONED, Postponed, RecordingChat, Session, Usage
 from notespan.model import AnyResult, Note
 from notespan.options import CONCURRENCY, Options
-from notespan.parsers.notes.options import SIZE_LIMIT, TOO_LARGE
+from notespan.parsers.notes.content import is_blank
+from notespan.parsers.notes.options import BLANK, OTHER_LANGUAGE, SIZE_LIMIT, TOO_LARGE
 from notespan.runs.choosing import llm_extractor, offline_extractor
 from notespan.runs.job import PATH_OPTIONS
 
@@ -146,6 +147,8 @@ def problem_with(note: Note) -> str | None:
     """Why no extractor may see the note."""
     if note.problem:
         return note.problem
+    if not note.parts and is_blank(note.text):
+        return BLANK
     try:
         size = max(len(part.text.encode()) for part in (note, *note.parts))
     except UnicodeEncodeError:
@@ -174,7 +177,11 @@ class FailureLimit:
     def watch(self, note: Note, result: AnyResult) -> None:
         if result.outcome != "failed":
             self._in_a_row = 0
-        elif result.reason not in POSTPONED and not problem_with(note):
+        elif (
+            result.reason not in POSTPONED
+            and OTHER_LANGUAGE not in str(result.reason)
+            and not problem_with(note)
+        ):
             self._in_a_row += 1
             if self._in_a_row == _FAILURES_TO_STOP:
                 raise EndpointError(f"{self._in_a_row} notes in a row failed. The last: {result.reason}.")

@@ -58,6 +58,7 @@ def test_a_trained_model_serves_extract(train, cli, tmp_path):
     (tmp_path / "model").mkdir()
     (tmp_path / "model/mine.txt").write_text("kept")
     trained = train("gold.markup", "--epochs", 25, "--overwrite")
+    assert json.loads((tmp_path / "model/model.json").read_text())["languages"] == ["en"]
     assert trained.status == 0
     assert "validation F1" in trained.err
     written = {path.name: path for path in (tmp_path / "model").iterdir()}

@@ -57,9 +57,7 @@ def test_how_a_note_was_saved_changes_only_its_offsets():
     assert gist(capitals) == [(name, words.upper(), status) for name, words, status in FOUND]
 
 
-@pytest.mark.parametrize(
-    "text", ["", " \r\n", "\ufeff", "." * 5000, "x" * 5000, "患者否认发热。" * 200, EXAM]
-)
+@pytest.mark.parametrize("text", ["", " \r\n", "\ufeff", "." * 5000, "x" * 5000, EXAM])
 def test_a_note_with_nothing_in_it_is_ok_and_empty(text):
     [result] = extract(text)
     assert (result.outcome, result.events) == ("ok", [])

@@ -190,14 +190,14 @@ def test_fhir_documents(read, server):
         ),
         {"resourceType": "Patient", "id": "007"},
         document("url", {"contentType": "text/plain", "url": server.url}),
-        document("rtf", attached(b"{}", "text/rtf")),
+        document("pdf", attached(b"%PDF-1", "application/pdf")),
         document("bad", {"data": "not base64!"}),
         document("wrong", attached(b"x"), status="entered-in-error"),
         {"resourceType": "Bundle", "entry": [{"resource": document("inner", attached(b"y"))}]},
     ]
     with pytest.warns(NotespanWarning, match="entered-in-error"):
         notes = list(read("\n".join(map(json.dumps, resources)), "DocumentReference.ndjson"))
-    assert texts(notes) == {"a": "café", "url": None, "rtf": None, "bad": None, "inner": "y"}
+    assert texts(notes) == {"a": "café", "url": None, "pdf": None, "bad": None, "inner": "y"}
     assert notes[0].meta == {
         "patient": "007",
         "date": "2024-01-02T10:00:00Z",

@@ -12,6 +12,7 @@ from notespan.extractors.forms import as_answered
 from notespan.extractors.local.decoder import Decoder
 from notespan.extractors.local.filter import SentenceFilter
 from notespan.extractors.local.folder import CARD, FILTER, GUIDELINE, Folder, ModelFolder
+from notespan.extractors.local.language import language_checked
 from notespan.extractors.local.runtime import OnnxNetwork
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.mappings import map_result
@@ -59,7 +60,8 @@ class LocalExtractor:
         # A model reads a note as it was taught to, and one of version 1 met no restored line breaks.
         clean = as_answered(note.text, relined=self._folder.card.version > 1)
         events = decoder.events(clean, self.filter.passages(clean.text))
-        return as_asked(decoder.guideline.result(note, events), self.guideline, self._mapped)
+        result = language_checked(decoder.guideline.result(note, events), self._folder.card.languages)
+        return as_asked(result, self.guideline, self._mapped)
 
 
 def sentence_filter(guideline: EventGuideline, weights: Path | None = None) -> SentenceFilter:

@@ -36,6 +36,8 @@ class Card(Tuning):
 
     version: int = FORMAT_VERSION
     fingerprint: str
+    languages: list[str] = Field(default_factory=list)
+    """Of the training notes. A note in any other fails. With none, no note does."""
     training: dict[str, str | int | float] = Field(default_factory=dict)
 
 

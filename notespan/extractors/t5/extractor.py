@@ -14,6 +14,7 @@ from notespan.extractors.events.extractor import LlmEventExtractor
 from notespan.extractors.events.strategies import EventRequest, Topic
 from notespan.extractors.local.extractor import as_asked, needs_mapping
 from notespan.extractors.local.folder import TOKENIZER, Folder
+from notespan.extractors.local.language import language_checked
 from notespan.extractors.t5.folder import CONFIG, WEIGHTS, T5Card, T5Settings
 from notespan.extractors.t5.formats import T5Format
 from notespan.extractors.t5.network import Generation, Generator, load_model
@@ -118,6 +119,7 @@ class T5Extractor:
     def __init__(self, guideline: EventGuideline, path: Path, type_names: Sequence[str] | None) -> None:
         folder = Folder(path, T5Card)
         self.fingerprint = folder.card.fingerprint
+        self._languages = folder.card.languages
         self._guideline = guideline
         self._type_names = list(type_names) if type_names else None
         self._mapped = needs_mapping(folder, guideline)
@@ -133,7 +135,7 @@ class T5Extractor:
         return list(map(self._as_asked, self._reader.read(notes)))
 
     def _as_asked(self, result: Result) -> Result:
-        result = as_asked(result, self._guideline, self._mapped)
+        result = as_asked(language_checked(result, self._languages), self._guideline, self._mapped)
         if self._type_names:
             result.events = [event for event in result.events if event.type in self._type_names]
             result.types = self._type_names

@@ -29,4 +29,5 @@ class T5Card(T5Settings):
     version: int = FORMAT_VERSION
     method: Literal["t5"] = "t5"
     fingerprint: str
+    languages: list[str] = Field(default_factory=list)
     training: dict[str, str | int | float] = Field(default_factory=dict)

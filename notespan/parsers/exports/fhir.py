@@ -26,7 +26,7 @@ _CATEGORIES = "http://terminology.hl7.org/CodeSystem/observation-category"
 _US_CORE_CATEGORIES = "http://hl7.org/fhir/us/core/CodeSystem/us-core-category"
 _DOMAINS = "http://hl7.org/fhir/us/sdoh-clinicalcare/CodeSystem/SDOHCC-CodeSystemTemporaryCodes"
 _ID = re.compile(r"(?!\.+$)[A-Za-z0-9.-]{1,64}")
-_DOCUMENT = re.compile(r"DocumentReference/[A-Za-z0-9.-]{1,64}")
+_DOCUMENT = re.compile(r"(DocumentReference|DiagnosticReport)/[A-Za-z0-9.-]{1,64}")
 _SPACES = re.compile(r"[\s\x00-\x1f]+")
 _LONGEST_QUOTE = 500
 
@@ -81,8 +81,9 @@ def _context(result: Result) -> Json:
     with suppress(ValueError):
         if moment := parse_date(meta.get(DATE, "")):
             context["effectiveDateTime"] = moment.date().isoformat()  # A time would need its zone.
-    if _DOCUMENT.fullmatch(meta.get(REFERENCE, "")):
-        context["derivedFrom"] = [{"reference": meta[REFERENCE]}]
+    if found := _DOCUMENT.fullmatch(meta.get(REFERENCE, "")):
+        # R4 lets no Observation be derived from a report, which can only be named.
+        context["derivedFrom"] = [{"reference" if found[1] == "DocumentReference" else "display": found[0]}]
     elif note_id := _string(meta.get(SOURCE_ID, result.id)):
         context["derivedFrom"] = [{"type": "DocumentReference", "identifier": {"value": note_id}}]
     return context
@@ -91,8 +92,8 @@ def _context(result: Result) -> Json:
 def _patient(patient: str) -> Json:
     if _ID.fullmatch(patient.removeprefix("Patient/")):
         return {"reference": f"Patient/{patient.removeprefix('Patient/')}"}
-    if patient.startswith("urn:uuid:"):
-        return {"reference": patient}
+    if patient.startswith(("urn:uuid:", "urn:oid:")):  # As a reference, it means nothing outside its Bundle.
+        return {"type": "Patient", "identifier": {"system": "urn:ietf:rfc:3986", "value": patient}}
     return {"type": "Patient", "identifier": {"value": patient}}
 
 

@@ -16,11 +16,11 @@ if TYPE_CHECKING:
 
 __all__ = ["DATE", "PATIENT", "SIZE_LIMIT", "SOURCE_ID", "ReadOptions", "read_notes"]
 
-_NOT_TEXT = (".xls", ".xlsm", ".xlsb", ".ods", ".docx", ".doc", ".rtf", ".pdf", ".zip", ".tar", ".tgz")
+_NOT_TEXT = (".xls", ".xlsm", ".xlsb", ".ods", ".docx", ".doc", ".pdf", ".zip", ".tar", ".tgz")
 
 
 def read_notes(source: str | PathLike[str], **reading: Unpack[ReadOptions]) -> Iterator[Note]:
-    """The notes of a folder of `.txt` files, one such file, a table, a FHIR export, or "-" for stdin.
+    """The notes of a folder of text, RTF or HTML files, one file, a table, a FHIR export, or "-" for stdin.
 
     They come one at a time, each with an id of its own. A note that cannot be read has its `problem` set.
     A fault of the source as a whole is raised by this call.
@@ -46,7 +46,7 @@ def read_notes(source: str | PathLike[str], **reading: Unpack[ReadOptions]) -> I
         return with_unique_ids(folder_notes(path, encoding))
     if path.suffix.lower() in _NOT_TEXT:
         raise InputError(
-            f"{path}: {path.suffix} files are not read. Give .txt files, or a table as .xlsx or CSV UTF-8."
+            f"{path}: {path.suffix} files are not read. Give text, RTF or HTML, or a table as .xlsx or CSV."
         )
     if is_table(path) or table_options:
         return with_unique_ids(table_notes(path, reading))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.model import Note
+from notespan.parsers.notes.content import as_plain_text
 from notespan.parsers.notes.from_fhir import fhir_notes
 from notespan.parsers.notes.ids import Placed
 from notespan.parsers.notes.numbered_rows import joined, last_rows_of_scattered
@@ -28,6 +29,7 @@ TIME_NAMES = ("note_datetime", "charttime", "datetime")
 DATE_NAMES = ("note_date", "chartdate", "contact_date", "date")
 
 _LIKE_AN_ID = re.compile(r"(?=.*\d)[\w./:-]{1,64}")
+_DIGITS = re.compile(r"\d+")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
@@ -39,21 +41,21 @@ def table_notes(path: Path, reading: ReadOptions) -> Iterator[Placed]:
     layout = _NoteColumns(table, head, reading)
     rows: Iterable[TableRow] = chain(head, table)
     if not layout.line:
-        return (_unless_null(row.place, layout.note(row, number)) for number, row in enumerate(rows, 1))
+        return (_readable(row.place, layout.note(row, number)) for number, row in enumerate(rows, 1))
     if is_stored(path):
         first_pass: Iterable[TableRow] = _open(path, reading)
     else:
         rows = first_pass = list(rows)  # A pipe cannot be read twice.
     scattered = last_rows_of_scattered(layout.id_of(row, number) for number, row in enumerate(first_pass, 1))
     parts = ((row.place, layout.note(row, number), row[layout.line]) for number, row in enumerate(rows, 1))
-    return starmap(_unless_null, joined(parts, scattered))
+    return starmap(_readable, joined(parts, scattered))
 
 
-def _unless_null(place: str, note: Note) -> Placed:
+def _readable(place: str, note: Note) -> Placed:
     """A text that was lost must not pass for one with nothing in it, and CSV cannot tell the two apart."""
     if not note.problem and note.text in NO_TEXT:
         note = replace(note, text="", problem=f"{place}: this row's text is empty or null.")
-    return place, note
+    return place, as_plain_text(note, place)
 
 
 def _open(path: Path, reading: ReadOptions) -> Table:
@@ -65,12 +67,6 @@ def patient_column(table: Table, given: str | None, option: str | None) -> str |
     if given:
         return table.column(given, option=option)
     return table.find(*PATIENT_NAMES, option=option) or table.find(*OTHER_PATIENT_NAMES, option=option)
-
-
-def lost_to_a_formula(text: str) -> str | None:
-    """A note that starts with - or = does not survive being opened in a spreadsheet."""
-    lost = text in ("#NAME?", "#VALUE!", "#REF!")
-    return f"a spreadsheet took this note for a formula, and left {text}. Export it again." if lost else None
 
 
 class _NoteColumns:
@@ -104,6 +100,9 @@ class _NoteColumns:
     def _check(self, table: Table, head: Sequence[TableRow], sound: Sequence[TableRow]) -> None:
         if not head:
             raise InputError(f"{table.name}: this table has a header, and no notes below it.")
+        first = table.columns[0]
+        if _DIGITS.search(first) and _DIGITS.sub("0", first) == _DIGITS.sub("0", head[0][first]):
+            raise InputError(f"{table.name}: the first row looks like those below it. Add a header row.")
         if self.id == self.text:
             raise UsageError(f"{table.name}: {self.id} cannot be both the id and the text. {table.listing}")
         if self.line and not self.id:
@@ -133,7 +132,6 @@ class _NoteColumns:
             problem = f"this row has no {self.text}."
         elif not problem and len(text) > SIZE_LIMIT // 4 and len(text.encode()) > SIZE_LIMIT:
             problem = TOO_LARGE
-        problem = problem or lost_to_a_formula(text)
         meta = {PATIENT: self._name(row, self.patient)}
         try:
             meta[DATE] = self._date(row)

@@ -1,4 +1,4 @@
-"""What the readers of notes share: their options, the size limit and the names in a note's `meta`."""
+"""What the readers of notes share: their options, the names in a note's `meta`, and why a note fails."""
 
 from collections.abc import Sequence
 from typing import TypedDict
@@ -12,10 +12,14 @@ SOURCE_ID = "source_id"
 """The id in the input, where that was a duplicate and the note was given another."""
 REFERENCE = "reference"
 """The FHIR resource that the note came from."""
+REPLACES = "replaces"
+"""The references of the documents that this one corrects, with spaces between them."""
 
 SIZE_LIMIT = 10_000_000
 """In bytes."""
 TOO_LARGE = f"this note is over the limit of {SIZE_LIMIT // 10**6} MB. Split it."
+BLANK = "this note is blank. If it had a text, export it again."
+OTHER_LANGUAGE = "not in a language that the model was trained on"
 
 
 class ReadOptions(TypedDict, total=False):

@@ -13,13 +13,13 @@ from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.guidelines import RecordGuideline
 from notespan.model import Note
 from notespan.parsers.notes import PATIENT, ReadOptions, read_notes
+from notespan.parsers.notes.content import as_plain_text
 from notespan.parsers.notes.from_table import (
     DATE_NAMES,
     ID_NAMES,
     NO_TEXT,
     TEXT_NAMES,
     TIME_NAMES,
-    lost_to_a_formula,
     patient_column,
 )
 from notespan.parsers.tables import DateOrder, Table, TableRow, parse_date, read_rows
@@ -241,9 +241,8 @@ def _row_stay(
     notes, meta = [], dict[str, str]()
     for note_id, (row, columns) in zip(ids, rows, strict=True):
         kind = ": ".join(dict.fromkeys(filter(None, (_cell(row, column) for column in columns.types))))
-        lost = lost_to_a_formula(row[columns.text])
         text = "" if row[columns.text] in NO_TEXT else row[columns.text]
-        note = Note(note_id, text, problem=lost and f"{row.place}: {lost}")
+        note = as_plain_text(Note(note_id, text), row.place)
         notes.append(timed_note(note, kind, row.date(columns.time(row), order)))
         given = {PATIENT: _name(row, columns.patient)} | {name: _cell(row, name) for name in columns.kept}
         for name, cell in given.items():
