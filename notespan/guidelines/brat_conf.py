@@ -2,17 +2,19 @@
 
 import re
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import cycle
+from itertools import chain, cycle
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from notespan.errors import GuidelineError, NotespanWarning, where
 from notespan.files import read_text
+from notespan.guidelines.base import Mistake
 from notespan.guidelines.events import Argument, EventGuideline, EventType, LabelDefinition
+from notespan.guidelines.limits import Size, check_classes
 from notespan.guidelines.names import BINARY_LABEL, brat_names, camel_case, spell_argument
 from notespan.model import ArgumentSpelling
 
@@ -76,9 +78,14 @@ class Conf:
 
     def expand(self, types: Iterable[str]) -> list[str]:
         """The types themselves, in place of `<ENTITY>`, `<EVENT>` and `<ANY>`."""
-        groups: dict[str, Iterable[str]] = dict.fromkeys([*_BUILT_IN_TYPES, *self.headings], ())
-        groups |= {"<ENTITY>": self.entities, "<EVENT>": self.events, "<ANY>": [*self.entities, *self.events]}
-        return list(dict.fromkeys(member for name in types for member in groups.get(name, [name])))
+        groups: dict[str, Iterable[str]] = dict.fromkeys(_BUILT_IN_TYPES, ())
+        groups |= {
+            "<ENTITY>": self.entities,
+            "<EVENT>": self.events,
+            "<ANY>": chain(self.entities, self.events),
+        }
+        named = (name for name in types if name not in self.headings)
+        return list(dict.fromkeys(member for name in named for member in groups.get(name, [name])))
 
     def annotation_text(self) -> str:
         events = {
@@ -132,6 +139,7 @@ def read_conf(path: Path) -> Conf:
 class _ConfReader:
     def __init__(self) -> None:
         self.conf = Conf()
+        self._size = Size()
         self._section = ""
         self._macros: dict[str, str] = {}
         self._parents: list[tuple[int, dict[str, Role]]] = []
@@ -158,7 +166,13 @@ class _ConfReader:
             raise ValueError("a type's name may hold only letters, digits, - and _. Rename it.")
 
     def _substitute(self, text: str) -> str:
-        return re.sub(r"<[\w-]+>", lambda name: self._macros.get(name[0], name[0]), text)
+        def expansion(name: re.Match[str]) -> str:
+            self._size.add(1, len(words := self._macros.get(name[0], name[0])))
+            return words
+
+        whole = re.sub(r"<[\w-]+>", expansion, text)
+        self._size.add(1 + whole.count("|") + whole.count(","))
+        return whole
 
     def _roles(self, written: str, depth: int) -> dict[str, Role]:
         while self._parents and self._parents[-1][0] >= depth:
@@ -170,6 +184,7 @@ class _ConfReader:
                     raise ValueError(
                         "<INHERIT> needs a parent. Indent this line below the type it inherits from."
                     )
+                self._size.add(sum(len(role.types) + 1 for role in self._parents[-1][1].values()))
                 roles |= self._parents[-1][1]
             elif not (role := _ROLE.fullmatch(item)) or re.search(r"\s\S+:", role["types"]):
                 raise ValueError(
@@ -202,6 +217,7 @@ class _ConfReader:
             values = roles.get("Value", Role()).types
             if any(re.search(r"[\s{}#=:]", value) for value in values):
                 raise ValueError("an attribute's values cannot hold spaces or any of { } # = : Rename them.")
+            self._size.add(len(roles["Arg"].types) * len(values))
             for owner in roles["Arg"].types:
                 self.conf.add_attribute(name, owner, values)
 
@@ -232,9 +248,11 @@ def guideline_conf(guideline: EventGuideline) -> Conf:
 
 def read_conf_guideline(path: Path) -> EventGuideline:
     """Its events, and as entities the types that are no event's argument. Warns once of all that is left."""
-    translation = _Translation(read_conf(path))
     try:
+        translation = _Translation(read_conf(path))
         events = translation.event_types()
+    except Mistake as mistake:
+        raise GuidelineError(f"{path}: {mistake}") from None
     except ValidationError as error:
         name = error.errors()[0]["msg"].removeprefix("Value error, ").partition(". ")[0]
         raise GuidelineError(f"{path}: {name}. Use only letters, digits, - and _ in names.") from None
@@ -249,22 +267,35 @@ def read_conf_guideline(path: Path) -> EventGuideline:
 
 class _Translation:
     def __init__(self, conf: Conf) -> None:
-        self._conf = conf
+        self._conf, self._size = conf, Size()
         self._argument_types: set[str] = set()
         self._attributes: dict[str, list[str]] = defaultdict(list)
         for name, attribute in sorted(conf.attributes.items(), key=lambda item: not item[1].values):
             for owner in conf.expand(attribute.owners):
+                self._size.add(1)
                 self._attributes[owner].append(name)
         self.left_out: dict[str, dict[str, None]] = defaultdict(dict)
         """The names of what cannot be extracted, by kind."""
         for name in conf.relations:
             self.left_out["relations"][name] = None
 
+    def _measure(self) -> None:
+        """`<ANY>` in a role stands for every type, each with all the values of its attributes."""
+        for type_name in self._conf.expand(["<ANY>"]):
+            roles = self._conf.events.get(type_name, {}).values()
+            for owner in chain([type_name], (it for role in roles for it in self._conf.expand(role.types))):
+                self._size.add(1, len(owner))
+                for name in self._attributes[owner]:
+                    values = self._conf.attributes[name].values
+                    self._size.add(1 + len(values), len(name) + sum(map(len, values)))
+
     def event_types(self) -> dict[str, EventType]:
+        self._measure()
         types = {name: self._event_type(name, roles) for name, roles in self._conf.events.items()}
         for name in self._conf.entities:
             if name not in self._argument_types and name not in types:
                 types[name] = self._event_type(name, {})
+        check_classes(len(types), "event types", "events")
         used = {a for owner in (*types, *self._argument_types) for a in self._attributes[owner]}
         for name in self._conf.attributes:
             if name not in used:
@@ -275,7 +306,7 @@ class _Translation:
         entity = type_name not in self._conf.events
         arguments: dict[str, Argument] = {}
         choices = {name: self._conf.expand(role.types) for name, role in roles.items()}
-        all_choices = [span_type for span_types in choices.values() for span_type in span_types]
+        uses = Counter(span_type for span_types in choices.values() for span_type in span_types)
         for name, role in roles.items():
             for span_type in choices[name]:
                 if span_type in self._conf.events:
@@ -285,7 +316,7 @@ class _Translation:
                 only = len(choices[name]) == 1
                 # A type that fills several roles cannot give its name to any of them.
                 by_role = name if only else f"{name}_{span_type}"
-                wish = by_role if all_choices.count(span_type) > 1 else ""
+                wish = by_role if uses[span_type] > 1 else ""
                 self._add_role(arguments, wish, ArgumentSpelling(type=span_type, role=name), role, only)
         for attribute in self._attributes[type_name]:
             self._add(arguments, "", ArgumentSpelling(on="trigger" if entity else "event"), attribute)

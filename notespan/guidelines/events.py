@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from notespan.errors import UsageError
 from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Name, Part, choices
 from notespan.guidelines.codes import CodeRule
+from notespan.guidelines.limits import check_classes
 from notespan.guidelines.markup import Mention, parse_markup
 from notespan.guidelines.names import RESERVED, argument_name
 from notespan.model import ArgumentSpelling, Event, EventSpelling, Label, Note, Result, Span
@@ -98,6 +99,11 @@ class EventGuideline(BaseGuideline):
     """The FHIR category of its Observations, such as social-history."""
     codes: dict[str, list[CodeRule]] = Field(default_factory=dict)
     """By event type."""
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        check_classes(len(self.events), "event types", "events")
+        return self
 
     @model_validator(mode="after")
     def _check_examples(self) -> Self:

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from notespan.errors import GuidelineError
 from notespan.guidelines.base import Mistake
+from notespan.guidelines.limits import Size
 from notespan.guidelines.records import RecordGuideline
 
 Json = dict[str, Any]
@@ -35,6 +36,10 @@ def schema_guideline(schema: Any, name: str, origin: str) -> RecordGuideline:
     try:
         if not isinstance(schema, dict):
             raise Mistake("not a JSON Schema, which is one object with `properties`.")
+        _measure(schema, Size())
+        _measure(
+            {key: it for key, it in schema.items() if key not in ("$defs", "definitions")}, Size(), schema
+        )
         validator_for(schema, default=Draft202012Validator).check_schema(schema)
         root = _field(schema, schema, (), ())
         if "fields" not in root or root.get("list"):
@@ -49,6 +54,20 @@ def schema_guideline(schema: Any, name: str, origin: str) -> RecordGuideline:
         first = error.errors()[0]
         path, problem = first["loc"], first["msg"].removeprefix("Value error, ")
     raise GuidelineError(": ".join(filter(None, [origin, ".".join(map(str, path)), problem])))
+
+
+def _measure(
+    node: Any, size: Size, root: Json | None = None, level: int = 0, followed: tuple[str, ...] = ()
+) -> None:
+    """Count a node as it is written or, given the `root`, with each reference written out."""
+    size.add(1, len(node) if isinstance(node, str) else 0, level)
+    for inner in (
+        (*node, *node.values()) if isinstance(node, dict) else node if isinstance(node, list) else ()
+    ):
+        _measure(inner, size, root, level + 1, followed)
+    reference = node.get("$ref") if root and isinstance(node, dict) else None
+    if root and isinstance(reference, str) and reference not in followed:
+        _measure(_target(reference, root), size, root, level + 1, (*followed, reference))
 
 
 def _field(node: Json | bool, root: Json, path: tuple[str, ...], followed: tuple[str, ...]) -> Json:
@@ -103,7 +122,9 @@ def _resolved(
     if reference := node.get("$ref"):
         if reference in followed:
             raise Mistake("this refers to itself, and a reply cannot nest without end. Flatten it.", *path)
-        parts.append(_target(reference, root, path))
+        if (target := _target(reference, root)) is None:
+            raise Mistake(f"{reference} is not in this schema. Copy that definition into `$defs`.", *path)
+        parts.append(target)
         followed = (*followed, reference)
     options = [it for it in node.get("anyOf") or node.get("oneOf") or () if it.get("type") != "null"]
     if len(options) > 1:
@@ -140,12 +161,10 @@ def _one_of(options: list[Json], path: tuple[str, ...]) -> Json:
     return {"type": [it["type"] if isinstance(it.get("type"), str) else "string" for it in options]}
 
 
-def _target(reference: str, root: Json, path: tuple[str, ...]) -> Any:
+def _target(reference: str, root: Json) -> Any:
     """Only within the file: a guideline never makes us fetch anything."""
     start, *steps = reference.split("/")
     node: Any = root if start == "#" else None
     for step in steps:
         node = node.get(step.replace("~1", "/").replace("~0", "~")) if isinstance(node, dict) else None
-    if node is None:
-        raise Mistake(f"{reference} is not in this schema. Copy that definition into `$defs`.", *path)
     return node

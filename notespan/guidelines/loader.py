@@ -14,6 +14,7 @@ from notespan.files import read_text
 from notespan.guidelines.base import Mistake, choices
 from notespan.guidelines.brat_conf import read_conf_guideline
 from notespan.guidelines.events import EventGuideline
+from notespan.guidelines.limits import MOST_CHARACTERS, TOO_DEEP
 from notespan.guidelines.mappings import check_mapping
 from notespan.guidelines.records import RecordGuideline
 from notespan.guidelines.yaml_file import YamlFile
@@ -35,6 +36,10 @@ def load_guideline(schema: Schema) -> Guideline:
         if path.suffix or len(path.parts) > 1:
             raise GuidelineError(f"{path}: no such guideline file.")
         raise GuidelineError(f"{choices('guideline', str(schema), BUILT_IN)} Or give the path of a file.")
+    if path.stat().st_size > MOST_CHARACTERS:
+        raise GuidelineError(
+            f"{path}: a guideline has at most {MOST_CHARACTERS:,} bytes. Shorten or split it."
+        )
     return _load_file(path, path.resolve(), path.read_bytes())
 
 
@@ -77,13 +82,19 @@ def _read_json(path: Path) -> Any:
         return json.loads(read_text(path).removeprefix("\ufeff"))
     except json.JSONDecodeError as error:
         raise GuidelineError(f"{where(path, error.lineno)}: not valid JSON ({error.msg}).") from None
+    except RecursionError:
+        raise GuidelineError(f"{path}: {TOO_DEEP}") from None
 
 
 @cache
 def _load_class(model: type[BaseModel]) -> RecordGuideline:
     if not issubclass(model, BaseModel):
         raise GuidelineError(f"{model.__name__} is not a Pydantic model. Derive it from pydantic.BaseModel.")
-    return _from_schema(model.model_json_schema(), model.__name__, model.__name__)
+    try:
+        schema = model.model_json_schema()
+    except RecursionError:
+        raise GuidelineError(f"{model.__name__}: {TOO_DEEP}") from None
+    return _from_schema(schema, model.__name__, model.__name__)
 
 
 def _from_schema(schema: Any, name: str, origin: str) -> RecordGuideline:

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from notespan.guidelines.base import Mistake, choices
+from notespan.guidelines.limits import MOST_LEVELS, TOO_DEEP
 from notespan.model import Label, Span
 
 _TOKEN = re.compile(r"\\(?P<escaped>[{}|\\])|(?P<open>\{)|\|(?P<tags>[^{}|]*)\}|(?P<stray>\})|[^{}|\\]+|.")
@@ -64,6 +65,8 @@ def _strip_marks(markup: str) -> tuple[str, list[_Tag]]:
     for token in _TOKEN.finditer(markup):
         if token["open"]:
             opened.append(len(text))
+            if len(opened) > MOST_LEVELS:
+                raise Mistake(TOO_DEEP)
         elif token["tags"] and opened:
             start = opened.pop()
             if not (text[start:].strip() and token["tags"].strip()):

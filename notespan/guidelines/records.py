@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Part, choices
+from notespan.guidelines.limits import check_classes
 from notespan.model import Evidence, FieldPath, Leaf, Node, Note, Record, RecordResult, Scalar, Source
 from notespan.text import statements
 
@@ -173,6 +174,7 @@ class RecordGuideline(BaseGuideline):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        check_classes(_groups(self.fields), "groups of fields", "fields")
         _check_stages(self)
         self.worked_examples  # noqa: B018
         return self
@@ -225,6 +227,10 @@ class RecordGuideline(BaseGuideline):
             if isinstance(name, str):
                 along.append((name, (along[-1][1].fields if along else self.fields)[name]))
         return along
+
+
+def _groups(fields: Fields) -> int:
+    return sum(1 + _groups(field.fields) for field in fields.values() if field.fields)
 
 
 def _check_stages(guideline: RecordGuideline) -> None:

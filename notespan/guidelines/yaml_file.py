@@ -1,4 +1,7 @@
-"""Reading a guideline's YAML so that every error has a line."""
+"""Reading a guideline's YAML so that every error has a line.
+
+Every command waits for this, so it uses PyYAML's C parser. Only `editing` loads the slower ruamel.yaml.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,9 +14,13 @@ from pydantic_core import ErrorDetails
 from notespan.errors import GuidelineError, where
 from notespan.files import read_text
 from notespan.guidelines.base import BaseGuideline, Mistake
+from notespan.guidelines.limits import Size
 
 GuidelineT = TypeVar("GuidelineT", bound=BaseGuideline)
 
+MERGE = "<<"
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_MOST_PROBLEMS = 20
 _QUOTE_IT = "Put text that holds `: ` or starts with `{` in quotes, or under `|`."
 _FIXES = {
     "missing": "this is missing. Add it.",
@@ -33,8 +40,10 @@ class YamlFile:
     def __init__(self, path: Path, text: str | None = None) -> None:
         """`text` stands in for what the file holds."""
         self.path = path
+        text = text or read_text(path)
         try:
-            self._root = yaml.compose(text or read_text(path), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+            _measure(text, path)
+            self._root = yaml.compose(text, _LOADER)
         except yaml.YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             raise GuidelineError(
@@ -45,13 +54,13 @@ class YamlFile:
             raise GuidelineError(
                 f"{where(path, 1)}: not a guideline. Start with `version: 1`, and `events:` or `fields:`."
             )
-        self.content: dict[str, Any] = self._value(self._root, ())
+        self.content: dict[str, Any] = self._value(self._root)
 
     def validate(self, kind: type[GuidelineT]) -> GuidelineT:
         try:
             return kind.model_validate({"name": self.path.stem, **self.content})
         except ValidationError as error:
-            problems = dict.fromkeys(self._explain(details) for details in error.errors())
+            problems = dict.fromkeys(self._explain(details) for details in error.errors()[:_MOST_PROBLEMS])
         raise GuidelineError("\n".join(problems))
 
     def _explain(self, details: ErrorDetails) -> str:
@@ -73,14 +82,11 @@ class YamlFile:
         names = ".".join(key for key in keys if isinstance(key, str))
         return f"{where(self.path, line + 1)}: {names}: {problem}"
 
-    def _value(self, node: yaml.Node, parents: tuple[yaml.Node, ...]) -> Any:
-        if node in parents:
-            raise self._error(node, "this entry refers to itself. Remove the alias.")
+    def _value(self, node: yaml.Node) -> Any:
         if isinstance(node, yaml.MappingNode):
-            entries = self._entries(node).items()
-            return {key: self._value(value, (*parents, node)) for key, (_, value) in entries}
+            return {key: self._value(value) for key, (_, value) in self._entries(node).items()}
         if isinstance(node, yaml.SequenceNode):
-            return [self._value(item, (*parents, node)) for item in node.value]
+            return [self._value(item) for item in node.value]
         return node.value
 
     def _entries(self, node: yaml.MappingNode) -> dict[str, tuple[yaml.Node, yaml.Node]]:
@@ -92,7 +98,7 @@ class YamlFile:
             if key.value in written:
                 raise self._error(key, f"{key.value!r} stands twice. Remove or rename one.")
             written.add(key.value)
-            if key.value == "<<" and isinstance(value, yaml.MappingNode) and value is not node:
+            if key.value == MERGE and isinstance(value, yaml.MappingNode):
                 entries |= {name: pair for name, pair in self._entries(value).items() if name not in written}
             else:
                 entries[key.value] = (key, value)
@@ -100,3 +106,35 @@ class YamlFile:
 
     def _error(self, node: yaml.Node, problem: str) -> GuidelineError:
         return GuidelineError(f"{where(self.path, node.start_mark.line + 1)}: {problem}")
+
+
+def _measure(text: str, path: Path) -> None:
+    """Refuse what is past the limits from the parser's events, before anything is built."""
+    events, size = yaml.parse(text, _LOADER), Size()
+    anchored: dict[str, tuple[int, int, int] | None] = {}
+    line = 0
+
+    def height(event: Any, level: int) -> int:
+        """Count the node that starts with this event. Returns how many levels it holds."""
+        nonlocal line
+        line = event.start_mark.line + 1
+        if isinstance(event, yaml.AliasEvent):
+            if not (target := anchored.get(str(event.anchor), (0, 0, 0))):
+                raise Mistake("this entry refers to itself. Remove the alias.")
+            size.add(target[0], target[1], level + target[2])
+            return target[2]
+        entries, characters, levels = size.entries, size.characters, 0
+        size.add(1, len(getattr(event, "value", "")), level)
+        anchored[event.anchor] = None
+        if isinstance(event, yaml.CollectionStartEvent):
+            while not isinstance(inner := next(events), yaml.CollectionEndEvent):
+                levels = max(levels, 1 + height(inner, level + 1))
+        anchored[event.anchor] = size.entries - entries, size.characters - characters, levels
+        return levels
+
+    try:
+        for event in events:
+            if isinstance(event, yaml.NodeEvent):
+                height(event, 0)
+    except Mistake as mistake:
+        raise GuidelineError(f"{where(path, line)}: {mistake}") from None

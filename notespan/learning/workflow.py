@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-import yaml
 from pydantic import BaseModel
 
 from notespan.errors import InputError, NotespanWarning, UsageError
@@ -18,6 +17,7 @@ from notespan.extractors.local import folder as files
 from notespan.extractors.t5 import folder as generator_files
 from notespan.files import make_folder, refuse_existing, replacing
 from notespan.guidelines import EventGuideline
+from notespan.guidelines.editing import guideline_yaml
 from notespan.model import Note, Result
 from notespan.parsers.gold import read_gold
 from notespan.text import CleanText
@@ -96,8 +96,7 @@ def drafting(output: Path, guideline: EventGuideline, parts: Sequence[str]) -> I
     make_folder(output)
     with tempfile.TemporaryDirectory(dir=output, suffix=".part") as name:
         draft = Path(name)
-        content = guideline.model_dump(mode="json", by_alias=True, exclude_defaults=True)
-        (draft / files.GUIDELINE).write_bytes(yaml.safe_dump(content, sort_keys=False, encoding="utf-8"))
+        (draft / files.GUIDELINE).write_bytes(guideline_yaml(guideline).encode())
         yield draft
         if (output / files.CARD).exists():
             earlier = generator_files.PARTS if files.holds_generator(output) else files.PARTS

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import yaml
+from ruamel.yaml import CommentedMap, CommentedSeq
 
 from notespan.authoring.draft.questions import Kind
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.base import FORMAT_VERSION
+from notespan.guidelines.editing import folded, to_yaml
 from notespan.text import printable_line
 
 _SEPARATORS = re.compile(r"[\s_/,]+|(?<=[^\W\d])-(?=[^\W\d])")
@@ -108,65 +109,57 @@ def _copy_parts(entry: DraftEntry, content: dict[str, Any], levels: tuple[str, .
 
 
 def draft_yaml(draft: Draft, name: str, model: str) -> str:
-    head = {"version": FORMAT_VERSION, "name": name, "description": draft.description}
+    head = {"version": FORMAT_VERSION, "name": name, "description": folded(draft.description)}
+    rules = CommentedSeq(folded(rule.wording) for rule in draft.rules)
+    for number, rule in enumerate(draft.rules):
+        _cite(rules, number, [rule], 2)
     blocks = [
         _comment(
             f"Drafted from {draft.origin} by {model}. The definitions are the model's words. Check each"
             " against the guideline's own, which are in the comment over it."
         ),
         _listed("Parts of the guideline that are missing from this draft:", draft.unread),
-        _dumped({key: value for key, value in head.items() if value}),
-        _rules(draft.rules),
-        [f"{draft.root.holds}:", *_parts(draft.root, 2, spaced=True)],
+        to_yaml({key: value for key, value in head.items() if value}),
+        to_yaml({"rules": rules}) if rules else "",
+        to_yaml({draft.root.holds: _parts(draft.root, 2)}),
         _listed("Not placed in this draft. Add whatever belongs in it:", draft.unused),
     ]
-    return "\n\n".join(filter(None, map("\n".join, blocks))) + "\n"
+    return "\n".join(filter(None, blocks))
 
 
-def _rules(rules: list[Sourced]) -> Iterator[str]:
-    if rules:
-        yield "rules:"
-    for rule in rules:
-        yield from _passages([rule], 2)
-        yield from _dumped([rule.wording], 2)
-
-
-def _parts(holder: DraftEntry, indent: int, spaced: bool = False) -> Iterator[str]:
-    for number, entry in enumerate(holder.parts.values()):
-        if spaced and number:
-            yield ""
-        yield from _passages(entry.definitions, indent)
-        wordings = [entry.settings.get("definition"), *(it.wording for it in entry.definitions)]
-        definition = " ".join(filter(None, wordings))
-        keys = entry.settings | ({"definition": definition} if definition else {})
-        if not entry.parts and keys.keys() <= {"definition"}:
-            yield from _dumped({entry.name: keys.get("definition", "")}, indent)
-            continue
-        yield _dumped({entry.name: None}, indent)[0].removesuffix(" null")
-        if keys:
-            yield from _dumped(dict(sorted(keys.items(), key=lambda it: it[0] != "definition")), indent + 2)
+def _parts(holder: DraftEntry, indent: int) -> CommentedMap:
+    parts = CommentedMap()
+    for name, entry in holder.parts.items():
+        if parts and not holder.name:
+            parts.yaml_set_comment_before_after_key(name, "\n")
+        _cite(parts, name, entry.definitions, indent)
+        settings = dict(entry.settings)
+        wordings = [settings.pop("definition", ""), *(it.wording for it in entry.definitions)]
+        definition = folded(" ".join(filter(None, wordings)))
         if entry.parts:
-            yield f"{' ' * (indent + 2)}{entry.holds}:"
-            yield from _parts(entry, indent + 4)
+            settings[entry.holds] = _parts(entry, indent + 4)
+        parts[name] = (
+            ({"definition": definition} if definition else {}) | settings if settings else definition
+        )
+    return parts
 
 
-def _passages(definitions: Iterable[Sourced], indent: int) -> Iterator[str]:
-    for passage in dict.fromkeys(it.passage for it in definitions):
-        yield from _comment(f'{passage.place}: "{passage.text}"', indent)
+def _cite(
+    holder: CommentedMap | CommentedSeq, key: str | int, definitions: Iterable[Sourced], indent: int
+) -> None:
+    for place, text in dict.fromkeys(it.passage for it in definitions):
+        lines = textwrap.wrap(printable_line(f'{place}: "{text}"'), _WIDTH - indent - 2)
+        holder.yaml_set_comment_before_after_key(key, "\n".join(lines), indent)
 
 
-def _listed(title: str, items: list[Unused]) -> Iterator[str]:
-    if items:
-        yield f"# {title}"
-    for place, what, why, wording in items:
-        yield from _comment(f"- {place}: {what}: {why}." + (f' "{wording}"' if wording else ""), hang="  ")
+def _listed(title: str, items: list[Unused]) -> str:
+    lines = [
+        f"- {it.place}: {it.what}: {it.why}." + (f' "{it.wording}"' if it.wording else "") for it in items
+    ]
+    return _comment(title) + "".join(_comment(line, hang="  ") for line in lines) if lines else ""
 
 
-def _comment(text: str, indent: int = 0, hang: str = "") -> list[str]:
-    start = f"{' ' * indent}# "
-    return textwrap.wrap(printable_line(text), _WIDTH, initial_indent=start, subsequent_indent=start + hang)
-
-
-def _dumped(content: Any, indent: int = 0) -> list[str]:
-    text = yaml.safe_dump(content, allow_unicode=True, sort_keys=False, width=_WIDTH - 10 - indent)
-    return [f"{' ' * indent}{line}" for line in text.splitlines()]
+def _comment(text: str, hang: str = "") -> str:
+    return (
+        textwrap.fill(printable_line(text), _WIDTH, initial_indent="# ", subsequent_indent=f"# {hang}") + "\n"
+    )
