@@ -201,6 +201,8 @@ def _put(mapping: CommentedMap, key: str, value: Any, at: int = 0) -> None:
         return
     if header := getattr(mapping[key], "comment", None):  # as in `definition: |  # a comment`
         mapping.yaml_set_comment_before_after_key(key, header.strip("# "), indent=mapping.lc.col)
+    if key in mapping.ca.items and (beside := mapping.ca.items[key][2]) and beside.value.startswith("#"):
+        beside.column, beside.value = 0, f" {beside.value}"  # two spaces after the new text, however long
     if isinstance(mapping[key], FoldedScalarString):
         value = folded(value)
     # ruamel would give the new text the old one's style, which may not be able to hold it.
