@@ -30,20 +30,23 @@ def rollup(
     window: Annotated[
         int | None, Option(min=0, metavar="DAYS", help="Look back only this far from the index date.")
     ] = None,
-    events: Annotated[str | None, Option(metavar="A,B", help="Only these event types.")] = None,
-    long: Annotated[bool, Option("--long", help="A row for each patient and event type.")] = False,
-    trace_copies: Annotated[bool, Option(help="Date a repeated sentence from its first appearance.")] = True,
+    events: Annotated[
+        str | None, Option(metavar="A,B", help="Only these event types, and their variables.")
+    ] = None,
+    long: Annotated[bool, Option("--long", help="A row for each answer of each patient.")] = False,
+    trace_copies: Annotated[bool, Option(help="Date copied text from its first appearance.")] = True,
     date_order: Annotated[DateOrder | None, Option(help="How to read 01/02/2024.")] = None,
     encoding: Annotated[str, Option(help="Of the table of index dates.")] = "utf-8",
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,
 ) -> None:
-    """One row per patient: the latest status of each event type, and the quote that it rests on."""
+    """One row per patient: the guideline's variables and each event type's status, with their quotes."""
     from notespan.errors import UsageError
     from notespan.files import make_folder, refuse_existing
     from notespan.parsers.exports.rows import write_rows
     from notespan.parsers.spreadsheet import csv_writer
-    from notespan.patients.rolling import Options, Patient, each_patient
-    from notespan.patients.table import patient_table
+    from notespan.patients.cohort import Options, each_patient
+    from notespan.patients.row import Patient
+    from notespan.patients.table import long_table, wide_table
 
     if output:
         if output.suffix.lower() not in (".csv", ".parquet"):
@@ -70,7 +73,9 @@ def rollup(
 
     # Quotes are patient text, so they go to no disk but the one that the user chose.
     with TemporaryFile(dir=output.parent) if output else io.BytesIO() as scratch:
-        columns, rows = patient_table(map(counted, each_patient(results, schema, options, scratch)), long)
+        layout, patients = each_patient(results, schema, options, scratch)
+        patients = map(counted, patients)
+        columns, rows = long_table(patients) if long else wide_table(layout, patients)
         if output:
             write_rows(output, columns, rows, for_excel=True)
         else:

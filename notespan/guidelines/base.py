@@ -83,5 +83,6 @@ class BaseGuideline(Part):
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes when the guideline's content does, but not with its layout or comments."""
-        return hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()
+        """Changes when the guideline's content does, but not with its layout, comments or `variables`."""
+        content = self.model_dump_json(exclude_defaults=True, exclude={"variables"})
+        return hashlib.sha256(content.encode()).hexdigest()

@@ -1,7 +1,7 @@
 """A guideline's `codes:` which events stand for which terms of LOINC, SNOMED CT and the like."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, Self
 
@@ -43,28 +43,43 @@ class Code(Part):
         return self
 
 
-class CodeRule(Part):
-    """The first rule of an event's type that fits it gives its codes."""
+class Condition(Part):
+    """Which events something applies to."""
 
     when: dict[str, Listed[str]] = Field(default_factory=dict)
-    """Only events that have one of these labels, for each argument named."""
+    """Only events that have one of these labels, for each argument named. "" stands for no label."""
     says: Listed[str] = Field(default_factory=list)
-    """Only if one of these words is in the event's own spans. `smok*` is any word that starts so."""
+    """Only if the event says one of these words. `smok*` is any word that starts so."""
     unless: Listed[str] = Field(default_factory=list)
-    """Not if one of these words is in its spans, or in the same clause as its trigger."""
+    """Not if it, or the words around it, say one of these."""
+
+    def fits_labels(self, labels: Mapping[str, str]) -> bool:
+        return all(labels.get(name, "") in wanted for name, wanted in self.when.items())
+
+    def fits_words(self, own: str, around: str = "") -> bool:
+        if self.says and not any_word(*self.says).search(own):
+            return False
+        return not (self.unless and any_word(*self.unless).search(f"{own}\n{around}"))
+
+
+class CodeRule(Condition):
+    """The first rule of an event's type that fits it gives its codes."""
+
     code: Listed[Code] = Field(min_length=1)
     """A finding that the patient has; or, with a `value`, the question that the event answers."""
     value: Listed[Code] = Field(default_factory=list)
     domain: str | None = None
     """The Gravity Project's category, such as food-insecurity."""
 
-    def fits_words(self, own: str, around: str) -> bool:
-        if self.says and not _any_word(*self.says).search(own):
-            return False
-        return not (self.unless and _any_word(*self.unless).search(f"{own}\n{around}"))
+
+def words_pattern(words: Iterable[str]) -> str:
+    """Whole words, the longest first. A space or a hyphen in one stands for either, or for neither."""
+    ordered = sorted(words, key=lambda word: -len(word.replace("*", "")))
+    patterns = (r"[-\s]*".join(map(re.escape, re.split(r"[- ]", word))) for word in ordered)
+    either = "|".join(patterns).replace(r"\*", r"[^\W\d]*") or "(?!)"
+    return rf"(?<![^\W\d])(?:{either})(?![^\W\d])"
 
 
 @cache
-def _any_word(*words: str) -> re.Pattern[str]:
-    patterns: Iterable[str] = (re.escape(word).replace(r"\*", r"\w*") for word in words)
-    return re.compile(rf"(?<![^\W\d])(?:{'|'.join(patterns)})(?![^\W\d])", re.IGNORECASE)
+def any_word(*words: str) -> re.Pattern[str]:
+    return re.compile(words_pattern(words), re.IGNORECASE)

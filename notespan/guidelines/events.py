@@ -12,6 +12,7 @@ from notespan.guidelines.codes import CodeRule
 from notespan.guidelines.limits import check_classes
 from notespan.guidelines.markup import Mention, parse_markup
 from notespan.guidelines.names import RESERVED, argument_name
+from notespan.guidelines.variables import Variable, check_variables
 from notespan.model import ArgumentSpelling, Event, EventSpelling, Label, Note, Result, Span
 
 Mark = Literal["negated", "never", "past", "future", "other_person"]
@@ -99,6 +100,12 @@ class EventGuideline(BaseGuideline):
     """The FHIR category of its Observations, such as social-history."""
     codes: dict[str, list[CodeRule]] = Field(default_factory=dict)
     """By event type."""
+    variables: dict[Name, Variable] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _check_variables(self) -> Self:
+        check_variables(self.variables, self.events)
+        return self
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:
@@ -135,8 +142,8 @@ class EventGuideline(BaseGuideline):
             if name not in arguments:
                 yield choices(f"{type_name} argument", name, arguments)
             known = arguments[name].labels
-            yield from (choices(f"{name} label", it, known) for it in labels if it not in known)
-            marks.update(mark for label in labels for mark in known[label].marks)
+            yield from (choices(f"{name} label", it, known) for it in labels if it and it not in known)
+            marks.update(mark for label in labels if label for mark in known[label].marks)
         if "other_person" in marks:
             yield "these events are about another person, so they can have no code. Remove this rule."
         if marks and not rule.value:
@@ -275,9 +282,7 @@ class EventGuideline(BaseGuideline):
         labels |= {name: got.label for name, got in event.labels.items()}
         marked = {name for name, label in labels.items() if arguments[name].labels[label].marks}
         return [
-            rule
-            for rule in self.codes[event.type]
-            if marked <= rule.when.keys() and all(labels.get(name) in rule.when[name] for name in rule.when)
+            rule for rule in self.codes[event.type] if marked <= rule.when.keys() and rule.fits_labels(labels)
         ]
 
     def check_types(self, type_names: Collection[str]) -> None:

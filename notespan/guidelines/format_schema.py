@@ -14,6 +14,7 @@ from notespan.guidelines.base import FORMAT_VERSION, Defined
 from notespan.guidelines.codes import Code
 from notespan.guidelines.events import EventGuideline
 from notespan.guidelines.records import RecordGuideline
+from notespan.guidelines.variables import Source
 
 _SCALARS = ["string", "number", "boolean", "null"]
 
@@ -37,6 +38,20 @@ _HELP = {
     "mappings": "How events of other guidelines become events of this one, by those guidelines' names.",
     "category": "The FHIR category of the Observations, such as social-history.",
     "codes": "Which events stand for which terms of LOINC, SNOMED CT and the like, by event type.",
+    "variables": "The columns of a patient's row in `notespan rollup`, and which mention stands for each.",
+    "by": "The labelled arguments whose labels are kinds.",
+    "kinds": "The words for each kind. A denial of one kind does not end another.",
+    "usual": "The kind of a finding that names none.",
+    "exclusive": "A finding of one kind ends an earlier one of another.",
+    "ended_by": "Other events that end a finding.",
+    "firm": "Mentions that outweigh others in their note.",
+    "weak": "Mentions that give way to others in their note.",
+    "order": "Within one note, an earlier label in this list outranks a later one.",
+    "outlasts": "For a label, the later labels that do not replace it.",
+    "only": "The one kind that the variable is about.",
+    "rename": "What the column holds in place of a label.",
+    "suggest": "The codes to suggest for a finding that still stands. The first rule that fits gives one.",
+    "gives": "What the column holds.",
     "fields": "The fields to fill in. A field that has fields is a group.",
     "list": "The field holds any number of values.",
     "key": "In a list of groups, the field that tells which items are about the same thing.",
@@ -72,7 +87,7 @@ class _AsWritten(GenerateJsonSchema):
         for key, value in written["properties"].items():
             if key in _HELP:
                 value["description"] = _HELP[key]
-        if issubclass(schema["cls"], Defined):
+        if issubclass(schema["cls"], Defined | Source):
             written["type"] = ["object", *_SCALARS]
         elif schema["cls"] is Code:
             written |= {"type": ["object", "string"], "pattern": r"\S\s+\S"}

@@ -1,92 +1,96 @@
-"""All that one patient's notes say of them, with copies of the same words kept together."""
+"""All that one patient's notes say of them, less what was amended, with copies traced to their source."""
 
+import datetime as dt
 import pickle
-import re
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
-from datetime import datetime
-from functools import cache
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from typing import IO, NamedTuple
 
-from notespan.guidelines import EventGuideline
-from notespan.guidelines.events import Mark
-from notespan.model import Result
-from notespan.parsers.exports.facts import Meaning, meanings
-
-MENTIONED = "mentioned"
-"""The status of an event that has no label to give one."""
-
-_LONGEST_QUOTE = 500
-_WORD = re.compile(r"\w+")
+from notespan.patients.habits import Passage
+from notespan.patients.mentions import Mention
 
 
 class Visit(NamedTuple):
-    """One note, without its content."""
+    """One note, as far as a patient's row needs it."""
 
-    time: datetime | None
+    time: dt.datetime | None
     note: str
     ok: bool
     types: Collection[str] | None
     """The only event types that were looked for, if not all were."""
+    identity: str
+    """The same for each version of a note."""
+    reference: str | None
+    replaces: list[str]
+    """The references of the notes that this one corrects."""
+    born: int | None
+    """The year, going by the age that the note gives."""
+    mentions: dict[str, list[Mention]]
+    """By subject."""
+    passages: dict[str, list[Passage]]
+    """By variable."""
+
+    @property
+    def day(self) -> dt.date | None:
+        return self.time.date() if self.time else None
+
+    @property
+    def moment(self) -> dt.datetime:
+        """An undated note comes first, so that every dated one outranks it."""
+        return self.time or dt.datetime.min
 
 
-class Claim(NamedTuple):
-    """An event, without its words."""
+class Window(NamedTuple):
+    """Both days are inside it."""
 
-    status: str
-    details: str
-    marks: frozenset[Mark]
-    topic: tuple[str | None, ...]
-    """Its other required labels. A denial of one kind does not contradict a finding of another."""
+    first: dt.date = dt.date.min
+    last: dt.date = dt.date.max
 
+    def holds(self, visit: Visit) -> bool:
+        return self.first <= visit.time.date() <= self.last if visit.time else self == Window()
 
-class Mention(NamedTuple):
-    type: str
-    key: int
-    """Equal for two that are copies."""
-    claim: Claim
-    quote: str
-    start: int
+    def may_hold(self, visit: Visit) -> bool:
+        return visit.time is None or self.holds(visit)
+
+    def processed(self, visit: Visit) -> bool:
+        """A note that cannot be placed in time has not been taken into account."""
+        return visit.ok and self.holds(visit)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Statement:
-    """The same words with the same labels, in however many notes."""
+    """A mention, with its copies."""
 
-    claim: Claim
-    quote: str
-    start: int
-    visits: list[Visit]
-    """The earliest comes first. `quote` and `start` are from that one."""
+    mention: Mention
+    visit: Visit
+    last: Visit
+    kinds: frozenset[str]
+    """The mention's, or those that its note and the earlier ones give it."""
 
 
-@dataclass(slots=True)
-class History:
-    visits: list[Visit] = field(default_factory=list)
-    statements: dict[str, dict[int, Statement]] = field(default_factory=dict)
-    """By event type, and then by what makes two of them copies."""
+def current_versions(visits: Iterable[Visit]) -> list[Visit]:
+    """In order of time. Of two versions of a note, the later stands, or else the one that was given later."""
+    ordered = sorted(visits, key=lambda visit: (visit.moment, len(visit.note), visit.note))
+    replaced = {it for visit in ordered for it in visit.replaces if it != visit.reference}
+    latest = {visit.identity: visit for visit in ordered}
+    return [it for it in ordered if latest[it.identity] is it and it.reference not in replaced]
 
-    def add(self, visit: Visit, mentions: Iterable[Mention]) -> None:
-        self.visits.append(visit)
-        for type_name, key, claim, quote, start in mentions:
-            known = self.statements.setdefault(type_name, {})
-            if not (statement := known.get(key)):
-                known[key] = Statement(claim, quote, start, [visit])
-            elif visit[:2] < statement.visits[0][:2]:
-                statement.visits.append(statement.visits[0])
-                statement.quote, statement.start, statement.visits[0] = quote, start, visit
+
+def statements_on(subject: str, visits: Iterable[Visit]) -> list[Statement]:
+    statements = []
+    sources: dict[tuple[object, ...], Statement] = {}
+    for visit in visits:
+        for mention in visit.mentions.get(subject, ()):
+            keys = [(run, mention.label, mention.kinds, mention.ending) for run in mention.runs]
+            source = next(
+                (sources[it] for it in keys if it in sources and sources[it].visit is not visit), None
+            )
+            if source:
+                source.last = visit
             else:
-                statement.visits.append(visit)
-
-
-def mentions_in(result: Result, guideline: EventGuideline, trace_copies: bool) -> Iterator[Mention]:
-    """Those that say something of the patient."""
-    for meaning in meanings(result, guideline):
-        if not {"other_person", "future"} & (meaning.marks or set()):
-            claim, start = _claim(meaning), meaning.event.trigger.start
-            quote = meaning.quotes.sentence(meaning.event, _LONGEST_QUOTE)
-            key = (claim, *_WORD.findall(quote.casefold())) if trace_copies else (claim, result.id, start)
-            yield Mention(meaning.event.type, hash(key), claim, quote, start)
+                statements.append(source := Statement(mention, visit, visit, mention.kinds))
+            sources.update(dict.fromkeys(keys, source))
+    return statements
 
 
 class Histories:
@@ -97,43 +101,15 @@ class Histories:
         self.latest: dict[str, int] = {}
         """By patient, where their last note is in the file."""
 
-    def add(self, patient: str, visit: Visit, mentions: list[Mention]) -> None:
+    def add(self, patient: str, visit: Visit) -> None:
         before, self.latest[patient] = self.latest.get(patient), self._file.tell()
-        self._file.write(pickle.dumps((before, visit, mentions)))
+        self._file.write(pickle.dumps((before, visit)))
 
-    def of(self, patient: str) -> History:
-        """Call only once all are added."""
-        notes, place = [], self.latest.get(patient)
+    def of(self, patient: str) -> list[Visit]:
+        """In the order given. Call only once all are added."""
+        visits, place = [], self.latest.get(patient)
         while place is not None:
             self._file.seek(place)
-            place, *note = pickle.load(self._file)
-            notes.append(note)
-        history = History()
-        for visit, mentions in reversed(notes):
-            history.add(visit, mentions)
-        return history
-
-
-def _claim(meaning: Meaning) -> Claim:
-    labels = tuple(meaning.labels.items())
-    return _shared_claim(meaning.guideline, meaning.event.type, labels, frozenset(meaning.marks or ()))
-
-
-@cache
-def _shared_claim(
-    guideline: EventGuideline, type_name: str, pairs: tuple[tuple[str, str], ...], marks: frozenset[Mark]
-) -> Claim:
-    """The status is the first required label, or else the first label. Whom an event is about is neither."""
-    labels = dict(pairs)
-    arguments = {
-        name: argument
-        for name, argument in guideline.events[type_name].arguments.items()
-        if argument.labels and not any("other_person" in label.marks for label in argument.labels.values())
-    }
-    first, *others = sorted(arguments, key=lambda name: not arguments[name].required) or [""]
-    return Claim(
-        status=labels.get(first, MENTIONED),
-        details="; ".join(f"{name}={labels[name]}" for name in others if name in labels),
-        marks=marks,
-        topic=tuple(labels.get(name) for name in others if arguments[name].required),
-    )
+            place, visit = pickle.load(self._file)
+            visits.append(visit)
+        return visits[::-1]

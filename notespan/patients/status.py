@@ -1,11 +1,13 @@
-"""Choosing the statement that stands, and noticing those that contradict it."""
+"""Choosing the verdict that a column shows, and noticing the statements that contradict it."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from notespan.patients.history import Statement, Visit
+from notespan.guidelines.variables import Variable
+from notespan.patients.history import Statement, Visit, Window
+from notespan.patients.mentions import Subject
+from notespan.patients.timeline import DENIALS, FINDINGS, Thread, Verdict
 
 NOT_DOCUMENTED = "not documented"
 NOT_PROCESSED = "not processed"
@@ -14,12 +16,12 @@ NO_NOTES = "no notes"
 
 @dataclass(frozen=True, slots=True)
 class Status:
-    """What is known of one patient for one event type."""
+    """What is known of one patient for one event type or variable."""
 
     status: str
-    """A label of the guideline, or "not documented", "not processed" or "no notes"."""
+    """A label or a number as text, or else "not documented", "not processed" or "no notes"."""
     details: str | None = None
-    """The event's other labels."""
+    """The event's other labels, or how the answer was reached."""
     quote: str | None = None
     note: str | None = None
     start: int | None = None
@@ -30,95 +32,93 @@ class Status:
     """When they were last copied forward."""
     conflict: bool = False
     conflict_reason: str | None = None
+    number: float | None = None
+    """Only a variable that is a number has one."""
 
 
-class Window(NamedTuple):
-    """Both days are inside it."""
+def standing(threads: Sequence[Thread], rules: Variable, window: Window) -> Thread | None:
+    """What came before the window cannot give the status, but can still shape it."""
+    inside = [it for it in threads if window.holds(it.verdict.statement.visit)]
+    if any(it.verdict.state == "present" for it in threads):
+        inside = [it for it in inside if it.verdict.state in FINDINGS]
 
-    first: dt.date = dt.date.min
-    last: dt.date = dt.date.max
+    def rank(thread: Thread) -> tuple[object, ...]:
+        verdict = thread.verdict
+        visit, mention = verdict.statement.visit, verdict.statement.mention
+        whole = not _partial(verdict, rules)
+        return (
+            whole,
+            mention.sure,
+            verdict.state == "present",
+            verdict.state == "past",
+            visit.moment,
+            visit.note,
+            mention.start,
+        )
 
-    def holds(self, visit: Visit) -> bool:
-        return self.first <= visit.time.date() <= self.last if visit.time else self == Window()
-
-    def may_hold(self, visit: Visit) -> bool:
-        return visit.time is None or self.holds(visit)
-
-    def processed(self, visit: Visit) -> bool:
-        """A note that cannot be placed in time has not been taken into account."""
-        return visit.ok and self.holds(visit)
+    return max(inside, key=rank, default=None)
 
 
-def latest_status(
-    type_name: str, statements: Iterable[Statement], visits: Sequence[Visit], window: Window
+def _partial(verdict: Verdict, rules: Variable) -> bool:
+    """Whether it denies only a part of what the column is about."""
+    kinds = verdict.statement.kinds
+    return verdict.state in DENIALS and bool(kinds) and not rules.only and rules.usual not in kinds
+
+
+def status_of(
+    chosen: Thread, threads: Sequence[Thread], subject: Subject, rules: Variable, window: Window
 ) -> Status:
-    """`visits` are the patient's notes that may lie in the window."""
-    # What came before the window cannot give the status, but can still contradict it.
-    so_far = Window(last=window.last)
-    known = [it for it in statements if so_far.holds(it.visits[0])]
-    if not (inside := [it for it in known if window.holds(it.visits[0])]):
-        complete = all(window.processed(it) and (it.types is None or type_name in it.types) for it in visits)
-        copies = [_day(visit) for it in known for visit in it.visits if window.holds(visit)]
-        return Status(NOT_DOCUMENTED if complete else NOT_PROCESSED, last_seen=max(copies, default=None))
-    chosen = max(inside, key=_standing)
-    first = chosen.visits[0]
-    reason = next(_conflicts(chosen, known, window), None)
+    verdict = chosen.verdict
+    statement, ended = verdict.statement, verdict.ended
+    if ended and ended.mention.label == verdict.label and window.holds(ended.visit):
+        statement, ended = ended, None  # "Quit in 2010" shows more than the denial that followed it.
+    label = (_partial(verdict, rules) and subject.denial_label) or verdict.label
+    details = statement.mention.details.split("; ") if statement.mention.details else []
+    if verdict.state == "present" and rules.kinds:
+        name = rules.by[0] if rules.by else "kind"
+        kinds = [it.verdict.kind for it in threads if it.verdict.state == "present" and it.verdict.kind]
+        details += [f"{name}={kind}" for kind in kinds if not any(it.endswith(f"={kind}") for it in details)]
+    if ended:
+        details.append(f"earlier={_said(ended, ended.visit)}")
+    reason = next(_conflicts(verdict.statement, chosen.statements, window), None)
     return Status(
-        status=chosen.claim.status,
-        details=chosen.claim.details or None,
-        quote=chosen.quote,
-        note=first.note,
-        start=chosen.start,
-        date=first.time and _day(first),
-        last_seen=first.time and _day(_last(chosen, window)),
+        status=rules.rename.get(label, label),
+        details="; ".join(details) or None,
+        quote=statement.mention.quote,
+        note=statement.visit.note,
+        start=statement.mention.start,
+        date=statement.visit.day,
+        last_seen=statement.last.day,
         conflict=reason is not None,
         conflict_reason=reason,
     )
 
 
-def _standing(statement: Statement) -> tuple[object, ...]:
-    """The later stands. At one time a finding outranks a past one, that a "never", and that a denial."""
-    marks, first = statement.claim.marks, statement.visits[0]
-    strength = (not marks, "negated" not in marks, "never" in marks)
-    return first.time or dt.datetime.min, strength, first.note, len(statement.claim.details), statement.start
-
-
-def _day(visit: Visit) -> dt.date:
-    return visit.time.date() if visit.time else dt.date.min
-
-
-def _last(statement: Statement, window: Window) -> Visit:
-    visits = (visit for visit in statement.visits if _day(visit) <= window.last)
-    return max(visits, key=lambda visit: (_day(visit), visit.note))
-
-
 def _conflicts(chosen: Statement, known: Sequence[Statement], window: Window) -> Iterator[str]:
-    known = sorted(known, key=_standing)
-    earliest_findings = {it.claim.topic: it for it in reversed(known) if "negated" not in it.claim.marks}
-    for denial in reversed(known):
-        if "never" in denial.claim.marks and (finding := earliest_findings.get(denial.claim.topic)):
-            seen, last = finding.visits[0], _last(denial, window)
-            if window.holds(last) and (_day(seen) <= _day(last) or last.time is None):
-                yield f"{_said(finding, seen)}, but {_said(denial, last)}"
-    first = chosen.visits[0]
+    if finding := next((it for it in known if it.mention.state in FINDINGS), None):
+        for denial in reversed(known):
+            later = finding.visit.moment.date() <= denial.last.moment.date() or denial.last.time is None
+            if denial.mention.state == "never" and window.holds(denial.last) and later:
+                yield f"{_said(finding, finding.visit)}, but {_said(denial, denial.last)}"
+    first = chosen.visit
     for other in reversed(known):
-        last = _last(other, window)
-        if _disagree(chosen, other, last.note == first.note) and (
-            last.time is None or _day(last) >= _day(first)
+        last = other.last
+        if _disagree(chosen, other, last is first) and (
+            last.time is None or last.time.date() >= first.moment.date()
         ):
-            copied = ", copied forward" if last.note != other.visits[0].note else ""
+            copied = ", copied forward" if last is not other.visit else ""
             yield f"{_said(chosen, first)}, but {_said(other, last)}{copied}"
 
 
 def _disagree(one: Statement, other: Statement, same_note: bool) -> bool:
     """A note may tell of both the past and the present. Two notes that do so of one day disagree."""
-    ours, theirs = one.claim, other.claim
-    if ours.topic != theirs.topic or ours.status == theirs.status:
+    states = {one.mention.state, other.mention.state}
+    if one.mention.label == other.mention.label or "ended" in states:
         return False
-    if "negated" in ours.marks | theirs.marks:
-        return not (ours.marks and theirs.marks)  # A denial agrees with a past finding, and with a "never".
+    if states.intersection(DENIALS):
+        return "present" in states  # A denial agrees with a past finding, and with a "never".
     return not same_note
 
 
 def _said(statement: Statement, visit: Visit) -> str:
-    return f"{statement.claim.status} in note {visit.note} ({_day(visit) if visit.time else 'undated'})"
+    return f"{statement.mention.label} in note {visit.note} ({visit.day or 'undated'})"

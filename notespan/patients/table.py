@@ -1,12 +1,13 @@
 """The table of patients."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
-from itertools import chain
 from operator import attrgetter
 
+from notespan.guidelines.variables import SUGGESTED_CODES
 from notespan.parsers.exports.rows import Columns, Rows
-from notespan.patients.rolling import Patient
+from notespan.patients.row import Layout, Patient
+from notespan.patients.status import Status
 
 _PATIENT: Columns = {"patient": str, "index_date": date, "notes": int, "notes_not_processed": int}
 _STATUS: Columns = {
@@ -20,21 +21,48 @@ _STATUS: Columns = {
     "conflict": bool,
     "conflict_reason": str,
 }
+_SOURCE: Columns = {"quote": str, "note": str, "date": date, "details": str}
+_NUMBERS: Columns = {"total": float, "number": float, "start_year": int, "end_year": int}
 _of_patient = attrgetter("id", *list(_PATIENT)[1:])
 _of_status = attrgetter(*_STATUS)
+_of_source = attrgetter(*_SOURCE)
 
 
-def patient_table(patients: Iterator[Patient], long: bool) -> tuple[Columns, Rows]:
-    """A row for each patient; or if `long`, for each patient and event type."""
-    if long:
-        return {**_PATIENT, "type": str, **_STATUS}, (
-            (*_of_patient(patient), name, *_of_status(status))
-            for patient in patients
-            for name, status in patient.statuses.items()
-        )
-    first = next(patients)
-    columns = {f"{name}_{part}": kind for name in first.statuses for part, kind in _STATUS.items()}
-    return {**_PATIENT, **columns}, (
-        (*_of_patient(patient), *(cell for it in patient.statuses.values() for cell in _of_status(it)))
-        for patient in chain([first], patients)
+def wide_table(layout: Layout, patients: Iterable[Patient]) -> tuple[Columns, Rows]:
+    """A row for each patient."""
+    columns = dict(_PATIENT)
+    for name, variable in layout.variables.items():
+        columns[name] = _NUMBERS.get(variable.gives, str)
+        columns |= {f"{name}_{part}": kind for part, kind in _SOURCE.items()}
+    if layout.suggests:
+        columns |= {SUGGESTED_CODES: str, f"{SUGGESTED_CODES}_quote": str}
+    columns |= {f"{name}_{part}": kind for name in layout.types for part, kind in _STATUS.items()}
+    return columns, (_wide_row(layout, patient) for patient in patients)
+
+
+def _wide_row(layout: Layout, patient: Patient) -> list[object]:
+    row = list(_of_patient(patient))
+    for name, it in patient.variables.items():
+        row += (it.status if layout.variables[name].gives == "label" else it.number, *_of_source(it))
+    if layout.suggests:
+        row.append("; ".join(it.code for it in patient.codes) or None)
+        row.append(" | ".join(f"{it.code} in note {it.note}: {it.quote}" for it in patient.codes) or None)
+    for it in patient.statuses.values():
+        row += _of_status(it)
+    return row
+
+
+def long_table(patients: Iterable[Patient]) -> tuple[Columns, Rows]:
+    """A row for each of a patient's variables, suggested codes and event types."""
+    return {**_PATIENT, "type": str, **_STATUS, "number": float}, (
+        (*_of_patient(patient), name, *_of_status(it), it.number)
+        for patient in patients
+        for name, it in _answers(patient)
     )
+
+
+def _answers(patient: Patient) -> Iterator[tuple[str, Status]]:
+    yield from patient.variables.items()
+    for it in patient.codes:
+        yield SUGGESTED_CODES, Status(it.code, it.name or None, it.quote, it.note, it.start, it.date)
+    yield from patient.statuses.items()

@@ -16,6 +16,10 @@ QUIT = "{Quit|status=past#1} {smoking|Tobacco#1}."
 NEVER = "{Never|status=never#1} {smoked|Tobacco#1}."
 DENIES = "{Denies|status=none#1} {tobacco|Tobacco#1}."
 MOTHER = "{Mom|experiencer=caregiver#1} {smokes|Tobacco#1 status=current}."
+HISTORY = f"A keen gardener, he grew up by the coast and came here for the shipyard. {SMOKES} Has two dogs."
+FORM = (
+    "We ask each of our patients this once in every year, so {Do you smoke|Tobacco#1}? {Yes|status=current#1}"
+)
 
 
 def yearly(*texts, patient="p"):
@@ -41,15 +45,18 @@ def tobacco(results, **options):
     ("texts", "status", "year", "conflict"),
     [
         ([SMOKES, QUIT], "past", 2021, False),
-        ([SMOKES, DENIES], "none", 2021, False),
-        ([SMOKES, NEVER], "never", 2021, True),
-        ([QUIT, NEVER, DENIES], "none", 2022, True),
+        ([SMOKES, DENIES], "past", 2021, False),
+        ([SMOKES, NEVER], "past", 2021, True),
+        ([QUIT, NEVER, DENIES], "past", 2020, True),
+        ([NEVER, DENIES], "never", 2020, False),
         ([NEVER, SMOKES], "current", 2021, False),
-        ([NEVER, SMOKES, NEVER], "current", 2021, True),
+        ([NEVER, SMOKES, NEVER], "past", 2022, True),
         ([NEVER, MOTHER], "never", 2020, False),
-        ([SMOKES, "Seen today. " + SMOKES.replace(" daily", "  DAILY")], "current", 2020, False),
-        ([SMOKES, QUIT, SMOKES], "past", 2021, True),
-        ([SMOKES + " " + QUIT.replace("#1", "#2")], "current", 2020, False),
+        ([SMOKES, SMOKES], "current", 2021, False),
+        ([SMOKES, QUIT, SMOKES], "current", 2022, False),
+        ([HISTORY, "Seen today.\n" + HISTORY.replace(" daily", "  DAILY")], "current", 2020, False),
+        ([HISTORY, QUIT, HISTORY], "past", 2021, True),
+        ([FORM, QUIT, FORM], "current", 2022, False),
         ([SMOKES + " " + DENIES.replace("#1", "#2")], "current", 2020, True),
     ],
 )
@@ -59,8 +66,9 @@ def test_the_status_that_stands(texts, status, year, conflict):
 
 
 def test_a_status_shows_what_it_rests_on():
-    found = tobacco(yearly(SMOKES, f"Well. {NEVER} Lives alone.", NEVER))
+    found = tobacco(yearly(SMOKES, NEVER, f"Well. {NEVER} Lives alone."))
     assert (found.quote, found.start, found.last_seen) == ("Never smoked.", 12, date(2022, 6, 1))
+    assert found.details == "earlier=current in note p2020 (2020-06-01)"
     assert found.conflict_reason == "current in note p2020 (2020-06-01), but never in note p2022 (2022-06-01)"
 
 
@@ -99,7 +107,7 @@ def test_the_window_holds_both_its_ends_and_nothing_later():
     assert tobacco(results, index_date="2021-05-31").status == "current"
     assert not tobacco(results, index_date="2021-05-31").conflict
     assert tobacco(results, index_date=date(2021, 6, 1), window=0).conflict
-    assert tobacco(results, index_date="2021-06-11", window=10).status == "never"
+    assert tobacco(results, index_date="2021-06-11", window=10).status == "past"
     assert tobacco(results, index_date="2021-06-11", window=9).status == "not documented"
     with pytest.raises(UsageError, match="--index-date"):
         rollup(results, window=9)
@@ -107,9 +115,10 @@ def test_the_window_holds_both_its_ends_and_nothing_later():
 
 def test_a_copy_does_not_bring_old_words_into_the_window():
     options = {"index_date": "2021-07-01", "window": 90}
-    found = tobacco(yearly(SMOKES, SMOKES), **options)
+    found = tobacco(yearly(HISTORY, HISTORY), **options)
     assert (found.status, found.last_seen) == ("not documented", date(2021, 6, 1))
-    assert tobacco(yearly(SMOKES, SMOKES), trace_copies=False, **options).status == "current"
+    assert tobacco(yearly(HISTORY, HISTORY), trace_copies=False, **options).status == "current"
+    assert tobacco(yearly(SMOKES, SMOKES), **options).status == "current"
 
 
 def test_an_undated_note_never_outranks_a_dated_one():
@@ -150,4 +159,4 @@ def test_the_command(cli, tmp_path):
     ]
     arguments = ("rollup", results, "--long", "--events", "Tobacco,Drug", "-o", tmp_path / "out.csv")
     assert [cli(*arguments).status for _ in range(2)] == [0, 2]
-    assert len((tmp_path / "out.csv").read_text().splitlines()) == 5
+    assert len((tmp_path / "out.csv").read_text().splitlines()) == 1 + 2 * 5

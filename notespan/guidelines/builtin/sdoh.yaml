@@ -284,20 +284,29 @@ examples:
 category: social-history
 codes:
   Tobacco:  # Only smoking has a smoking status, and a mere denial has none.
+    - when: {status: current, form: smoked}
+      code: &smoking_status loinc 72166-2 Tobacco smoking status
+      value: &smoker snomed 77176002 Smoker
+    - when: {status: past, form: smoked}
+      code: *smoking_status
+      value: &former snomed 8517006 Former smoker
+    - when: {status: current, form: smokeless}
+      code: &tobacco_use icd10cm Z72.0 Tobacco use
+    # An event that has no form, as none has in results of the first edition, goes by its words.
     - when: {status: current}
       says: &smoking [smok*, smkr, exsmok*, cig, cigs, cigar*, pipe, pack*, pk*, ppd]
       unless: &not_smoking
               [smokeless, chew*, dip*, snuff, snus, vap*, e-cig*, ecig*, electronic, juul*, patch*, gum,
                pouch*, second*, passive*, expos*]
-      code: &smoking_status loinc 72166-2 Tobacco smoking status
-      value: snomed 77176002 Smoker
+      code: *smoking_status
+      value: *smoker
     - when: {status: past}
       says: *smoking
       unless: *not_smoking
       code: *smoking_status
-      value: snomed 8517006 Former smoker
+      value: *former
     - when: {status: never}
-      says: [smok*, tobacco, tob, cigarette*]
+      says: [smok*, nonsmok*, tobacco, tob, cigarette*]
       unless: [smokeless, chew*, dip*, snuff, snus, vap*, e-cig*, ecig*, electronic, juul*, patch*, gum,
                pouch*, second*, passive*, expos*, cigar, cigars, pipe, hookah]
       code: *smoking_status
@@ -305,7 +314,7 @@ codes:
     - when: {status: current}
       says: [tobacco, tob, snuff, snus]
       unless: [vap*, e-cig*, ecig*, electronic, second*, passive*, expos*]
-      code: icd10cm Z72.0 Tobacco use
+      code: *tobacco_use
   Employment:
     - when: {status: unemployed}
       code: loinc 67875-5 Current employment
@@ -313,13 +322,210 @@ codes:
       domain: employment-status
   Living_arrangement:
     - when: {residence: homeless}
-      code: [snomed 32911000 Homeless, icd10cm Z59.00]
+      code: &homeless [snomed 32911000 Homeless, icd10cm Z59.00]
       domain: homelessness
     - when: {residence: unstable}
-      code: icd10cm Z59.819 Housing instability
+      code: &unstable icd10cm Z59.819 Housing instability
       domain: housing-instability
+  Housing_insecurity:
+    - {when: {kind: homeless}, code: *homeless, domain: homelessness}
+    - {code: *unstable, domain: housing-instability}
   Food_insecurity:  # Having food aid is not, by itself, the finding.
-    - when: {status: current}
-      unless: [snap, wic, ebt, stamps, pantry, bank]
-      code: [snomed 733423003 Food insecurity, icd10cm Z59.41]
+    - when: {kind: shortage}
+      code: &food [snomed 733423003 Food insecurity, icd10cm Z59.41]
       domain: food-insecurity
+    - when: {kind: ""}
+      unless: &food_aid [snap, wic, ebt, stamps, pantry, pantries, bank, calfresh, meals on wheels, assistance]
+      code: *food
+      domain: food-insecurity
+  Transportation_need:
+    - {code: &transport icd10cm Z59.82 Transportation insecurity, domain: transportation-insecurity}
+  Utilities_need:
+    - says: &cut_off [was shut, were shut, been shut, got shut, is shut, was cut, been cut, got cut, disconnected,
+                      was turned off, been turned off, no heat*, no electric*, no power, no running, no water, no gas,
+                      without]
+      unless: &only_threatened [threat*, notice, warn*, will, may, might, about to, worr*, afraid]
+      code: &no_utilities icd10cm Z59.12 Inadequate housing utilities
+      domain: inadequate-housing
+    - code: &utility_bills icd10cm Z59.861 Difficulty paying for utilities
+      domain: financial-insecurity
+  Financial_strain:
+    - {code: &money icd10cm Z59.869 Financial insecurity, domain: financial-insecurity}
+  Social_isolation:
+    - {code: [snomed 422650009 Social isolation, icd10cm Z60.4], domain: social-connection}
+
+variables:
+  smoking:
+    definition: Smoked tobacco only.
+    from: Tobacco
+    only: smoked
+    words:
+      units: {pack: 1, packs: 1, pk: 1, pks: 1, packet*: 1, pkt*: 1, carton*: 10, cig: 0.05, cigs: 0.05,
+              cigarette*: 0.05, ciggies: 0.05, roll-up*: 0.05, rollies: 0.05}
+      daily: {ppd: 1, p.p.d: 1, pkpd: 1, cpd: 0.05}
+      unnamed_unit: 0.05
+      total: [pack-year*, pack-yr*, packs-year*, pack/year*, pack/yr*, pk-year*, pk-yr*, pk/yr*, pck-yr*, pack-y, pk-y,
+              py, pys, pyh, pyr, pyrs, p-yr*, p/y, p.y, ppy, year-pack*, pack* per year history, pack* a year history,
+              pack* per year smoking]
+      starts: [start*, began, begun, beginning, onset, took up, picked up, picked it up, restart*, resum*, relaps*,
+               went back, cut down, cut back, reduced, decreased, increased]
+      stops: [quit*, stop, stopped, stopping, gave up, gave it up, gave them up, given up, giving up, ceased,
+              cessation, discontinued, kicked, ended, end date, abstinent, abstained, smoke-free, tobacco-free, cigarette-free,
+              last cig*, last smok*, last use*, not smok*, n't smok*, hasn't smok*, haven't smok*, not had a cig*,
+              hasn't had a cig*, not touched, hasn't touched, no cig*, no smoking, no tobacco, none since,
+              not since, non-smoker, off cig*, last attempt to quit]
+      former: [former, ex, ex-smoker, reformed]
+      others: [alcohol*, etoh, drink*, drank, beer*, wine, liquor, sober, sobriety, drug*, marijuana, cannabis, weed,
+               cocaine, crack, heroin, meth, vap*, e-cig*, juul*, smokeless, chew*, snuff, dip, caffeine, coffee,
+               job, work*, retired, passive, second-hand, six-pack, 6-pack, 12-pack]
+      people: [wife, husband, spouse, partner, boyfriend, girlfriend, mother, father, mom, mum, dad, parent*, brother*,
+               sister*, sibling*, son, sons, daughter*, child, grand*, uncle, aunt, friend*, roommate*,
+               family history, family hx, fhx, fh, adults, people, uspstf, guideline*, criteria]
+  pack_years: {from: smoking, gives: total}
+  quit_year: {from: smoking, gives: end_year, argument: history}
+
+  housing_need:
+    from:
+      - Housing_insecurity
+      - {type: Living_arrangement, when: {residence: [homeless, unstable]}}
+    by: [kind, residence]
+    rename: &need_labels {current: "yes", none: "no"}
+    suggest:
+      - kind: homeless
+        says: [street*, car, van, truck, vehicle, tent, encampment, outside, outdoors, unsheltered, rough, bridge,
+               abandoned, park, woods, Z59.02]
+        unless: [shelter, shelters]
+        code: icd10cm Z59.02 Unsheltered homelessness
+      - kind: homeless
+        says: [shelter, shelters, sheltered, mission, hostel, transitional, motel, Z59.01]
+        unless: [street*, car, tent, referr*, list, refus*, declin*]
+        code: icd10cm Z59.01 Sheltered homelessness
+      - {kind: homeless, code: icd10cm Z59.00 Homelessness}
+      - {kind: unstable, code: *unstable}
+  food_need:
+    definition: Going short of food. Having food aid is not enough.
+    from: Food_insecurity
+    only: shortage
+    rename: *need_labels
+    suggest: [{code: icd10cm Z59.41 Food insecurity}]
+  transportation_need: {from: Transportation_need, rename: *need_labels, suggest: [{code: *transport}]}
+  utilities_need:
+    from: Utilities_need
+    rename: *need_labels
+    suggest: [{says: *cut_off, unless: *only_threatened, code: *no_utilities}, {code: *utility_bills}]
+  financial_need: {from: Financial_strain, rename: *need_labels, suggest: [{code: *money}]}
+  safety_need: {from: Safety_concern, rename: *need_labels}
+  isolation_need:
+    from: Social_isolation
+    rename: *need_labels
+    suggest:
+      - {says: [support], unless: [isolat*, lonel*], code: icd10cm Z60.8 Inadequate social support}
+      - code: icd10cm Z60.4 Social isolation
+
+  # The rest say which mention stands, for an event type's own columns and for the variables above.
+  Tobacco:
+    by: form
+    kinds:
+      smoked: [smok*, non-smok*, ex-smok*, smkr, cig, cigs, cigar*, pipe, hookah, pack, packs, pack-year*, pk*, ppd, cpd]
+      vaped: [vap*, e-cig*, electronic cig*, juul*, smok* e-cig*, smok* a vape]
+      smokeless: [smokeless, smokeless tobacco, chew*, chew* tobacco, dip, dips, dipp*, dip* tobacco, oral tobacco,
+                  snuff, snus, pouch*, zyn]
+      any: [tobacco, tob, nicotine]
+    usual: smoked
+    firm: &firm_use
+      - when: {status: current}
+        says: [again, relaps*, resum*, restart*, still, continues, back to, back on, now]
+      - when: {status: past}
+        says: [quit, stopped, gave up, sober, clean, abstinent, remission, last]
+    weak: &weak_use
+      - when: {status: current}
+        says: [disorder, dependence, abuse, history, hx, h/o, smoked, drank, used, pack-year*, pk-yr*, py, packs/day,
+               started, start date, began]
+        unless: [smokes, drinks, uses, current, currently, active*, ongoing, counsel*, advised, today]
+  Alcohol:
+    kinds:
+      misuse: [alcohol* abuse, etoh abuse, alcohol* misuse, alcohol withdrawal, binge*, binge drink*, heavy drink*,
+               heavy alcohol, excess* drink*, excess* alcohol, problem drink*, drink* problem*]
+      spirits: [liquor, spirits]
+      any: [alcohol*, etoh, drink*]
+    firm: *firm_use
+    weak: *weak_use
+  Drug:
+    kinds:
+      cannabis: [marijuana, cannabis, thc, mj, weed, pot, edible*, hash*, joint*, gummies]
+      opioid: [heroin, fentanyl, opioid*, opiate*, oud, oxy*, percocet*, narcotic*, pain pills, opioid drug*]
+      cocaine: [cocaine, crack, coke]
+      amphetamine: [meth, methamphetamine*, amphetamine*, speed, adderall]
+      sedative: [benzo*, xanax, sedative*, barbiturate*, ghb]
+      hallucinogen: [lsd, acid, mushroom*, psilocybin, hallucinogen*, pcp, ketamine, mdma, ecstasy, molly]
+      inhalant: [inhalant*, huff*, nitrous]
+      kratom: [kratom]
+      synthetic: [k2, spice, bath salts, synthetic drug*]
+      prescription: [prescription, prescription drug*]
+      injected: [iv, i.v, ivdu, ivda, idu, intravenous*, inject*, needle*, iv drug*, i.v. drug*, intravenous drug*,
+                 inject* drug*, iv substance*, iv illicit drug*]
+      any: [drug*, substance*, illicit*, recreational]
+    firm: *firm_use
+    weak: *weak_use
+  Employment:
+    order: [on_disability, employed, retired, student, homemaker, unemployed]
+    outlasts: {on_disability: unemployed, retired: unemployed, homemaker: unemployed}
+    weak:
+      - when: {status: [employed, unemployed]}
+        says: [worked, former*, previous*, used to, was a, was an, occupation, profession, by trade]
+        unless: [now, currently, works, unemployed, laid off, not working]
+    suggest:
+      - when: {status: unemployed}
+        says: [unemploy*, jobless, laid off, fired, let go, lost, out of work, no job, between jobs, looking for,
+               not working, not employed, not currently, redundant]
+        code: icd10cm Z56.0 Unemployment
+  Living_arrangement:
+    by: residence
+    kinds: {homeless: [], unstable: []}
+    exclusive: true
+    outlasts: {current: past}
+    ended_by: [{type: Living_arrangement, when: {residence: [home, institution]}}]
+    suggest:
+      - when: {household: alone}
+        says: [struggl*, difficult*, unable, cannot, unsafe, no help, no one, nobody, no support]
+        code: icd10cm Z60.2 Problems related to living alone
+      - {when: {household: with_foster}, code: icd10cm Z62.21 Child in welfare custody}
+  Housing_insecurity:
+    by: kind
+    kinds:
+      homeless: [homeless*, unhoused, undomiciled, shelter]
+      unstable: [evict*, rent, mortgage, couch*, motel]
+    usual: unstable
+    exclusive: true
+    ended_by:  # Someone who is behind on the rent has a home all the while.
+      - type: Living_arrangement
+        when: {residence: home}
+        unless: &guest [friend*, couch, sofa, temporar*, for now, staying]
+        spares: [rent, mortgage, evict*, foreclos*, landlord, lose, losing, pay, afford, arrears]
+      - type: Living_arrangement
+        when: {residence: home}
+        says: [moved, new, own, rehoused, housed, secured, permanent, stable, subsidi*]
+        unless: *guest
+  Food_insecurity:
+    by: kind
+    kinds:
+      shortage: [insecur*, afford*, hungry, hunger, skip*, run* out, ran out, enough, short, relies, rely*, depend*]
+      aid: *food_aid
+    usual: shortage
+  Mental_health:
+    kinds:
+      depression: [depress*, mdd]
+      anxiety: [anxi*, gad, panic]
+      ptsd: [ptsd, post-traumatic]
+      bipolar: [bipolar, mania, manic]
+      psychosis: [schizo*, psychosis, psychotic, hallucinat*, avh]
+      self_harm: [suicid*, si, self-harm*, self-injur*, cutting]
+      harm_to_others: [homicid*, hi]
+  Prior_trauma:
+    outlasts: {"yes": "no"}
+    suggest:
+      - when: {kind: loss}
+        says: [grief, griev*, bereave*, mourn*, recent*]
+        unless: [friend*, dog, cat, pet]
+        code: icd10cm Z63.4 Death of family member
+      - {when: {kind: divorce_separation}, says: [divorc*, separat*], code: icd10cm Z63.5 Disruption of family by separation and divorce}

@@ -40,17 +40,17 @@ class NoteWords:
         spans = spans_of(event)
         if not self.text:
             return " … ".join(span.text for span in spans)[:limit]
-        start, end = self._around(spans[0].start, max(span.end for span in spans), event.trigger, limit)
+        start, end = self.around(spans[0].start, max(span.end for span in spans), event.trigger, limit)
         return self.text[start:end].lstrip("\ufeff").strip()
 
     def clause(self, span: Span) -> str:
         if not self.text:
             return span.text
-        start, end = self._around(span.start, span.end, span, _LONGEST_CLAUSE)
+        start, end = self.around(span.start, span.end, span, _LONGEST_CLAUSE)
         before, after = self.text[start : span.start], self.text[span.end : end]
         return _CLAUSE_END.split(before)[-1] + span.text + _CLAUSE_END.split(after)[0]
 
-    def _around(self, first: int, last: int, centre: Span, limit: int) -> tuple[int, int]:
+    def around(self, first: int, last: int, centre: Span, limit: int) -> tuple[int, int]:
         start = self._bounds[bisect_right(self._bounds, first) - 1]
         end = self._bounds[bisect_left(self._bounds, last)]
         margin = max(0, limit - len(centre.text)) // 2

@@ -4,43 +4,38 @@ import io
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 from os import PathLike
 from typing import IO, TypedDict, Unpack
 
 from notespan.errors import InputError, NotespanWarning, UsageError
-from notespan.guidelines import EventGuideline, Guideline, Schema, load_guideline
+from notespan.guidelines import Guideline, Schema, load_guideline
 from notespan.guidelines.base import choices
 from notespan.model import BaseResult
 from notespan.parsers.exports.facts import with_guideline
 from notespan.parsers.exports.table import each_result
-from notespan.parsers.notes import DATE, PATIENT
+from notespan.parsers.notes.options import DATE, PATIENT, REFERENCE, SOURCE_ID
 from notespan.parsers.tables import AmbiguousDate, DateOrder, parse_date
-from notespan.patients.history import Histories, History, Visit, mentions_in
+from notespan.patients.history import Histories, Visit
 from notespan.patients.index_dates import Index, read_index
-from notespan.patients.status import NO_NOTES, Status, Window, latest_status
+from notespan.patients.row import Layout, Patient
 
 _NO_PATIENT = "notes that have no patient are left out ({})."
 _UNDATED = "some notes have no date ({}). They give a status only where no dated note does."
 _UNPLACED = "notes that have no date cannot be set against the index date, and count as not processed ({})."
-_NO_TEXT = "some results have no text ({}), so what was copied forward into them passes for new."
+_NO_TEXT = (
+    "some results have no text ({}), so numbers are read from their spans alone, and what was copied forward"
+    " into them passes for new."
+)
+_AMENDED = (
+    "some notes have the id of an earlier note of the same patient ({}). Only the last version of each"
+    " counts. If they are separate notes, extract again with another --id-column; if they are parts of one,"
+    " with --line-column."
+)
 _NO_MARKS = "the guideline has no `marks:`, so a denial or an event about a relative passes for a finding."
 _NOT_IN_COHORT = (
     "patients who have notes but no index date are left out ({}). Ids must match exactly, as text."
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Patient:
-    id: str
-    index_date: date | None
-    notes: int
-    """How many of the patient's notes lie in the window, or have no date."""
-    notes_not_processed: int
-    """How many of those were not fully taken into account. Any of them might change a status."""
-    statuses: dict[str, Status]
-    """By event type."""
 
 
 Results = str | PathLike[str] | Iterable[BaseResult]
@@ -53,22 +48,22 @@ class Options(TypedDict, total=False):
     """And only those from this many days before it."""
     events: Sequence[str]
     trace_copies: bool
-    """Unless this is False, a sentence that stands in several of a patient's notes dates from the first."""
+    """Unless this is False, a long run of words that several notes share dates from the first."""
     date_order: DateOrder | None
     encoding: str
     """Of the table of index dates."""
 
 
 def rollup(results: Results, schema: Schema | None = None, **options: Unpack[Options]) -> list[Patient]:
-    """Each patient's latest status for each event type, from results that have a patient and a date."""
+    """Each patient's statuses, variables and suggested codes, from results that have a patient and a date."""
     if unknown := options.keys() - Options.__optional_keys__:
         raise UsageError(choices("option", min(unknown), Options.__annotations__))
-    return list(each_patient(results, schema, options, io.BytesIO()))
+    return list(each_patient(results, schema, options, io.BytesIO())[1])
 
 
 def each_patient(
     results: Results, schema: Schema | None, options: Options, scratch: IO[bytes]
-) -> Iterator[Patient]:
+) -> tuple[Layout, Iterator[Patient]]:
     """The results are read by this call, and their quotes wait in `scratch`."""
     index_date, window, order = options.get("index_date"), options.get("window"), options.get("date_order")
     if window is not None and (index_date is None or window < 0):
@@ -76,81 +71,72 @@ def each_patient(
     index = None if index_date is None else read_index(index_date, order, options.get("encoding", "utf-8"))
     histories = Histories(scratch)
     given = load_guideline(schema) if schema else None
-    gathering = _Gathering(histories, given, order, options.get("trace_copies", True))
+    gathering = _Gathering(histories, given, options)
     for result in each_result(results):
         gathering.add(result)
     patients, doubts = histories.latest.keys(), gathering.doubts
-    if not patients or not gathering.guideline:
+    if not patients or not (layout := gathering.layout):
         raise InputError(
             "none of these results has a patient. Extract from a table of notes, and name its columns with"
             " --patient-column and --date-column."
         )
-    types = _patient_types(gathering.guideline, options.get("events", ()))
     if isinstance(index, list):
         doubts[_NOT_IN_COHORT] = len(patients - {patient for patient, _ in index})
     cohort = index if isinstance(index, list) else ((patient, index) for patient in sorted(patients))
-    doubts[_NO_MARKS] = not gathering.guideline.has_marks
+    doubts[_NO_MARKS] = not layout.guideline.has_marks
     doubts[_UNPLACED] = doubts.pop(_UNDATED, 0) if index else 0
     for message, number in (+doubts).items():
         warnings.warn(message.format(number), NotespanWarning, stacklevel=2)
-    return (_patient(patient, histories.of(patient), types, day, window) for patient, day in cohort)
+
+    def rows() -> Iterator[Patient]:
+        amended = 0
+        for patient, day in cohort:
+            history = histories.of(patient)
+            amended += len(history) - len({visit.identity for visit in history})
+            yield layout.patient(patient, history, day, window)
+        if amended:
+            warnings.warn(_AMENDED.format(amended), NotespanWarning, stacklevel=2)
+
+    return layout, rows()
 
 
 class _Gathering:
-    def __init__(
-        self, histories: Histories, given: Guideline | None, order: DateOrder | None, trace_copies: bool
-    ) -> None:
+    def __init__(self, histories: Histories, given: Guideline | None, options: Options) -> None:
         self._histories = histories
         self._given = given
-        self._order = order
-        self._trace_copies = trace_copies
-        self.guideline: EventGuideline | None = None
+        self._options = options
+        self.layout: Layout | None = None
         self.doubts: Counter[str] = Counter()
 
     def add(self, given: BaseResult) -> None:
         result, guideline = with_guideline(given, self._given, "rollup")
-        self.guideline = self.guideline or guideline
-        if result.guideline not in (None, self.guideline.name):
+        self.layout = self.layout or Layout(guideline, self._options.get("events", ()))
+        if result.guideline not in (None, name := self.layout.guideline.name):
             raise UsageError(
-                f"the note {result.id!r} was extracted with {result.guideline}, not {self.guideline.name}."
+                f"the note {result.id!r} was extracted with {result.guideline}, not {name}."
                 " Bring the results into one guideline first, with `notespan convert --schema`."
             )
-        if not (patient := result.meta.get(PATIENT)):
+        meta = result.meta
+        if not (patient := meta.get(PATIENT)):
             self.doubts[_NO_PATIENT] += 1
             return
-        visit = Visit(self._time(result), result.id, result.outcome == "ok", result.types)
-        self.doubts[_UNDATED] += visit.time is None
-        self.doubts[_NO_TEXT] += bool(self._trace_copies and result.events and result.text is None)
-        traced = self._trace_copies and result.text is not None and visit.time is not None
-        self._histories.add(patient, visit, list(mentions_in(result, guideline, traced)))
+        time = self._time(result)
+        self.doubts[_UNDATED] += time is None
+        self.doubts[_NO_TEXT] += bool(result.events and result.text is None)
+        # Where the patient's id served as the note's, its repeats are no amendments.
+        identity = source if (source := meta.get(SOURCE_ID, result.id)) != patient else f"{result.id} {time}"
+        traced = self._options.get("trace_copies", True) and time is not None
+        versions = identity, meta.get(REFERENCE), meta.get("replaces", "").split()
+        content = self.layout.read(result, time.date() if time else None, traced)
+        visit = Visit(
+            time, result.id, result.outcome == "ok", guideline.looked_for(result), *versions, *content
+        )
+        self._histories.add(patient, visit)
 
     def _time(self, result: BaseResult) -> datetime | None:
         try:
-            return parse_date(result.meta.get(DATE, ""), self._order)
+            return parse_date(result.meta.get(DATE, ""), self._options.get("date_order"))
         except AmbiguousDate as error:
             raise InputError(f"the date of the note {result.id!r}: {error}") from None
         except ValueError:
             return None
-
-
-def _patient_types(guideline: EventGuideline, wanted: Sequence[str]) -> list[str]:
-    guideline.check_types(wanted)
-    others = [name for name, it in guideline.events.items() if "other_person" in it.marks]
-    if named := [name for name in wanted if name in others]:
-        raise UsageError(
-            f"--events: in {guideline.name}, {named[0]} is never about the patient. Leave it out."
-        )
-    return [name for name in wanted or guideline.events if name not in others]
-
-
-def _patient(patient: str, history: History, types: list[str], day: date | None, days: int | None) -> Patient:
-    first = date.fromordinal(max(1, day.toordinal() - days)) if day and days is not None else date.min
-    window = Window(first, day or date.max)
-    visits = [visit for visit in history.visits if window.may_hold(visit)]
-    statuses = {
-        name: latest_status(name, history.statements.get(name, {}).values(), visits, window)
-        if history.visits
-        else Status(NO_NOTES)
-        for name in types
-    }
-    return Patient(patient, day, len(visits), sum(not window.processed(it) for it in visits), statuses)

@@ -1,0 +1,241 @@
+"""What each event of one note claims about the patient, and how much weight its words deserve."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from notespan.guidelines import EventGuideline
+from notespan.guidelines.codes import any_word, words_pattern
+from notespan.guidelines.variables import ANY, Variable, status_argument, told_labels
+from notespan.model import Event, Result
+from notespan.parsers.exports.facts import NoteWords, spans_of
+
+MENTIONED = "mentioned"
+"""The status of an event that has no label to give one."""
+LONGEST_QUOTE = 500
+DOUBTFUL = 0.6
+"""A mention whose confidence is below this gives way to any other."""
+
+State = Literal["present", "past", "denied", "never", "ended"]
+"""`ended` is no statement of its own. It only closes a finding."""
+
+_SEPARATOR = re.compile(r"[,;(/]|\b(?:and|or|nor|but)\b|\s\s", re.IGNORECASE)
+_ASKED = re.compile(r"[^.;\n]{0,120}?[:?]")
+_WORD = re.compile(r"\w+")
+_LONG_SENTENCE, _LONG_RUN = 15, 20
+"""In words: from this length on, two writers do not hit on the same text by chance."""
+
+
+class Mention(NamedTuple):
+    label: str
+    state: State
+    kinds: frozenset[str]
+    """Empty if it names none, or speaks of all."""
+    details: str
+    emphasis: int
+    """1 for firm words, -1 for weak ones."""
+    in_form: bool
+    sure: bool
+    ending: int | None
+    """Which of the variable's `ended_by` it is."""
+    spared: tuple[int, ...]
+    """Those of them that do not end it."""
+    suggestions: tuple[int, ...]
+    quote: str
+    start: int
+    runs: tuple[int, ...]
+    """Hashes of the long runs of words that it stands in. A copy shares one."""
+
+
+class Placed:
+    """An event among its neighbours."""
+
+    def __init__(
+        self, event: Event, guideline: EventGuideline, words: NoteWords, others: Sequence[Event]
+    ) -> None:
+        self.event, self._words, self._others = event, words, others
+        self.labels = {
+            name: it.default for name, it in guideline.events[event.type].arguments.items() if it.default
+        }
+        self.labels |= {name: it.label for name, it in event.labels.items()}
+        self.marks = guideline.marks(event) or set()
+        self.of_patient = not {"other_person", "future"} & self.marks
+        self.spans = spans_of(event)
+
+    @cached_property
+    def state(self) -> State:
+        if "negated" in self.marks:
+            return "never" if "never" in self.marks else "denied"
+        return "past" if "past" in self.marks else "present"
+
+    @cached_property
+    def bounds(self) -> tuple[int, int]:
+        """Of the sentences that hold it."""
+        last = max(span.end for span in self.spans)
+        return self._words.around(self.spans[0].start, last, self.event.trigger, LONGEST_QUOTE)
+
+    @cached_property
+    def quote(self) -> str:
+        if text := self._words.text:
+            return text[slice(*self.bounds)].lstrip("\ufeff").strip()
+        return " … ".join(span.text for span in self.spans)[:LONGEST_QUOTE]
+
+    @cached_property
+    def says(self) -> str:
+        """Its spans, and the part of its sentence that is no other event's."""
+        if not (text := self._words.text):
+            return " ".join(span.text for span in self.spans)
+        (start, end), trigger = self.bounds, self.event.trigger
+        for other in self._others:
+            if start < other.trigger.end <= trigger.start:
+                start = _parting(text, other.trigger.end, trigger.start) or start
+            elif trigger.end <= other.trigger.start < end:
+                end = _parting(text, trigger.end, other.trigger.start) or end
+        outside = (span.text for span in self.spans if span.start < start or span.end > end)
+        return " | ".join([text[start:end], *outside])
+
+    @cached_property
+    def in_form(self) -> bool:
+        return bool(_ASKED.match(self._words.text or "", self.event.trigger.end))
+
+    @cached_property
+    def runs(self) -> tuple[int, ...]:
+        """A form repeats its own words whenever it is filled in, so they prove no copying."""
+        if not (text := self._words.text) or self.in_form:
+            return ()
+        start, end = self.bounds
+        own = text[start:end]
+        before, after = text[max(0, start - 200) : start], text[end : end + 200]
+        line = before.rpartition("\n")[2] + own + ("" if own.endswith("\n") else after.partition("\n")[0])
+        runs = [_words(it) for it in {own, line} if len(it) > 2 * _LONG_SENTENCE]
+        runs = [it for it in runs if len(it) >= _LONG_SENTENCE]
+        middle, left, right = _words(own), _words(before), _words(after)
+        wanted = _LONG_RUN - len(middle)
+        for back in {0, wanted // 2, wanted} if wanted > 0 else ():
+            if back <= len(left) and wanted - back <= len(right):
+                runs.append(left[len(left) - back :] + middle + right[: wanted - back])
+        return tuple(hash((self.event.trigger.text.casefold(), *run)) for run in runs)
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def _parting(text: str, start: int, end: int) -> int | None:
+    return max((found.start() for found in _SEPARATOR.finditer(text, start, end)), default=None)
+
+
+def placed_events(result: Result, guideline: EventGuideline) -> list[Placed]:
+    words = NoteWords(result.text)
+    events = sorted(result.events, key=lambda event: event.trigger.start)
+    return [Placed(event, guideline, words, events[max(0, n - 4) : n + 5]) for n, event in enumerate(events)]
+
+
+class Subject:
+    """What one series of mentions is about: an event type, or the events that a variable gathers."""
+
+    def __init__(self, rules: Variable, guideline: EventGuideline) -> None:
+        self.rules = rules
+        self.types = [source.type for source in rules.source]
+        self._told = {name: told_labels(guideline.events[name]) for name in self.types}
+        first = guideline.events[self.types[0]]
+        self._by = rules.by or [it for it in self._told[self.types[0]][1:] if first.arguments[it].required]
+        status = status_argument(first)
+        marks = (
+            {tuple(it.marks): name for name, it in reversed(first.arguments[status].labels.items())}
+            if status
+            else {}
+        )
+        self.past_label, self.denial_label = marks.get(("past",)), marks.get(("negated",))
+        kinds = {word: kind for kind, words in rules.kinds.items() for word in words}
+        self._kind_words = any_word(*kinds)
+        self._kinds = [
+            (re.compile(words_pattern([it])), kinds[it]) for it in sorted(kinds, key=len, reverse=True)
+        ]
+        self._kind_of: dict[str, str] = {}
+
+    def takes(self, it: Placed) -> bool:
+        return it.of_patient and any(
+            source.type == it.event.type and source.fits_labels(it.labels) and source.fits_words(it.says)
+            for source in self.rules.source
+        )
+
+    def mentions(self, it: Placed, trace_copies: bool) -> Iterator[Mention]:
+        if self.takes(it):
+            yield self._mention(it, trace_copies)
+        for number, ending in enumerate(self.rules.ended_by):
+            fits = ending.type == it.event.type and ending.fits_labels(it.labels)
+            if fits and not it.marks and ending.fits_words(it.says):
+                runs, start = it.runs if trace_copies else (), it.event.trigger.start
+                yield Mention(
+                    "",
+                    "ended",
+                    frozenset(),
+                    "",
+                    0,
+                    it.in_form,
+                    _sure(it),
+                    number,
+                    (),
+                    (),
+                    it.quote,
+                    start,
+                    runs,
+                )
+
+    def _mention(self, it: Placed, trace_copies: bool) -> Mention:
+        rules, labels = self.rules, it.labels
+        status, *others = self._told[it.event.type] or [""]
+        weak, firm = (
+            any(rule.fits_labels(labels) and rule.fits_words(it.says) for rule in kind)
+            for kind in (rules.weak, rules.firm)
+        )
+        present = it.state == "present"
+        return Mention(
+            label=labels.get(status, MENTIONED),
+            state=it.state,
+            kinds=self.kinds(it),
+            details="; ".join(f"{name}={labels[name]}" for name in others if name in labels),
+            emphasis=1 if firm else -weak,
+            in_form=it.in_form,
+            sure=_sure(it),
+            ending=None,
+            spared=tuple(
+                n for n, rule in enumerate(rules.ended_by) if any_word(*rule.spares).search(it.quote)
+            ),
+            suggestions=tuple(
+                n
+                for n, rule in enumerate(rules.suggest)
+                if present and rule.fits_labels(labels) and rule.fits_words(it.quote)
+            ),
+            quote=it.quote,
+            start=it.event.trigger.start,
+            runs=it.runs if trace_copies else (),
+        )
+
+    def kinds(self, it: Placed) -> frozenset[str]:
+        """From a label if it has one, and otherwise from its words."""
+        declared = self.rules.kinds
+        if labels := [it.labels[name] for name in self._by if name in it.labels]:
+            return frozenset([it for it in labels if it in declared] if declared else [" ".join(labels)])
+        if not declared:
+            return frozenset()
+        named, of_all = set(), False
+        for found in self._kind_words.finditer(it.says):
+            if (kind := self._kind(found[0].lower())) != ANY:
+                named.add(kind)
+            elif not re.match(r"(?: \w+)? ?:", it.says[found.end() :]):  # A heading says nothing itself.
+                of_all = True
+        return frozenset(() if of_all and it.state in ("denied", "never") else named)
+
+    def _kind(self, words: str) -> str:
+        if words not in self._kind_of:
+            self._kind_of[words] = next(
+                (kind for pattern, kind in self._kinds if pattern.fullmatch(words)), ANY
+            )
+        return self._kind_of[words]
+
+
+def _sure(it: Placed) -> bool:
+    return it.event.confidence is None or it.event.confidence >= DOUBTFUL

@@ -1,0 +1,291 @@
+"""A number for the patient, from the facts in all their notes. One that is stated outranks one computed."""
+
+import datetime as dt
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from notespan.guidelines.variables import ANY, Variable
+from notespan.patients.habits import Fact, HabitReader, Passage, Slot
+from notespan.patients.history import Visit
+from notespan.patients.mentions import LONGEST_QUOTE, Placed, Subject
+from notespan.patients.passages import passages_in
+from notespan.patients.timeline import Thread
+from notespan.values.numerals import Number, read_number
+from notespan.values.times import read_time
+from notespan.values.units import read_measure
+
+_SAME_OCCASION = 3
+"""Years that lie this close are taken for one stop, remembered differently."""
+
+
+class Told(NamedTuple):
+    """A fact, with its source."""
+
+    fact: Fact
+    passage: Passage
+    visit: Visit
+
+
+class Answer(NamedTuple):
+    number: float
+    how: str
+    sources: list[Told]
+
+
+class NumberReader:
+    """Of the numbers that come from one variable of labels."""
+
+    def __init__(self, base: Variable, subject: Subject, numbers: Sequence[Variable]) -> None:
+        self._only, self._subject, self.words = base.only, subject, base.words
+        self._names = [
+            word for kind, words in base.kinds.items() if base.only in (kind, None) or kind == ANY for word in words
+        ]
+        self._habit = self.words and HabitReader(self.words, self._names)
+        self._time_arguments: dict[Slot, str] = {
+            "stop" if it.gives == "end_year" else "start": it.argument
+            for it in numbers
+            if it.argument and it.gives.endswith("year")
+        }
+
+    def passages(
+        self, text: str | None, events: Sequence[Placed], today: dt.date | None
+    ) -> Iterator[Passage]:
+        own = [it for it in events if self._is_own(it)]
+        if not (own and self.words and self._habit):
+            return
+        slots = set()
+        if text:
+            others = [it for it in events if it not in own]
+            for clauses in passages_in(text, own, others, self.words, self._names):
+                if facts := self._habit.facts([(it.text, it.ends_sentence) for it in clauses], today):
+                    held = [it.event for it in clauses if it.event]
+                    first = min([facts[0].clause, *(n for n, it in enumerate(clauses) if it.event)][:2])
+                    start, last = clauses[first].start, clauses[facts[-1].clause]
+                    end = last.start + len(last.text)
+                    quote = text[start : end + text.startswith(".", end)][-LONGEST_QUOTE:].strip("\ufeff \r\n")
+                    ongoing = all(it.state == "present" for it in held or own)
+                    slots.update(fact.slot for fact in facts)
+                    yield Passage(tuple(facts), ongoing, any(it.in_form for it in held), quote, start)
+        for it in own:
+            facts = [] if text else self._habit.facts([(it.says, True)], today)
+            facts += self._from_spans(it, slots.union(fact.slot for fact in facts), today)
+            if facts:
+                yield Passage(
+                    tuple(facts), it.state == "present", it.in_form, it.quote, it.event.trigger.start
+                )
+
+    def _is_own(self, it: Placed) -> bool:
+        if not self._subject.takes(it):
+            return False
+        kinds = self._subject.kinds(it)
+        return not self._only or self._only in (kinds or [self._subject.rules.usual])
+
+    def _from_spans(self, it: Placed, known: set[Slot], today: dt.date | None) -> Iterator[Fact]:
+        """What the words gave no verb for, but the model placed."""
+        for slot, argument in self._time_arguments.items():
+            if slot not in known and (slot == "start" or it.state == "past"):
+                for span in it.event.spans.get(argument, ()):
+                    if (time := read_time(span.text, today)) and time.year <= (today or dt.date.max).year:
+                        yield Fact(
+                            slot,
+                            Number(time.year, time.year),
+                            0,
+                            "" if str(time.year) in span.text else "ago",
+                        )
+
+
+def measurements(variable: Variable, subject: Subject, events: Sequence[Placed]) -> Iterator[Passage]:
+    """For a variable that `gives: number`."""
+    for it in events:
+        if it.state == "present" and subject.takes(it):
+            for span in it.event.spans.get(variable.argument or "", ()):
+                number = read_measure(span.text, variable.unit) if variable.unit else read_number(span.text)
+                if number:
+                    yield Passage((Fact("number", number, 0),), True, it.in_form, it.quote, span.start)
+
+
+class Reckoning:
+    """The facts of one habit of one patient."""
+
+    def __init__(self, key: str, visits: Sequence[Visit], thread: Thread) -> None:
+        self._thread = thread
+        self._told = [
+            Told(fact, passage, visit)
+            for visit in visits
+            for passage in sorted(visit.passages.get(key, ()), key=lambda it: not it.in_form)
+            for fact in passage.facts
+        ]
+        """The most trusted last: the latest note, and in it prose after a form's fields."""
+        self._born = next((visit.born for visit in reversed(visits) if visit.born), None)
+
+    def answer(self, gives: str) -> Answer | None:
+        if gives == "number":
+            return self._stated("number")
+        if gives == "total":
+            return self._stated("total") or self._computed()
+        told = self._stop() if gives == "end_year" else self._start()
+        if not told or (year := self._year(told)) is None:
+            return None
+        how = {
+            "": "stated",
+            "ago": "counted back from the note's date",
+            "age": f"from an age, if born in {self._born}",
+        }
+        return Answer(int(year), how[told.fact.given_as], [told])
+
+    def _all(self, slot: Slot) -> list[Told]:
+        return [it for it in self._told if it.fact.slot == slot and self._year(it) is not None]
+
+    def _year(self, told: Told) -> float | None:
+        """Or for a fact that is no time, its value."""
+        value = told.fact.value.typical
+        if value is None or told.fact.given_as != "age":
+            return value
+        born = told.visit.born or self._born
+        return born + value if born and born + value <= (told.visit.day or dt.date.max).year else None
+
+    def _stated(self, slot: Slot) -> Answer | None:
+        if not (found := self._all(slot)):
+            return None
+        told = found[-1]
+        if slot == "total" and told.fact.value.high == float("inf"):  # "over 20" agrees with an earlier 45.
+            exact = [
+                it
+                for it in found
+                if told.fact.value.low <= it.fact.value.low <= it.fact.value.high < float("inf")
+            ]
+            told = exact[-1] if exact else told
+        value = told.fact.value
+        return Answer(
+            value.typical or 0, "stated" if value.low == value.high else f"stated as {value}", [told]
+        )
+
+    def _start(self) -> Told | None:
+        return min(self._all("start"), key=lambda it: self._year(it) or 0, default=None)
+
+    def _stop(self) -> Told | None:
+        """The last one, if the habit is over and no note has seen it going on since."""
+        if self._thread.verdict.state != "past":
+            return None
+        seen = self._thread.last_present
+        floor = seen.visit.time.year - 1 if seen and seen.visit.time and seen.mention.emphasis >= 0 else 0
+        starts = [year for it in self._all("start") if (year := self._year(it))]
+        stops = [
+            it
+            for it in self._all("stop")
+            if not it.passage.ongoing or not seen or it.visit.moment > seen.visit.moment
+        ]
+        stops = [it for it in stops if (self._year(it) or 0) >= max([floor, *starts])]
+        if not stops:
+            return None
+        last = max((it for it in stops if it.visit is stops[-1].visit), key=lambda it: self._year(it) or 0)
+        # "Quit 5 years ago" is repeated for years after it was true.
+        last = next(
+            it
+            for it in stops
+            if it is last or (it.passage.quote, it.fact.clause) == (last.passage.quote, last.fact.clause)
+        )
+        near = [it for it in stops if abs((self._year(it) or 0) - (self._year(last) or 0)) <= _SAME_OCCASION]
+        return next((it for it in reversed(near) if not it.fact.given_as), last)
+
+    def _computed(self) -> Answer | None:
+        """From the latest passage that has all it takes, or else from the latest of each fact."""
+        passages: dict[int, list[Told]] = {}
+        for it in self._told:
+            if it.fact.slot in ("rate", "years", "start", "stop", "break") and it.fact.value.typical:
+                passages.setdefault(id(it.passage), []).append(it)
+        for told in reversed(passages.values()):
+            if answer := self._sum(_periods(told)):
+                return answer
+        slots: tuple[Slot, ...] = ("rate", "years", "start")
+        return self._sum([_Period({slot: found[-1] for slot in slots if (found := self._all(slot))})])
+
+    def _sum(self, periods: list["_Period"]) -> Answer | None:
+        terms: dict[tuple[object, ...], tuple[float, float]] = {}
+        sources: list[Told] = []
+        for at, period in enumerate(periods):
+            if rate := period.facts.get("rate"):
+                years, used = self._years(periods, at)
+                if years is not None and 0 < years <= 100:
+                    # The same period told twice counts once.
+                    start = period.facts.get("start")
+                    terms[rate.fact.value, years, start and start.fact.value] = (
+                        rate.fact.value.typical or 0,
+                        years,
+                    )
+                    sources += [rate, *used]
+        if not terms:
+            return None
+        how = " + ".join(f"{rate:.3g} a day for {years:.3g} years" for rate, years in terms.values())
+        return Answer(
+            round(sum(rate * years for rate, years in terms.values()), 2), f"computed: {how}", sources
+        )
+
+    def _years(self, periods: list["_Period"], at: int) -> tuple[float | None, list[Told]]:
+        facts = periods[at].facts
+        if years := facts.get("years"):
+            return years.fact.value.typical, [years]
+        if not (start := facts.get("start") or (periods[at - 1].facts.get("stop") if at else None)):
+            return None, []
+        later = periods[at + 1].facts if at + 1 < len(periods) else {}
+        if stop := facts.get("stop") or later.get("start"):
+            end, less = self._year(stop), None
+        else:
+            stop, less = self._stop(), later.get("years") or facts.get("break")
+            latest = max(start, facts["rate"], key=lambda it: it.visit.moment)
+            going_on = latest.passage.ongoing or self._thread.verdict.state == "present"
+            end = (
+                self._year(stop)
+                if stop
+                else latest.visit.time.year
+                if going_on and latest.visit.time
+                else None
+            )
+        begin = self._year(start)
+        if start.fact.given_as == "age" and stop and stop.fact.given_as == "age":
+            begin, end = start.fact.value.typical, stop.fact.value.typical
+        if end is None or begin is None:
+            return None, []
+        return end - begin - ((less and less.fact.value.typical) or 0), [
+            it for it in (start, stop, less) if it
+        ]
+
+
+@dataclass(slots=True)
+class _Period:
+    facts: dict[Slot, Told] = field(default_factory=dict)
+
+
+def _periods(told: Sequence[Told]) -> list[_Period]:
+    """Facts go with the amount in their own clause, or else with the nearest one that lacks them."""
+    groups: list[_Period] = []
+    clause = None
+    for it in told:
+        same = groups[-1].facts.get(it.fact.slot) if groups else None
+        if it.fact.clause != clause or (same and same.fact.value != it.fact.value):
+            groups.append(_Period())
+        clause = it.fact.clause
+        groups[-1].facts[it.fact.slot] = it
+    periods: list[_Period] = []
+    for group in groups:
+        facts, last = group.facts, periods[-1].facts if periods else None
+        if "break" in facts:
+            facts.pop("stop", None)
+        if last is None or any(
+            slot in last and last[slot].fact.value != it.fact.value for slot, it in facts.items()
+        ):
+            if last and "rate" in last and "rate" not in facts and "start" in facts and "stop" in last:
+                facts["rate"] = last["rate"]  # Taken up again, with no word of a change.
+            periods.append(group)
+        elif (
+            "rate" in facts
+            and "years" in facts
+            and "rate" in last
+            and "years" not in last
+            and "start" in last
+        ):
+            periods.append(group)
+        else:
+            last.update(facts)
+    return periods
