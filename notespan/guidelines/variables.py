@@ -1,7 +1,7 @@
 """A guideline's `variables:` the columns of a patient's row, and how mentions come to one answer."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field, model_validator
@@ -145,6 +145,7 @@ def _label_problems(
     types = [events[source.type] for source in variable.source]
     arguments = [name for it in types for name in told_labels(it)]
     yield from (("by", choices("argument", it, arguments)) for it in variable.by if it not in arguments)
+    conditions: dict[str, Sequence[Condition]]
     conditions = {"firm": variable.firm, "weak": variable.weak, "suggest": variable.suggest}
     for key, rules in conditions.items():
         yield from ((key, it) for rule in rules for it in _unknown_labels(rule, types))

@@ -14,7 +14,7 @@ from notespan.guidelines.base import choices
 from notespan.model import BaseResult
 from notespan.parsers.exports.facts import with_guideline
 from notespan.parsers.exports.table import each_result
-from notespan.parsers.notes.options import DATE, PATIENT, REFERENCE, SOURCE_ID
+from notespan.parsers.notes.options import DATE, PATIENT, REFERENCE, REPLACES, SOURCE_ID
 from notespan.parsers.tables import AmbiguousDate, DateOrder, parse_date
 from notespan.patients.history import Histories, Visit
 from notespan.patients.index_dates import Index, read_index
@@ -125,8 +125,9 @@ class _Gathering:
         self.doubts[_NO_TEXT] += bool(result.events and result.text is None)
         # Where the patient's id served as the note's, its repeats are no amendments.
         identity = source if (source := meta.get(SOURCE_ID, result.id)) != patient else f"{result.id} {time}"
+        identity = meta.get(REFERENCE, identity)  # FHIR's ids are unique only within a kind of resource.
         traced = self._options.get("trace_copies", True) and time is not None
-        versions = identity, meta.get(REFERENCE), meta.get("replaces", "").split()
+        versions = identity, meta.get(REFERENCE), meta.get(REPLACES, "").split()
         content = self.layout.read(result, time.date() if time else None, traced)
         visit = Visit(
             time, result.id, result.outcome == "ok", guideline.looked_for(result), *versions, *content

@@ -126,7 +126,7 @@ class HabitReader:
         self._words = words
         unit, daily, total = map(words_pattern, (words.units, words.daily, words.total))
         name = words_pattern(names)
-        per = r"(?:[- ]?/ ?|[- ](?:per|an?|each|every|q|in an?)[- ]?)"
+        per = r"(?:[- ]?/ ?|[- ](?:per|an?|each|every|in an?) | q ?)"
         period = rf"(?:{per}(?:(?:\d+|other) )?(?=[dwm]){TIME_UNIT}| (?:{'|'.join(_PERIODS)})\b)"
         stop, start = words_pattern(words.stops), words_pattern(words.starts)
         # In a form on one line, the "years" after a number may be the name of the next field.
@@ -233,7 +233,7 @@ class HabitReader:
             return 1
         *before, unit = re.findall(r"\d+|[a-z]+", found[0])
         times = int(before[-1]) if before and before[-1].isdigit() else 1 + ("other" in before)
-        unit = _PERIODS.get(unit) or re.sub(r"^(?:per|an?|each|every|q)(?=[dwm])", "", unit)
+        unit = _PERIODS.get(unit) or unit.removeprefix("q")
         return max(times, 1) * days_in(unit)
 
 

@@ -39,9 +39,9 @@ class NumberReader:
     def __init__(self, base: Variable, subject: Subject, numbers: Sequence[Variable]) -> None:
         self._only, self._subject, self.words = base.only, subject, base.words
         self._names = [
-            word for kind, words in base.kinds.items() if base.only in (kind, None) or kind == ANY for word in words
+            word for kind, words in base.kinds.items() if base.only in (kind, None) for word in words
         ]
-        self._habit = self.words and HabitReader(self.words, self._names)
+        self._habit = self.words and HabitReader(self.words, [*self._names, *base.kinds.get(ANY, ())])
         self._time_arguments: dict[Slot, str] = {
             "stop" if it.gives == "end_year" else "start": it.argument
             for it in numbers
@@ -54,7 +54,7 @@ class NumberReader:
         own = [it for it in events if self._is_own(it)]
         if not (own and self.words and self._habit):
             return
-        slots = set()
+        slots: set[Slot] = set()
         if text:
             others = [it for it in events if it not in own]
             for clauses in passages_in(text, own, others, self.words, self._names):
@@ -63,7 +63,9 @@ class NumberReader:
                     first = min([facts[0].clause, *(n for n, it in enumerate(clauses) if it.event)][:2])
                     start, last = clauses[first].start, clauses[facts[-1].clause]
                     end = last.start + len(last.text)
-                    quote = text[start : end + text.startswith(".", end)][-LONGEST_QUOTE:].strip("\ufeff \r\n")
+                    quote = text[start : end + text.startswith(".", end)][-LONGEST_QUOTE:].strip(
+                        "\ufeff \r\n"
+                    )
                     ongoing = all(it.state == "present" for it in held or own)
                     slots.update(fact.slot for fact in facts)
                     yield Passage(tuple(facts), ongoing, any(it.in_form for it in held), quote, start)

@@ -45,14 +45,15 @@ def passages_in(
 ) -> Iterator[list[Clause]]:
     """`names` are the words for the habit itself."""
     telling = any_word(*names, *words.units, *words.daily, *words.total)
+    leading = any_word(*names, *words.units, *words.daily, *words.starts, *words.stops)
     rivals = [it for it in others if not it.of_patient or _takes_numbers(it, own[0])]
     for start, end in _stretches(own, len(text)):
         owner: Owner = "subject"
         passage: list[Clause] = []
         for clause in _clauses(text, start, end, own):
             rival = _rival_in(clause, rivals, own)
-            person = _is_about(clause.text, words.people) or (rival and not rival.of_patient)
-            other = _is_about(clause.text, words.others)
+            person = _is_about(clause.text, words.people, leading) or (rival and not rival.of_patient)
+            other = _is_about(clause.text, words.others, leading)
             if clause.event:
                 owner = "own"
                 clause = _cut(clause, clause.event, rivals)
@@ -121,10 +122,10 @@ def _joined(other: Placed, own: Placed) -> bool:
     return same and any(span in own.spans for span in other.spans)
 
 
-def _is_about(text: str, words: Collection[str]) -> bool:
+def _is_about(text: str, words: Collection[str], leading: re.Pattern[str]) -> bool:
     """ "Quit when his son was born" is not about the son."""
     found = any_word(*words).search(text)
-    return bool(found and not _COMPANY.search(text, 0, found.start()))
+    return bool(found and not all(it.search(text, 0, found.start()) for it in (_COMPANY, leading)))
 
 
 def _cut(clause: Clause, event: Placed, rivals: Sequence[Placed]) -> Clause:
