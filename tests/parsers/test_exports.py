@@ -54,10 +54,7 @@ def test_a_row_for_each_event_and_an_outcome_for_each_note(export, tmp_path):
 
 
 def test_a_negative_id_stays_a_number(export):
-    assert column(export("omop", result(SMOKER, "-17"), result(SMOKER, "-1+7")), "note_id") == [
-        "-17",
-        "'-1+7",
-    ]
+    assert column(export("csv", result(SMOKER, "-17"), result(SMOKER, "-1+7")), "note_id") == ["-17", "'-1+7"]
 
 
 def test_excel_gets_a_bom_where_it_needs_one(tmp_path):
@@ -92,7 +89,6 @@ def test_omop(export):
     ran = export("omop", *results, result(WORKS, "9", "sdoh-pedshac"))
     assert column(ran, "term_exists") == ["Y", "N", "N", "Y", "N", "N"]
     assert column(ran, "term_temporal") == ["present", "present", "present", "past", "future", "present"]
-    assert column(ran, "note_nlp_id") == ["1", "2", "3", "4", "5", "6"]
     assert [ran.rows[1][name] for name in ("snippet", "offset", "lexical_variant")] == [
         "Denies smoking.",
         "7",

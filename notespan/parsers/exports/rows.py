@@ -1,12 +1,16 @@
 """Rows as CSV, Parquet or an Arrow table."""
 
+import csv
+import marshal
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from notespan.files import replacing
+from notespan.files import make_folder, replacing, writing
 from notespan.parsers.spreadsheet import mark_for_excel, writing_csv
 
 Columns = Mapping[str, type]
@@ -14,6 +18,17 @@ Columns = Mapping[str, type]
 Rows = Iterable[Sequence[object]]
 
 _ROWS_IN_A_GROUP = 20_000
+
+
+@contextmanager
+def spooled(items: Iterable[Any], output: Path) -> Iterator[Iterator[Any]]:
+    """The items, once the last has come, for it may change the columns. They wait in a private file."""
+    make_folder(output.parent)
+    with tempfile.TemporaryFile(dir=output.parent) as spool:
+        for data in map(marshal.dumps, items):
+            spool.write(len(data).to_bytes(8) + data)
+        spool.seek(0)
+        yield (marshal.loads(spool.read(int.from_bytes(size))) for size in iter(lambda: spool.read(8), b""))
 
 
 def write_rows(path: Path, columns: Columns, rows: Rows, *, for_excel: bool = False) -> None:
@@ -30,6 +45,14 @@ def write_csv_rows(path: Path, columns: Columns, rows: Rows, *, for_excel: bool)
             add(row)
     if for_excel:
         mark_for_excel(path)
+
+
+def write_database_csv(path: Path, columns: Columns, rows: Rows) -> None:
+    """With no guard against formulas, since a database would keep the apostrophe."""
+    with writing(path) as file:
+        writer = csv.writer(file)
+        writer.writerow(columns)
+        writer.writerows(rows)
 
 
 def write_parquet_rows(path: Path, columns: Columns, rows: Rows) -> None:

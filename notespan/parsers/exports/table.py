@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import marshal
-import tempfile
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,12 +10,18 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from notespan.errors import NotespanWarning
 from notespan.extras import require
-from notespan.files import make_folder
 from notespan.guidelines import EventGuideline, Guideline, Schema, load_guideline
 from notespan.guidelines.events import Mark
 from notespan.model import BaseResult, Leaf, Outcome, RecordResult, Result, leaves
 from notespan.parsers.exports.facts import known_guideline
-from notespan.parsers.exports.rows import Columns, Rows, arrow_table, write_csv_rows, write_parquet_rows
+from notespan.parsers.exports.rows import (
+    Columns,
+    Rows,
+    arrow_table,
+    spooled,
+    write_csv_rows,
+    write_parquet_rows,
+)
 from notespan.parsers.format import Output
 from notespan.parsers.notes import DATE, PATIENT
 from notespan.parsers.results import read_results
@@ -88,18 +92,8 @@ def each_result(results: str | PathLike[str] | BaseResult | Iterable[BaseResult]
 
 @contextmanager
 def _spooled(results: Iterable[BaseResult], output: Output) -> Iterator[tuple[_ExportColumns, Rows]]:
-    """The last result may add a column, so the rows wait in a private file beside the output."""
     layout = _ExportColumns(output.guideline)
-    make_folder(output.path.parent)
-    with tempfile.TemporaryFile(dir=output.path.parent) as spool:
-        count = 0
-        for result in results:
-            if cells := layout.cells(result):
-                data = marshal.dumps(cells)
-                spool.write(len(data).to_bytes(8) + data)
-                count += 1
-        spool.seek(0)
-        notes = (marshal.loads(spool.read(int.from_bytes(spool.read(8)))) for _ in range(count))
+    with spooled(filter(None, map(layout.cells, results)), output.path) as notes:
         yield layout, layout.rows(row for note in notes for row in note)
 
 
