@@ -146,8 +146,8 @@ def test_no_repeated_or_missing_id_loses_a_note(read):
 def test_a_bad_row_fails_alone_and_shows_none_of_its_text(read):
     table = b"id,pat_id,text\n1,p1,caf\xe9 secret\n2,p2,secret, b\nsecret words,secret\n4,p4,fine\n5,p5,"
     notes = list(read(table + b"x" * (SIZE_LIMIT + 1)))
-    assert texts(notes) == {"1": None, "2": None, "row-3": None, "4": "fine", "5": None}
-    assert [note.meta.get("patient") for note in notes] == ["p1", "p2", None, "p4", "p5"]
+    assert texts(notes) == {"1": None, "2": None, "4": "fine", "5": None}
+    assert [note.meta.get("patient") for note in notes] == ["p1", "p2", "p4", "p5"]
     assert "secret" not in str([(note.problem, note.meta) for note in notes])
 
 

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from gzip import GzipFile
 from itertools import chain, islice
+from pathlib import Path
 from typing import IO, Any
 
 from notespan.errors import InputError, where
+from notespan.parsers.tables.source import longest_row, too_long
 from notespan.parsers.tables.table import Table, TableRow
 
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
@@ -56,7 +58,7 @@ def json_lines(name: str, lines: Iterable[str]) -> Iterator[TableRow]:
             yield object_row(where(name, number), value)
 
 
-def json_array(name: str, pieces: Iterator[str]) -> Iterator[TableRow]:
+def json_array(name: str, pieces: Iterator[str], limit: int = 2**62) -> Iterator[TableRow]:
     """The objects of an array, or of a file that has one after another, without holding them all."""
     text, start, line, open_arrays = "", 0, 1, 0
     while True:
@@ -68,7 +70,10 @@ def json_array(name: str, pieces: Iterator[str]) -> Iterator[TableRow]:
             value, end = _DECODER.raw_decode(text, start)
         except (ValueError, RecursionError):
             text, start = text[start:], 0
-            if not (more := _take(pieces, len(text))):  # Doubling keeps a long object linear.
+            if len(text) > limit:
+                raise too_long(where(name, line), limit) from None
+            # Doubling keeps a long object linear.
+            if not (more := _take(pieces, min(len(text), limit - len(text)))):
                 break
             text += more
         else:
@@ -99,6 +104,11 @@ def parquet_table(name: str, file: IO[bytes]) -> Table:
         )
     except pa.ArrowException:
         raise InputError(damaged) from None
+
+    groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+    widest = max((group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0)
+    if widest > (limit := longest_row(Path(name), file)):
+        raise too_long(name, limit)
 
     def as_python(column: Any) -> list[object]:
         if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):

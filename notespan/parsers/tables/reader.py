@@ -16,16 +16,19 @@ from notespan.parsers.tables.parts import parquet_parts, parts_table
 from notespan.parsers.tables.source import (
     check_encoding,
     is_text,
+    longest_row,
     not_text,
     opened,
     plain_name,
     rows_ahead,
     source_name,
+    too_long,
 )
 from notespan.parsers.tables.table import Table, TableRow
 from notespan.parsers.tables.workbook import workbook_table
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".json", ".parquet")
+_LONGEST_BLANK = 10_000
 
 
 def is_table(path: str | PathLike[str]) -> bool:
@@ -63,26 +66,39 @@ def _header_then_rows(path: Path, expect: Collection[str], encoding: str) -> Ite
         else:
             text = io.TextIOWrapper(file, encoding, errors="surrogateescape", newline="")
             stack.callback(text.detach)  # Or it would close standard input.
-            table = _text_table(name, suffix, text, expect, rows_ahead(path))
+            table = _text_table(name, suffix, text, expect, rows_ahead(path), longest_row(path, file))
         yield table
         for row in table:
             sound = row.problem or all(map(is_text, row.cells.values()))
             yield row if sound else replace(row, problem=not_text(encoding), aligned=True)
 
 
-def _text_table(name: str, suffix: str, text: io.TextIOWrapper, expect: Collection[str], ahead: int) -> Table:
+def _text_table(
+    name: str, suffix: str, text: io.TextIOWrapper, expect: Collection[str], ahead: int, limit: int
+) -> Table:
     start = text.readline(4096).removeprefix("\ufeff")
     while not start.strip() and (more := text.readline(4096)):
         start += more
+        if len(start) > _LONGEST_BLANK:
+            raise InputError(f"{name}: this table starts with over the limit of {_LONGEST_BLANK:,} blanks.")
     if "\0" in start[:4] or start.startswith(("\udcff\udcfe", "\udcfe\udcff", "PK\3\4")):
         raise InputError(f"{name}: {not_text(text.encoding)}")
     first = start.lstrip()[:1]
     if suffix == ".json" or (first == "[" and suffix not in (".csv", ".tsv")):
-        return json_table(name, json_array(name, chain([start], iter(lambda: text.read(2**16), ""))), ahead)
-    lines = chain(io.StringIO(start if start.endswith("\n") else start + text.readline(), newline=""), text)
+        pieces = chain([start], iter(lambda: text.read(2**16), ""))
+        return json_table(name, json_array(name, pieces, limit), ahead)
+    rest = _lines(name, text, limit)
+    lines = chain(io.StringIO(start if start.endswith("\n") else start + next(rest, ""), newline=""), rest)
     if first == "{" or suffix in (".jsonl", ".ndjson"):
         return json_table(name, json_lines(name, lines), ahead)
-    table = delimited_table(name, lines, expect)
+    table = delimited_table(name, lines, expect, limit)
     if not all(map(is_text, table.columns)):
         raise InputError(f"{name}: {not_text(text.encoding)}")
     return table
+
+
+def _lines(name: str, text: io.TextIOWrapper, limit: int) -> Iterator[str]:
+    while line := text.readline(limit + 1):
+        if len(line) > limit:
+            raise too_long(name, limit)
+        yield line

@@ -5,13 +5,19 @@ import io
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, cast
 
 from notespan.errors import InputError, UsageError
 
 STDIN = "-"
+
+_LONGEST_ROW = 20_000_000
+_ROW_GROWTH = 10
+_MOST_GROWTH = 400
+"""Notes shrink to a third or a tenth, one note repeated to a 200th, and one character to a 1000th."""
+_PROBE = 75_000
 
 
 def plain_name(path: Path) -> Path:
@@ -43,6 +49,8 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
             else:
                 file = stack.enter_context(path.open("rb"))
             zipped = hasattr(file, "peek") and file.peek(2).startswith(b"\x1f\x8b")
+            if zipped and path.is_file():
+                _check_growth(path, file)
             yield cast(IO[bytes], stack.enter_context(gzip.open(file))) if zipped else file
         return
     except (EOFError, zlib.error, gzip.BadGzipFile):
@@ -53,6 +61,31 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
         problem = "this file is not in the encoding that was named. Correct --encoding."
     # Raised out here so that it does not carry a decoding error, which holds the file's content.
     raise InputError(f"{source_name(path)}: {problem}")
+
+
+def _check_growth(path: Path, file: IO[bytes]) -> None:
+    """By the start of the file, so that it takes no time."""
+    with gzip.open(io.BytesIO(file.read(_PROBE))) as start, suppress(EOFError):
+        if start.seek(_PROBE * _MOST_GROWTH) == _PROBE * _MOST_GROWTH:
+            raise InputError(
+                f"{path}: this file unpacks to over the limit of {_MOST_GROWTH} times its size, as no notes"
+                " do. If it is sound, unpack it first."
+            )
+    file.seek(0)
+
+
+def longest_row(path: Path, file: IO[bytes]) -> int:
+    """The limit on a row's characters. Only compression lets a small file hold a huge one."""
+    if not isinstance(file, gzip.GzipFile) and path.suffix.lower() != ".parquet":
+        return sys.maxsize - 1
+    return max(_LONGEST_ROW, _ROW_GROWTH * path.stat().st_size if path.is_file() else 0)
+
+
+def too_long(place: str, limit: int) -> InputError:
+    return InputError(
+        f"{place}: a row here unpacks to over the limit of {limit // 10**6} MB. Look for a quotation mark"
+        " that is not closed. If the file is sound, save it without compression."
+    )
 
 
 def check_encoding(encoding: str) -> None:

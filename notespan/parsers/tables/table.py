@@ -16,6 +16,10 @@ Line = tuple[int, list[str], str | None]
 
 _SEPARATORS = re.compile(r"[\s_-]+")
 _NAME = re.compile(r"(?![\d\W]+$)(?=.{,64}$)(?:[^\s,;]+ ){,2}[^\s,;]*(?<![.!?])")
+_USUAL_NAME = re.compile(
+    r"(?i:(?:.*[\s_.-])?(?:id|text|notes?|date|time|name|type|mrn|patient))|.*[a-z]I[dD]"
+)
+_VALUE = re.compile(r"\d{3}|\d[-/.:]\d|^\d")
 
 
 def column_key(name: str) -> str:
@@ -57,6 +61,8 @@ class Table:
     name: str
     columns: Sequence[str]
     rows: Iterator[TableRow]
+    guessed_header: bool = False
+    """The columns are only the first row, which in a file without a header is a note."""
 
     def __iter__(self) -> Iterator[TableRow]:
         return self.rows
@@ -82,10 +88,16 @@ class Table:
     @property
     def listing(self) -> str:
         """The columns, for a message. In a file without a header they are a note, and must not be shown."""
-        lone_phrase = len(self.columns) == 1 and any(" " in column for column in self.columns)
-        if not lone_phrase and all(_NAME.fullmatch(column) for column in self.columns):
-            return f"The columns are: {', '.join(filter(None, self.columns))}."
-        return "The first row does not look like column names. If the file has no header row, add one."
+        names = list(filter(None, self.columns))
+        shown = all(map(_NAME.fullmatch, names))
+        if self.guessed_header:
+            usual = [name for name in names if _USUAL_NAME.fullmatch(name)]
+            # A phrase may be "Mr Smith's note", so one is shown only beside a name that is surely a column's.
+            sure = any(" " not in name or name.lower().endswith(" id") for name in usual)
+            shown = shown and sure and not any(map(_VALUE.search, names)) and not names[0][-1].isdigit()
+        if shown:
+            return f"The columns are: {', '.join(names)}."
+        return "The first row is not shown, as it may be a note. If the file has no header row, add one."
 
 
 def find_header(lines: Sequence[list[str]], expect: Collection[str]) -> tuple[int, list[str]] | None:
@@ -108,8 +120,8 @@ def find_header(lines: Sequence[list[str]], expect: Collection[str]) -> tuple[in
 
 def rows_below(name: str, lines: Iterable[Line], columns: list[str]) -> Iterator[TableRow]:
     for number, cells, problem in lines:
-        if not any(map(str.strip, cells)):
+        if not problem and not any(map(str.strip, cells)):
             continue
-        if cells[1:] == columns[1:] and cells[0].lstrip("\ufeff").strip('"') == columns[0]:
+        if cells and cells[1:] == columns[1:] and cells[0].lstrip("\ufeff").strip('"') == columns[0]:
             continue  # Files that were joined repeat their header.
         yield TableRow(where(name, number), dict(zip(columns, cells, strict=False)), problem)

@@ -1,5 +1,6 @@
 """Excel workbooks."""
 
+import os
 import warnings
 import zipfile
 import zlib
@@ -21,6 +22,9 @@ from notespan.parsers.tables.table import (
     rows_below,
 )
 
+_ALWAYS_READ = 30_000_000
+_MOST_GROWTH = 100
+_MOST_ROWS = 2**20
 _LONGEST_CELL = 32_767
 _CUT = f"a cell has {_LONGEST_CELL:,} characters, at which Excel cuts text off. Export the table as CSV."
 
@@ -42,6 +46,7 @@ def worksheets(name: str, file: IO[bytes], expect: Collection[str]) -> dict[str,
     from openpyxl import load_workbook
 
     with _as_input_error(name), warnings.catch_warnings(action="ignore"):  # They are about formatting.
+        _check_size(name, file)
         book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
     tables = {}
     for sheet in book.worksheets:
@@ -49,11 +54,23 @@ def worksheets(name: str, file: IO[bytes], expect: Collection[str]) -> dict[str,
         head = list(islice(lines, LINES_BEFORE_HEADER)) if sheet.sheet_state == "visible" else []
         if header := find_header([cells for _, cells, _ in head], expect):
             index, columns = header
-            tables[sheet.title] = Table(name, columns, _rows(name, chain(head[index + 1 :], lines), columns))
+            rows = _rows(name, chain(head[index + 1 :], lines), columns)
+            tables[sheet.title] = Table(name, columns, rows, guessed_header=True)
     expected = set(map(column_key, expect))
     return {
         title: it for title, it in tables.items() if expected & set(map(column_key, it.columns))
     } or tables
+
+
+def _check_size(name: str, file: IO[bytes]) -> None:
+    """zipfile reads no more of a member than its stated size."""
+    with zipfile.ZipFile(file) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+    if size > max(_ALWAYS_READ, _MOST_GROWTH * file.seek(0, os.SEEK_END)):
+        raise InputError(
+            f"{name}: this workbook unpacks to {size // 10**6:,} MB, which is over the limit of"
+            f" {_MOST_GROWTH} times its size. Save the table as CSV."
+        )
 
 
 def _rows(name: str, lines: Iterator[Line], columns: list[str]) -> Iterator[TableRow]:
@@ -75,8 +92,10 @@ def _lines(name: str, sheet: Any) -> Iterator[Line]:
     sheet.reset_dimensions()  # Some programs record them wrongly, and the rows beyond would be lost.
     with _as_input_error(name):
         for number, row in enumerate(sheet.iter_rows(), 1):
-            cells = list(map(text, row))
-            yield number, cells, _CUT if _LONGEST_CELL in map(len, cells) else None
+            if number > _MOST_ROWS:
+                raise InputError(f"{name}: this sheet is over Excel's limit of {_MOST_ROWS:,} rows.")
+            if cells := list(map(text, row)):
+                yield number, cells, _CUT if _LONGEST_CELL in map(len, cells) else None
 
 
 @contextmanager
