@@ -11,7 +11,7 @@ IMPOSSIBLE = -1e4
 _SPAN_SIZE = 192
 _LINK_SIZE = 128
 _FACT_SIZE = 384
-_RARE = -6.0
+_RARE, _HOPELESS = -6.0, -12.0
 _WORD_REACH = 24
 _SENTENCE_REACH = 3
 
@@ -24,15 +24,17 @@ class Facts(nn.Module):
         self.hidden = nn.Linear(size, _FACT_SIZE)
         self.attention = nn.Linear(_FACT_SIZE, len(layout.fact_types))
         self.votes = nn.Linear(_FACT_SIZE, len(layout.fact_types))
-        nn.init.constant_(self.votes.bias[: len(layout.types)], _RARE / 2)
 
-    def forward(self, states: Tensor, sentences: Tensor, present: Tensor | None) -> Tensor:
-        """Log odds [window, sentence, fact]."""
+    def forward(self, states: Tensor, triggers: Tensor, sentences: Tensor, present: Tensor | None) -> Tensor:
+        """Log odds [window, sentence, fact]. `triggers` are the span scores of each type."""
         hidden = functional.gelu(self.hidden(states)).float()
         with torch.autocast(states.device.type, enabled=False):
             weights = self.attention(hidden).clamp(-12, 12).exp()
             member = membership(sentences, present)
-            return member @ (weights * self.votes(hidden)) / (member @ weights + 1e-9)
+            facts = member @ (weights * self.votes(hidden)) / (member @ weights + 1e-9)
+            # The best trigger has a say, since a small gold teaches triggers sooner than whole sentences.
+            best = (member @ triggers.amax(3).clamp(_HOPELESS, -_HOPELESS).exp().transpose(1, 2) + 1e-9).log()
+            return facts + functional.pad(best / 2, (0, facts.shape[2] - best.shape[2]))
 
 
 class Reader(nn.Module):
@@ -41,6 +43,7 @@ class Reader(nn.Module):
     def __init__(self, encoder: nn.Module, size: int, layout: Layout, longest_span: int) -> None:
         super().__init__()
         self.encoder = encoder
+        self.type_count = len(layout.types)
         self.longest_span = longest_span
         self.dropout = nn.Dropout(0.1)
         self.views = nn.Linear(size, 5 * _SPAN_SIZE)
@@ -75,7 +78,7 @@ class Reader(nn.Module):
         with torch.autocast(tokens.device.type, enabled=False):
             scores = self.scores(spans).permute(0, 3, 1, 2)
         scores = scores.masked_fill(~allowed[:, None], IMPOSSIBLE)
-        return states, scores, self.facts(states, sentences, present)
+        return states, scores, self.facts(states, scores[:, : self.type_count], sentences, present)
 
 
 class Linker(nn.Module):
