@@ -60,6 +60,8 @@ _GIVEN_AGE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _NOT_TODAY = re.compile(r"\b(?:was|at|since|until|when|from|has an?|his|her|their|t|temp) $", re.IGNORECASE)
+_SHORTEST_HABIT = 0.24
+"""In years. Days and weeks are those of a prescription or a follow-up."""
 _HEAD = 1500
 """A note gives the patient's age within so many characters."""
 
@@ -93,14 +95,21 @@ class _Scan:
     """The clause has named the habit."""
     strange: int = 0
     """Words since then that may be another subject."""
+    sentences_since: int = 0
+    """Since the last that named the habit or gave a fact."""
     explained: bool = False
     """A reason follows the verb, so strange words are no object of it."""
 
     def add(self, slot: Slot, value: Number, given_as: Literal["", "age", "ago"] = "") -> None:
         self.facts.append(Fact(slot, value, self.clause, given_as))
+        self.sentences_since = 0
 
     def anchor(self) -> None:
-        self.anchored, self.strange = True, 0
+        self.anchored, self.strange, self.sentences_since = True, 0, 0
+
+    @property
+    def near(self) -> bool:
+        return self.sentences_since <= 1
 
     @property
     def on_topic(self) -> bool:
@@ -110,7 +119,7 @@ class _Scan:
         last = self.facts[-1] if self.facts and self.facts[-1].clause == self.clause else None
         if self.verb == "stop":
             return "stop"
-        if not self.on_topic:
+        if not (self.on_topic and self.near):
             return None
         if self.link in ("until", "till") or (
             self.link in ("to", "through", "-") and last and last.slot == "start"
@@ -137,7 +146,7 @@ class HabitReader:
             "total_field": rf"{total}(?: \w+)?(?:{is_}| (?:of|is|was) | (?=[\d.]+\)?$)){NUMBER}{no_unit}",
             "total": rf"{NUMBER}[- ]?(?:(?:ttl|total|cumulative|lifetime) )?{total}(?! ?: ?\d)",
             "rate_field": rf"(?:{unit}(?: {name})?{period}|{daily}){is_}{NUMBER}{no_unit}",
-            "daily": rf"{NUMBER}[- ]?(?:{unit} )?{daily}",
+            "daily": rf"{NUMBER}[- ]?(?:(?:{unit} )?{daily}|{unit}(?= (?:for|x) ?{DURATION}))",
             "rate": rf"(?:{NUMBER}[- ]?(?:(?!{TIME_UNIT})[a-z]+ )??)?{unit}{of_what}{period}",
             "bare_rate": rf"{NUMBER}{period}",
             "ago_field": rf"\b(?:years|yrs) since \w+(?: \w+)?{_OF}{NUMBER}",
@@ -176,6 +185,7 @@ class HabitReader:
                 self._take(scan, kind, words, named_next)
             if ends_sentence or (scan.facts and scan.facts[-1].clause == scan.clause):
                 scan.verb = ""
+            scan.sentences_since += ends_sentence
         return scan.facts
 
     def _scan(self, clause: str) -> list[tuple[str, str, bool]]:
@@ -205,7 +215,7 @@ class HabitReader:
         scan.previous = words
 
     def _take_amount(self, scan: _Scan, kind: str, words: str) -> None:
-        if kind == "bare_rate" and not scan.on_topic:
+        if kind == "bare_rate" and not (scan.on_topic and scan.near):
             return
         numbers = re.findall(
             NUMBER, words if kind.endswith("field") else self._period.sub("", words).partition("(")[0]
@@ -253,7 +263,8 @@ def _take_word(scan: _Scan, word: str) -> None:
 
 
 def _take_verb(scan: _Scan, kind: str, words: str) -> None:
-    has_own_subject = scan.strange and not scan.anchored and words.endswith(("ed", "an"))  # "pain started"
+    # "The pain started", "aspirin was stopped".
+    has_own_subject = scan.strange and not scan.anchored and (kind == "start" or words.endswith("ed"))
     if kind == "attempt" or has_own_subject:
         scan.verb = "void"
     elif kind != "former":
@@ -294,7 +305,7 @@ def _duration(
     if scan.verb == "stop" and not (scan.link == "after" or after_rate or named_next):
         yield "break", years, ""
         yield from _stop_before(scan, years)
-    elif named_next or scan.on_topic:
+    elif (named_next or (scan.on_topic and scan.near)) and years.high >= _SHORTEST_HABIT:
         yield "years", years, ""
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from notespan.guidelines.variables import ANY, Variable
 from notespan.patients.habits import Fact, HabitReader, Passage, Slot
 from notespan.patients.history import Visit
-from notespan.patients.mentions import LONGEST_QUOTE, Placed, Subject
+from notespan.patients.mentions import LONGEST_QUOTE, Mention, Placed, Subject
 from notespan.patients.passages import passages_in
 from notespan.patients.timeline import Thread
 from notespan.values.numerals import Number, read_number
@@ -77,6 +77,13 @@ class NumberReader:
                     tuple(facts), it.state == "present", it.in_form, it.quote, it.event.trigger.start
                 )
 
+    def read_denials_as_past(self, mentions: list[Mention]) -> None:
+        for it in list(mentions):
+            own = not self._only or self._only in (it.kinds or [self._subject.rules.usual])
+            if own and it.state == "denied" and (label := self._subject.past_label):
+                kinds = frozenset([self._only]) if self._only else it.kinds
+                mentions.append(it._replace(state="past", label=label, kinds=kinds))
+
     def _is_own(self, it: Placed) -> bool:
         if not self._subject.takes(it):
             return False
@@ -95,6 +102,12 @@ class NumberReader:
                             0,
                             "" if str(time.year) in span.text else "ago",
                         )
+
+
+def tells_of_past(passages: Sequence[Passage]) -> bool:
+    """Whoever has a total, or stopped at some time, once had the habit, though the note now denies it."""
+    slots = [{fact.slot for fact in it.facts} for it in passages]
+    return any("total" in it or ("stop" in it and "break" not in it) for it in slots)
 
 
 def measurements(variable: Variable, subject: Subject, events: Sequence[Placed]) -> Iterator[Passage]:

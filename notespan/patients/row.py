@@ -11,7 +11,7 @@ from notespan.model import Result
 from notespan.patients.habits import Passage, year_of_birth
 from notespan.patients.history import Visit, Window, current_versions, statements_on
 from notespan.patients.mentions import LONGEST_QUOTE, Mention, Subject, placed_events
-from notespan.patients.numbers import Answer, NumberReader, Reckoning, measurements
+from notespan.patients.numbers import Answer, NumberReader, Reckoning, measurements, tells_of_past
 from notespan.patients.status import NO_NOTES, NOT_DOCUMENTED, NOT_PROCESSED, Status, standing, status_of
 from notespan.patients.timeline import FINDINGS, Thread, threads_of
 
@@ -100,6 +100,9 @@ class Layout:
             for key in self._by_type[it.event.type]:
                 mentions.setdefault(key, []).extend(self._subjects[key].mentions(it, trace_copies))
         passages = {base: list(it.passages(result.text, events, day)) for base, it in self._readers.items()}
+        for base, reader in self._readers.items():
+            if tells_of_past(passages[base]):
+                reader.read_denials_as_past(mentions[self._keys[base]])
         for name, variable in self._measures.items():
             passages[name] = list(measurements(variable, self._subject(variable.source[0].type), events))
         born = year_of_birth(result.text, day, self._people) if self._readers and result.text else None

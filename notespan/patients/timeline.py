@@ -90,7 +90,8 @@ def _thread(kind: str, statements: Sequence[Statement], subject: Subject) -> Thr
     verdict, last_present = None, None
     for group in _by_time(list(roles)):
         if any_sure:
-            group = [it for it in group if it.mention.sure or (verdict and it.mention.label == verdict.label)]
+            agreeing = [it for it in group if verdict and it.mention.label == verdict.label]
+            group = [it for it in group if it.mention.sure] or agreeing
         present = [it for it in group if roles[it] == "present"]
         open_findings = present or ([verdict.statement] if verdict and verdict.state == "present" else [])
         group = [it for it in group if roles[it] != "ended" or _can_end(it, open_findings, rules)]

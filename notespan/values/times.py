@@ -1,6 +1,7 @@
 """Dates and durations as English notes write them. The patterns are for text in `in_digits` form."""
 
 import calendar
+import math
 import re
 from datetime import date, datetime
 from typing import NamedTuple
@@ -89,10 +90,10 @@ def time_of(point: str, today: date | None) -> Time | None:
 
 
 def time_before(today: date, years: Number) -> Time | None:
-    """Whole years give only a year. A range gives a time only if both its ends fall in the same year."""
+    """Whole years give only a year. "10 to 15 years ago" and "over a year ago" give none."""
     if (middle := years.typical) is None or middle >= today.year - 1:
         return None
-    if years.low < middle and years.high - years.low >= 1:
+    if (years.low < middle and years.high - years.low >= 1) or (years.high == math.inf and middle < 5):
         return None
     if middle >= 1 and middle.is_integer():
         return Time(today.year - int(middle))

@@ -371,6 +371,7 @@ variables:
                went back, cut down, cut back, reduced, decreased, increased]
       stops: [quit*, stop, stopped, stopping, gave up, gave it up, gave them up, given up, giving up, ceased,
               cessation, discontinued, kicked, ended, end date, abstinent, abstained, smoke-free, tobacco-free, cigarette-free,
+              nicotine-free,
               last cig*, last smok*, last use*, not smok*, n't smok*, hasn't smok*, haven't smok*, not had a cig*,
               hasn't had a cig*, not touched, hasn't touched, no cig*, no smoking, no tobacco, none since,
               not since, non-smoker, off cig*, last attempt to quit]
@@ -434,14 +435,14 @@ variables:
     usual: smoked
     firm: &firm_use
       - when: {status: current}
-        says: [again, relaps*, resum*, restart*, still, continues, back to, back on, now]
+        says: [again, relaps*, resum*, restart*, still, continues, back to, back on, back up, now]
       - when: {status: past}
-        says: [quit, stopped, gave up, sober, clean, abstinent, remission, last]
+        says: [quit, stopped, gave up, given up, sober, clean, abstinent, remission, last, since, ago, free]
     weak: &weak_use
       - when: {status: current}
         says: [disorder, dependence, abuse, history, hx, h/o, smoked, drank, used, pack-year*, pk-yr*, py, packs/day,
-               started, start date, began]
-        unless: [smokes, drinks, uses, current, currently, active*, ongoing, counsel*, advised, today]
+               started, start date, began, tobacco user, problem list, problems]
+        unless: [smokes, drinks, uses, current, currently, active*, counsel*, advised, today]
   Alcohol:
     kinds:
       misuse: [alcohol* abuse, etoh abuse, alcohol* misuse, alcohol withdrawal, binge*, binge drink*, heavy drink*,
