@@ -103,6 +103,8 @@ class Findings:
             yield from _listed(f"Counted as missed, with a prediction{whose} that is not ok", failed)
         cause = "only one annotator labelled them" if self.kappa is not None else "they have no gold labels"
         yield from _listed(f"Not scored, since {cause}", self.report.unscored)
+        if ignored := [f"{kind} ({count})" for kind, count in self.report.not_compared.items()]:
+            yield f"In the gold, and not compared: {', '.join(ignored)}."
 
 
 def _listed(title: str, ids: Sequence[str]) -> Iterator[str]:

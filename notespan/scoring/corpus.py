@@ -1,6 +1,6 @@
 """One side of a comparison, reduced to what the scorer looks at."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
@@ -13,7 +13,7 @@ from notespan.guidelines.brat_conf import read_conf
 from notespan.guidelines.names import BINARY_LABEL
 from notespan.model import Outcome, Result
 from notespan.parsers.brat import Document, find_confs, is_brat, read_brat, to_document
-from notespan.parsers.brat.document import Attribute, TextBound
+from notespan.parsers.brat.document import LINK_KINDS, Attribute, TextBound, plain_role
 from notespan.parsers.corrections import is_corrections
 from notespan.parsers.gold import exported_from, in_terms_of, markup_files, read_labelled
 from notespan.parsers.results import read_event_results
@@ -43,6 +43,10 @@ class ScoredNote(NamedTuple):
     outcome: Outcome
     text: str | None
     events: list[ScoredEvent]
+    links: Counter[str]
+    """Its relations, equivalences and normalisations, by kind."""
+    roles: dict[tuple[str, str, int, int], set[str]]
+    """Those of each argument, by its event's type and its own type and offsets."""
 
 
 @dataclass(repr=False)
@@ -84,7 +88,10 @@ def read_corpus(source: Source, name: str, guideline: EventGuideline | None = No
             raise InputError(f"{corpus.name}: two notes have the id {document.note.id!r}. Keep one of them.")
         if document.note.types is not None:
             corpus.looked_for.add(frozenset(document.note.types))
-        corpus.notes[document.note.id] = ScoredNote(document.note.outcome, document.text, _events(document))
+        links = Counter(LINK_KINDS[link.id[0]] for link in document.links if link.id[0] != "#")
+        corpus.notes[document.note.id] = ScoredNote(
+            document.note.outcome, document.text, _events(document), links, _roles(document)
+        )
     return corpus
 
 
@@ -119,6 +126,15 @@ def _events(document: Document) -> list[ScoredEvent]:
         own = [*attributes.get(line.trigger, ()), *attributes.get(line.id, ())]
         events.append(_event(trigger, arguments, own, entity=False))
     return events + [_event(span, [], attributes.get(span.id, ()), True) for span in document.loose_spans()]
+
+
+def _roles(document: Document) -> dict[tuple[str, str, int, int], set[str]]:
+    roles = defaultdict(set)
+    for line in document.events.values():
+        for role, target in line.arguments:
+            span = document.span_of(target)
+            roles[line.type, span.type, span.start, span.end].add(plain_role(role, span.type))
+    return roles
 
 
 def _event(

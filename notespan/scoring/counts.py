@@ -1,11 +1,12 @@
 """Precision, recall and F1, and their sums and means over the fields of a record."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from statistics import fmean
 from typing import Any, NamedTuple
 
-MEASURES = ("precision", "recall", "f1", "accuracy")
+Field = tuple[str, str]
+"""A section, and a field of it."""
 
 
 class Counts(NamedTuple):
@@ -36,34 +37,34 @@ class Counts(NamedTuple):
         return {**self._asdict(), "precision": self.precision, "recall": self.recall, "f1": self.f1}
 
 
-def field_scores(counts: Mapping[tuple[str, str], Counts], unit: int = 1) -> dict[str, Any]:
+def field_scores(
+    counts: Mapping[Field, Counts], more: Callable[[list[Field]], dict[str, float]], unit: int = 1
+) -> dict[str, Any]:
     """By section and field. A field that is empty and right throughout is left out, having no ratios.
 
-    The counts are in parts of `unit`.
+    `more` gives further measures of some fields together. The counts are in parts of `unit`.
     """
-    used = {name: count for name, count in counts.items() if any(count)}
+
+    def scores(names: list[Field]) -> dict[str, float]:
+        total = Counts.total(counts[name] for name in names)
+        sizes = {name: n // unit if n % unit == 0 else n / unit for name, n in total._asdict().items()}
+        return total.as_dict() | sizes | more(names)
+
+    def means(rows: Collection[Mapping[str, float]]) -> dict[str, float]:
+        measures = (name for name in micro if name not in Counts._fields)
+        return {name: fmean([row[name] for row in rows] or [0]) for name in measures}
+
+    used = [name for name, count in counts.items() if any(count)]
     by_section = defaultdict(list)
-    for (section, _), count in used.items():
-        by_section[section].append(count)
-    sections = {section: _scores(Counts.total(own), unit) for section, own in by_section.items()}
-    fields = {".".join(filter(None, name)): _scores(count, unit) for name, count in used.items()}
+    for name in used:
+        by_section[name[0]].append(name)
+    sections = {section: scores(names) for section, names in by_section.items()}
+    fields = {".".join(filter(None, name)): scores([name]) for name in used}
+    micro = scores(used)
     return {
         "fields": fields,
         "sections": sections,
-        "macro": _means(fields.values()),
-        "macro_by_section": _means(sections.values()),
-        "micro": _scores(Counts.total(used.values()), unit),
+        "macro": means(fields.values()),
+        "macro_by_section": means(sections.values()),
+        "micro": micro,
     }
-
-
-def _scores(count: Counts, unit: int) -> dict[str, float]:
-    """There are no true negatives, so accuracy is TP / (TP + FP + FN)."""
-    sizes = {
-        name: size // unit if size % unit == 0 else size / unit for name, size in count._asdict().items()
-    }
-    anywhere = count.gold + count.predicted - count.correct
-    return count.as_dict() | sizes | {"accuracy": count.correct / anywhere if anywhere else 0.0}
-
-
-def _means(scores: Collection[Mapping[str, float]]) -> dict[str, float]:
-    return {name: fmean([each[name] for each in scores] or [0]) for name in MEASURES}

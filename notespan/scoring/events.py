@@ -1,6 +1,7 @@
 """Scoring events by the criteria of the n2c2 2022 task on social determinants of health."""
 
 import warnings
+from collections import Counter
 from collections.abc import Collection, Sequence
 from os import PathLike
 from typing import TypedDict, Unpack
@@ -8,6 +9,7 @@ from typing import TypedDict, Unpack
 from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.guidelines import EventGuideline, load_event_guideline
 from notespan.guidelines.base import choices
+from notespan.parsers.brat.document import LINK_KINDS
 from notespan.scoring.corpus import Corpus, ScoredEvent, Source, check_same_text, event_types, read_corpus
 from notespan.scoring.report import SAMPLES, Agreement, Comparison, Report
 from notespan.scoring.tally import Criteria, LabelCriterion, SpanCriterion, Tally, TriggerCriterion
@@ -105,6 +107,7 @@ def _reports(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) -> 
                 check_same_text(note_id, gold, system)
             report.tally.add_note(note_id, scored(events), scored(note.events) if note else [])
         _warn_of_other_terms(report, system)
+        _note_what_is_not_compared(report, gold, system, None if wanted else entities)
         reports.append(report)
     return reports
 
@@ -156,6 +159,33 @@ def _warn_of_other_terms(report: Report, system: Corpus) -> None:
                 " score the JSONL results and give the gold's guideline as --schema."
             )
             return
+
+
+def _note_what_is_not_compared(
+    report: Report, gold: Corpus, system: Corpus, entities: set[str] | None
+) -> None:
+    """The official measures pass over these, so a perfect score says nothing about them."""
+    ignored, roles, other_roles = Counter[str](), 0, 0
+    for note_id in report.tally.notes:
+        ours, theirs = gold.notes[note_id], system.notes.get(note_id)
+        ignored += ours.links
+        if entities is not None:
+            ignored["spans outside any event"] += sum(
+                it.entity and it.trigger.type not in entities for it in ours.events
+            )
+        roles += sum(len(event.arguments) for event in ours.events)
+        if theirs:
+            other_roles += sum(
+                names.isdisjoint(theirs.roles.get(at, names)) for at, names in ours.roles.items()
+            )
+    report.not_compared = ignored + Counter(roles=roles)
+    if links := [f"{kind} ({count})" for kind, count in ignored.items() if kind in LINK_KINDS.values()]:
+        _warn(f"{gold.name}: these are not compared, and no score covers them: {', '.join(links)}.")
+    if other_roles:
+        _warn(
+            f"{system.name}: some arguments have another role than in the gold ({other_roles}). Roles are not"
+            " compared, so that does not lower any score."
+        )
 
 
 def _nothing_in_common(first: Corpus, second: Corpus) -> InputError:

@@ -14,9 +14,8 @@ from notespan.files import walk
 from notespan.parsers.outcomes import OUTCOMES_FILE
 from notespan.parsers.rating_sheet import COUNTS, SUFFIXES, read_ratings
 from notespan.parsers.tables.table import column_key
-from notespan.scoring.counts import Counts, field_scores
+from notespan.scoring.counts import Counts, Field, field_scores
 
-Field = tuple[str, str]
 Rated = dict[Field, Counter[str]]
 """One rater's sums for one record: its `values`, and each kind of error."""
 
@@ -45,7 +44,14 @@ def score_ratings(*sheets: str | PathLike[str]) -> dict[str, Any]:
         for first, second in combinations(raters, 2)
         for field in first.keys() & second.keys()
     ]
-    return field_scores({field: _counts(sums) for field, sums in totals.items()}, unit) | {
+    counts = {field: _counts(sums) for field, sums in totals.items()}
+
+    def papers_accuracy(fields: list[Field]) -> dict[str, float]:
+        """TP / (TP + FP + FN), which the paper calls accuracy."""
+        gold, predicted, correct = Counts.total(counts[field] for field in fields)
+        return {"rcp_accuracy": correct / (gold + predicted - correct) if correct else 0.0}
+
+    return field_scores(counts, papers_accuracy, unit) | {
         "errors": {name: sum(sums[name] for sums in totals.values()) / unit for name in COUNTS},
         "agreement": sum(compared) / len(compared) if compared else None,
         "records": len(by_record),

@@ -1,9 +1,11 @@
 """Scoring records against reference records, field by field, without a clinician."""
 
+import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import lru_cache, partial
 from os import PathLike
 from statistics import fmean
@@ -16,7 +18,7 @@ from notespan.guidelines import RecordGuideline
 from notespan.guidelines.records import Fields, Names, RecordField, entries, slots
 from notespan.model import Leaf, Node, RecordResult, leaves
 from notespan.parsers.record_gold import read_record_gold
-from notespan.scoring.counts import Counts, field_scores
+from notespan.scoring.counts import Counts, Field, field_scores
 from notespan.scoring.text import ROUGES, rouge
 from notespan.values.support import EvidenceReader, other_polarity
 
@@ -25,6 +27,16 @@ Records = str | PathLike[str] | Iterable[RecordResult]
 
 _ENOUGH_OVERLAP = 0.5
 _content = lru_cache(maxsize=4096)(content)
+_TOKEN = re.compile(
+    r"""(?P<quantity>(?<![\w.,])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?=\s?(?:[^\W\d]|%)))
+    | \.?\d+(?:[.,:]\d+)* | [^\W\d_]+
+    | (?<![^\W\d])- | -(?!\w)  # a minus or a range, and not the hyphen after a word
+    | [^\s.,;:!'"“”()\[\]_。、-]""",
+    re.VERBOSE,
+)
+
+Likeness = Callable[[str, str], float]
+"""How alike two texts are, from 0 for texts that are not the same fact."""
 
 
 class _Named(Protocol):
@@ -76,20 +88,35 @@ def _by_id(items: Iterable[T], side: str) -> dict[str, T]:
 class RecordReport:
     counts: list[dict[Names, Counts]]
     """For each reference record, by field."""
+    loose: list[dict[Names, Counts]]
+    """The same, with texts paired by `shared_words`."""
+    answered: list[bool]
+    """For each reference record, whether it has a prediction that is `ok`."""
     narratives: dict[Names, list[dict[str, float]]]
     """ROUGE for each reference that has the narrative."""
     support: Counter[str]
     verbatim: int
     """How many predicted values stand word for word in the notes."""
-    complete: bool
+
+    @property
+    def complete(self) -> bool:
+        return all(self.answered)
 
     def as_dict(self) -> dict[str, Any]:
-        by_field = defaultdict(list)
-        for record in self.counts:
-            for path, count in record.items():
-                by_field[path[0], ".".join(path[1:])].append(count)
+        exact, loose = _by_field(self.counts), _by_field(self.loose)
+
+        def more(fields: list[Field]) -> dict[str, float]:
+            # A prediction that failed did not find that a field is empty.
+            right = [
+                gold == predicted == correct and bool(ok or gold)
+                for field in fields
+                for (gold, predicted, correct), ok in zip(exact[field], self.answered, strict=True)
+            ]
+            alike = Counts.total(count for field in fields for count in loose[field])
+            return {"accuracy": fmean(right or [0]), "loose_f1": alike.f1}
+
         stated = self.support.total()
-        return field_scores({name: Counts.total(own) for name, own in by_field.items()}) | {
+        return field_scores({name: Counts.total(own) for name, own in exact.items()}, more) | {
             "narratives": {
                 ".".join(path): {name: round(100 * fmean(it[name] for it in scores), 2) for name in ROUGES}
                 for path, scores in self.narratives.items()
@@ -102,18 +129,27 @@ class RecordReport:
     @property
     def per_item(self) -> dict[str, list[tuple[float, float, float]]]:
         """For the bootstrap."""
-        return {"micro_f1": [Counts.total(record.values()) for record in self.counts]}
+        return {
+            name: [Counts.total(record.values()) for record in records]
+            for name, records in (("micro_f1", self.counts), ("loose_f1", self.loose))
+        }
+
+
+def _by_field(records: list[dict[Names, Counts]]) -> dict[Field, list[Counts]]:
+    paths = dict.fromkeys(path for record in records for path in record)
+    return {(path[0], ".".join(path[1:])): [it.get(path, Counts()) for it in records] for path in paths}
 
 
 def score_fields(gold: Records, predicted: Records, guideline: RecordGuideline) -> RecordReport:
     references = (result for result in _read(gold, guideline) if result.outcome == "ok")
-    counts, narratives, support, verbatim = [], defaultdict(list), Counter[str](), 0
+    counts, loose, narratives, support, verbatim = [], [], defaultdict(list), Counter[str](), 0
     results = list(_read(predicted, guideline))
     warn_of_failures([result.id for result in results if result.outcome != "ok"])
     pairs = paired(references, results)
     for reference, result in pairs:
         record = result.record if result else {}
         counts.append(compare_records(reference.record, record, guideline.fields))
+        loose.append(compare_records(reference.record, record, guideline.fields, shared_words))
         for path, field in guideline.slots.items():
             if field.type == "narrative" and (told := _told(reference.record, path)):
                 narratives[path].append(rouge(told, _told(record, path)))
@@ -121,8 +157,8 @@ def score_fields(gold: Records, predicted: Records, guideline: RecordGuideline) 
             stated = [leaf for _, leaf in leaves(record) if leaf.support != "input"]
             support.update(leaf.support for leaf in stated)
             verbatim += _verbatim(stated, result)
-    complete = all(result and result.outcome == "ok" for _, result in pairs)
-    return RecordReport(counts, narratives, support, verbatim, complete)
+    answered = [result is not None and result.outcome == "ok" for _, result in pairs]
+    return RecordReport(counts, loose, answered, narratives, support, verbatim)
 
 
 def _read(source: Records, guideline: RecordGuideline) -> Iterable[RecordResult]:
@@ -146,26 +182,51 @@ def _verbatim(stated: list[Leaf], result: RecordResult) -> int:
     return sum(spaced(leaf.text) in notes for leaf in stated)
 
 
-def compare_records(gold: Node, predicted: Node, fields: Fields) -> dict[Names, Counts]:
+def same_words(one: str, other: str) -> float:
+    """1 if only case, accents, spacing or punctuation differ. Order, signs and every digit count."""
+    return float(_normalised(one) == _normalised(other))
+
+
+@lru_cache(maxsize=4096)
+def _normalised(text: str) -> tuple[str, ...]:
+    """A number before a unit is its value. Any other may be a code, in which 250.0 is not 250.00."""
+    return tuple(
+        f"{Decimal(token[0].replace(',', '')).normalize():f}" if token["quantity"] else token[0]
+        for token in _TOKEN.finditer(fold(text))
+    ) or (text.strip(),)
+
+
+def shared_words(one: str, other: str) -> float:
+    """The F1 of their content words, if that is enough and they do not plainly disagree."""
+    if same_words(one, other):
+        return 1
+    ours, theirs = _content(one), _content(other)
+    overlap = Counts(len(ours), len(theirs), len(ours & theirs)).f1
+    return overlap if overlap >= _ENOUGH_OVERLAP and not _contradict(one, other) else 0
+
+
+def compare_records(
+    gold: Node, predicted: Node, fields: Fields, texts: Likeness = same_words
+) -> dict[Names, Counts]:
     """For each field, the values on either side and how many of them match, one to one."""
     parts = defaultdict(list)
-    for path, count in _compared(gold, predicted, fields):
+    for path, count in _compared(gold, predicted, fields, texts):
         parts[path].append(count)
     return {path: Counts.total(own) for path, own in parts.items()}
 
 
-def _compared(gold: Node, predicted: Node, fields: Fields) -> Iterator[tuple[Names, Counts]]:
+def _compared(gold: Node, predicted: Node, fields: Fields, texts: Likeness) -> Iterator[tuple[Names, Counts]]:
     for path, field in slots(fields).items():
         if field.column:
             continue
         ours, theirs = entries(gold, path), entries(predicted, path)
-        matched = _matched(ours, theirs, partial(_likeness, field))
+        matched = _matched(ours, theirs, partial(_likeness, field, texts))
         if not field.fields:
             yield path, Counts(len(ours), len(theirs), len(matched))
             continue
         pairs = [(item, theirs[matched[n]] if n in matched else None) for n, item in enumerate(ours)]
         for pair in [*pairs, *((None, item) for n, item in enumerate(theirs) if n not in matched.values())]:
-            yield from (((*path, *inner), count) for inner, count in _compared(*pair, field.fields))
+            yield from (((*path, *inner), count) for inner, count in _compared(*pair, field.fields, texts))
 
 
 def _matched(
@@ -182,16 +243,18 @@ def _matched(
     return matched
 
 
-def _likeness(field: RecordField, one: Node, other: Node) -> float:
+def _likeness(field: RecordField, texts: Likeness, one: Node, other: Node) -> float:
     """0 for entries that are not the same fact."""
+
+    def f1(fields: Fields) -> float:
+        return Counts.total(compare_records(one, other, fields, texts).values()).f1
+
     if not isinstance(one, Leaf) or not isinstance(other, Leaf):
-        deciding = {field.key: field.fields[field.key]} if field.key else field.fields
-        return Counts.total(compare_records(one, other, deciding).values()).f1
-    if field.labels or not isinstance(one.value, str) or one.text.casefold() == other.text.casefold():
+        # Among items with one key, such as two courses of a drug, the other fields decide.
+        return f1(field.fields) if not field.key or f1({field.key: field.fields[field.key]}) else 0
+    if field.labels or not isinstance(one.value, str):
         return float(one.value == other.value or one.text.casefold() == other.text.casefold())
-    ours, theirs = _content(one.text), _content(other.text)
-    overlap = Counts(len(ours), len(theirs), len(ours & theirs)).f1
-    return overlap if overlap >= _ENOUGH_OVERLAP and not _contradict(one.text, other.text) else 0
+    return texts(one.text, other.text)
 
 
 def _contradict(one: str, other: str) -> bool:

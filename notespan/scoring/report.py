@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -46,6 +46,8 @@ class Report:
     """Gold notes whose prediction is not `ok`. All their events count as missed."""
     unscored: list[str]
     """Notes that have no gold labels, and so count for nothing."""
+    not_compared: Counter[str] = field(default_factory=Counter)
+    """What the gold holds and no score covers, by kind: its relations, say, or its arguments' roles."""
 
     def __repr__(self) -> str:
         scores = ", ".join(f"{name}={counts.f1:.3f}" for name, counts in self.summary.items())
@@ -136,6 +138,7 @@ class Report:
             "missing": self.missing,
             "not_ok": self.not_ok,
             "unscored": self.unscored,
+            "not_compared": dict(self.not_compared),
             **{name: counts.as_dict() for name, counts in self.summary.items()},
             "rows": [row._asdict() | counts.as_dict() for row, counts in self.rows.items()],
         }

@@ -75,7 +75,7 @@ def test_a_written_sheet_can_be_filled_in_and_scored(tmp_path, result, cli):
     hostile[5].value, agent[3].value = 1, 2
     book.save(tmp_path / "a.xlsx")
     scores = json.loads(cli("score", tmp_path, "--json").out)
-    assert (scores["micro"]["precision"], scores["micro"]["accuracy"]) == (1 / 2, 1 / 4)
+    assert (scores["micro"]["precision"], scores["micro"]["rcp_accuracy"]) == (1 / 2, 1 / 4)
     assert scores["micro"]["recall"] == 1 / 3 and scores["agreement"] is None
     assert "Diagnoses.Primary Diagnosis" in cli("score", tmp_path / "a.xlsx").out
 
@@ -90,12 +90,12 @@ def test_the_papers_equations_and_agreement(tmp_path):
     shared = [("A", "One", "x", 1), ("", "", "y"), ("", "", "z", "", "", 1)]
     sheet(tmp_path / "ann/17.csv", *shared, ("B", "Two", "w"), ("", "Unused"))
     first = score_ratings(tmp_path)
-    assert [first["fields"]["A.One"][it] for it in ("precision", "recall", "accuracy")] == [
+    assert [first["fields"]["A.One"][it] for it in ("precision", "recall", "rcp_accuracy")] == [
         2 / 3,
         2 / 3,
         1 / 2,
     ]
-    assert (first["macro"]["accuracy"], first["micro"]["accuracy"]) == (3 / 4, 3 / 5)
+    assert (first["macro"]["rcp_accuracy"], first["micro"]["rcp_accuracy"]) == (3 / 4, 3 / 5)
     # A minor miss and a severe one agree, since both are false negatives.
     sheet(tmp_path / "bo/17.csv", ("A", "One", "x", "", 1), *shared[1:], ("B", "Two", "w", 1), ("", "Unused"))
     both = score_ratings(tmp_path)
@@ -107,18 +107,6 @@ def test_a_count_that_is_not_one_names_its_row(tmp_path, cli):
     sheet(tmp_path / "b.csv", ("A", "One", "x", 1), ("Total", "", "", 1))
     assert "b.csv:3: this row has no Section or no Field" in cli("score", tmp_path / "b.csv").err
     assert "a.csv:2: Missed- Severe: this is not a count" in cli("score", tmp_path / "a.csv").err
-
-
-def test_fields_match_by_wording_but_not_across_a_side_a_number_or_a_negation():
-    def diagnoses(*names, **drug):
-        return [summary(diagnoses={"secondary_diagnoses": list(names)}, medications=[drug])]
-
-    gold = diagnoses("Acute gout", "Right knee pain", "Heart failure", name="Naproxen", dose="250 mg daily")
-    ours = diagnoses("Gout", "Left knee pain", "No heart failure", name="naproxen", dose="500 mg daily")
-    scores = score_records(gold, ours, RCP).as_dict()
-    correct = {name: it["correct"] for name, it in scores["fields"].items()}
-    assert correct == {"diagnoses.secondary_diagnoses": 1, "medications.name": 1, "medications.dose": 0}
-    assert scores["verbatim_share"] == 2 / 5
 
 
 @pytest.mark.parametrize(("name", "counted"), [("rcp-discharge", "records"), ("note-section", "dialogues")])

@@ -11,6 +11,7 @@ from notespan.errors import InputError, NotespanWarning, where
 from notespan.parsers.outcomes import NoteOutcome
 
 ANNOTATION_SUFFIXES = (".ann", ".a1", ".a2")
+LINK_KINDS = {"R": "relations", "*": "equivalences", "N": "normalisations", "#": "annotators' notes"}
 _ID = r"[A-Z]+\d[^\s:]*"
 _AT = r"\d{1,12}"
 _SPAN = re.compile(rf"(T\d\S*)\s+(\S+) +({_AT}) +({_AT})((?: *; *{_AT} +{_AT})*)(?: *\t| |$)(.*)")

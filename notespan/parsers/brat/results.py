@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from notespan.guidelines import Argument, EventGuideline
 from notespan.guidelines.names import BINARY_LABEL, argument_name, brat_names, spell_argument
 from notespan.model import ArgumentSpelling, Event, EventSpelling, Label, Note, Result, Span
-from notespan.parsers.brat.document import Attribute, Document, EventLine, TextBound, plain_role
+from notespan.parsers.brat.document import LINK_KINDS, Attribute, Document, EventLine, TextBound, plain_role
 from notespan.parsers.outcomes import NoteOutcome
 
 # brat ends a line wherever `str.splitlines` does. A fragment keeps none of the white space around a break.
@@ -17,7 +17,6 @@ _PLAIN_EVENT = EventSpelling()
 _PLAIN_ARGUMENT = ArgumentSpelling()
 
 Attributes = dict[str, str | None]
-_LINK_KINDS = {"R": "relations", "*": "equivalences", "N": "normalisations", "#": "annotators' notes"}
 
 
 def to_document(result: Result) -> Document:
@@ -143,7 +142,7 @@ class ResultMaker:
         return ", ".join(f"{kind} ({count})" for kind, count in self.lost.most_common() if count)
 
     def __call__(self, document: Document) -> Result:
-        self.lost.update(_LINK_KINDS[link.id[0]] for link in document.links)
+        self.lost.update(LINK_KINDS[link.id[0]] for link in document.links)
         self.lost["stray lines"] += document.stray_lines
         self.lost["attributes of relations"] += sum(
             target not in document.spans and target not in document.events for target in document.attributes
