@@ -93,10 +93,11 @@ def test_the_first_row_of_a_table_without_a_header_is_not_shown(tmp_path, row):
     [
         ("a.csv.gz", b"id,text\n1,", b"x"),
         ("a.csv.gz", b'id,text\n1,"', b"x" * 999 + b"\n"),
+        ("a.csv.gz", b"id,text\n1,a\n", b"\n"),
         ("a.jsonl.gz", b'{"text": "', b"x"),
         ("a.json.gz", b'[{"text": "', b"x"),
     ],
-    ids=["line", "cell", "jsonl", "json"],
+    ids=["line", "cell", "blank", "jsonl", "json"],
 )
 def test_a_small_gzip_file_with_a_huge_row_is_refused(tmp_path, name, start, filler):
     megabyte = filler * (10**6 // len(filler))

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import time
+from functools import lru_cache
 from itertools import chain, islice, starmap
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from notespan.parsers.notes.from_fhir import fhir_notes
 from notespan.parsers.notes.ids import Placed
 from notespan.parsers.notes.numbered_rows import joined, last_rows_of_scattered
 from notespan.parsers.notes.options import DATE, PATIENT, SIZE_LIMIT, SOURCE_ID, TOO_LARGE, ReadOptions
-from notespan.parsers.tables import AmbiguousDate, Table, TableRow, parse_date, read_rows
+from notespan.parsers.tables import AmbiguousDate, DateOrder, Table, TableRow, parse_date, read_rows
 from notespan.parsers.tables.dates import NULLS, order_shown
 from notespan.parsers.tables.source import is_stored, is_text, rows_ahead
 
@@ -69,6 +70,12 @@ def patient_column(table: Table, given: str | None, option: str | None) -> str |
     return table.find(*PATIENT_NAMES, option=option) or table.find(*OTHER_PATIENT_NAMES, option=option)
 
 
+@lru_cache(maxsize=4096)
+def _iso_date(written: str, order: DateOrder | None) -> str:
+    moment = parse_date(written, order)
+    return (moment.date() if moment.time() == time() else moment).isoformat() if moment else ""
+
+
 class _NoteColumns:
     """Which column holds what. The first rows are checked, so that a wrong choice shows before the run."""
 
@@ -84,6 +91,7 @@ class _NoteColumns:
         # OMOP and MIMIC-III have a time that may be missing, and a date that never is.
         date = reading.get("date_column")
         self.dates = [find(date, names, "--date-column") for names in (TIME_NAMES, DATE_NAMES)]
+        self._date_columns = [column for column in dict.fromkeys(self.dates) if column]
         self.kept = self._kept_columns(table, reading.get("keep_columns") or ())
         sound = [row for row in head if not row.problem]
         self._order = reading.get("date_order") or order_shown(map(self._written_date, sound))
@@ -154,25 +162,27 @@ class _NoteColumns:
 
     def _name(self, row: TableRow, column: str | None) -> str:
         name = self._cell(row, column).strip()
-        if _ROUNDED.fullmatch(name):
+        if "+" in name and _ROUNDED.fullmatch(name):
             self._warn(
                 row.place, f"a spreadsheet has rounded {column}, as in 1.2E+15. Export it again as text."
             )
         return "" if name.lower() in NULLS else name
 
     def _written_date(self, row: TableRow) -> str:
-        return next(filter(None, (self._name(row, column) for column in self.dates)), "")
+        for column in self._date_columns:
+            if written := self._name(row, column):
+                return written
+        return ""
 
     def _date(self, row: TableRow) -> str:
         written = self._written_date(row)
         try:
-            moment = parse_date(written, self._order)
+            return _iso_date(written, self._order)
         except AmbiguousDate:
             raise
         except ValueError as error:
             self._warn(row.place, f"{error} Until then, such notes count as undated.")
             return written
-        return (moment.date() if moment.time() == time() else moment).isoformat() if moment else ""
 
     def _warn(self, place: str, message: str) -> None:
         if message not in self._warned:

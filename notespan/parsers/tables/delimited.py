@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from notespan.errors import InputError, where
 from notespan.parsers.tables.fragments import Piece, RowJoiner, same_shape
-from notespan.parsers.tables.source import too_long
+from notespan.parsers.tables.source import NO_LIMIT, too_long
 from notespan.parsers.tables.table import LINES_BEFORE_HEADER, Table, find_header, rows_below
 
 _DELIMITERS = ",;\t|"
@@ -22,7 +22,7 @@ _BAD_QUOTE = (
 _BACKSLASH = 'this row has \\" inside a quoted cell, where CSV has "". From Spark, write with escape=\'"\'.'
 
 
-def delimited_table(name: str, lines: Iterator[str], expect: Collection[str], limit: int = 2**62) -> Table:
+def delimited_table(name: str, lines: Iterator[str], expect: Collection[str], limit: int = NO_LIMIT) -> Table:
     """`limit` is the most characters that a row may have."""
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))  # The module has no limit per reader.
     head = list(islice(lines, LINES_BEFORE_HEADER))
@@ -100,9 +100,9 @@ class _Parser:
 
     def _feed(self) -> Iterator[str]:
         taken, again, lines, size = self._taken, self._again, self._lines, 0
+        limited = self._limit != NO_LIMIT
         while line := again.popleft() if again else next(lines, ""):
-            size = size + len(line) if taken else len(line)
-            if size > self._limit:
+            if limited and (size := len(line) + size * bool(taken)) > self._limit:
                 raise too_long(where(self._name, self._number), self._limit)
             taken.append(line)
             yield line

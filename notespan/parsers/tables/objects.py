@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from notespan.errors import InputError, where
-from notespan.parsers.tables.source import longest_row, too_long
+from notespan.parsers.tables.source import NO_LIMIT, longest_row, too_long
 from notespan.parsers.tables.table import Table, TableRow
 
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
@@ -58,7 +58,7 @@ def json_lines(name: str, lines: Iterable[str]) -> Iterator[TableRow]:
             yield object_row(where(name, number), value)
 
 
-def json_array(name: str, pieces: Iterator[str], limit: int = 2**62) -> Iterator[TableRow]:
+def json_array(name: str, pieces: Iterator[str], limit: int = NO_LIMIT) -> Iterator[TableRow]:
     """The objects of an array, or of a file that has one after another, without holding them all."""
     text, start, line, open_arrays = "", 0, 1, 0
     while True:

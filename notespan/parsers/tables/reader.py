@@ -14,6 +14,7 @@ from notespan.parsers.tables.delimited import delimited_table
 from notespan.parsers.tables.objects import json_array, json_lines, json_table, parquet_table
 from notespan.parsers.tables.parts import parquet_parts, parts_table
 from notespan.parsers.tables.source import (
+    NO_LIMIT,
     check_encoding,
     is_text,
     longest_row,
@@ -28,7 +29,7 @@ from notespan.parsers.tables.table import Table, TableRow
 from notespan.parsers.tables.workbook import workbook_table
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".json", ".parquet")
-_LONGEST_BLANK = 10_000
+_MOST_BLANKS = 100_000
 
 
 def is_table(path: str | PathLike[str]) -> bool:
@@ -77,17 +78,17 @@ def _text_table(
     name: str, suffix: str, text: io.TextIOWrapper, expect: Collection[str], ahead: int, limit: int
 ) -> Table:
     start = text.readline(4096).removeprefix("\ufeff")
-    while not start.strip() and (more := text.readline(4096)):
-        start += more
-        if len(start) > _LONGEST_BLANK:
-            raise InputError(f"{name}: this table starts with over the limit of {_LONGEST_BLANK:,} blanks.")
+    line = start
+    while not line.strip() and (line := text.readline(4096)):
+        if len(start := start + line) > _MOST_BLANKS:
+            raise _only_blanks(name)
     if "\0" in start[:4] or start.startswith(("\udcff\udcfe", "\udcfe\udcff", "PK\3\4")):
         raise InputError(f"{name}: {not_text(text.encoding)}")
     first = start.lstrip()[:1]
     if suffix == ".json" or (first == "[" and suffix not in (".csv", ".tsv")):
         pieces = chain([start], iter(lambda: text.read(2**16), ""))
         return json_table(name, json_array(name, pieces, limit), ahead)
-    rest = _lines(name, text, limit)
+    rest = text if limit == NO_LIMIT else _limited_lines(name, text, limit)
     lines = chain(io.StringIO(start if start.endswith("\n") else start + next(rest, ""), newline=""), rest)
     if first == "{" or suffix in (".jsonl", ".ndjson"):
         return json_table(name, json_lines(name, lines), ahead)
@@ -97,8 +98,17 @@ def _text_table(
     return table
 
 
-def _lines(name: str, text: io.TextIOWrapper, limit: int) -> Iterator[str]:
+def _limited_lines(name: str, text: io.TextIOWrapper, limit: int) -> Iterator[str]:
+    blank = 0
     while line := text.readline(limit + 1):
         if len(line) > limit:
             raise too_long(name, limit)
+        if (blank := blank + 1 if line.isspace() else 0) > _MOST_BLANKS:
+            raise _only_blanks(name)
         yield line
+
+
+def _only_blanks(name: str) -> InputError:
+    return InputError(
+        f"{name}: this table is over the limit of {_MOST_BLANKS:,} blanks in a row. Remove them."
+    )

@@ -12,6 +12,7 @@ from typing import IO, cast
 from notespan.errors import InputError, UsageError
 
 STDIN = "-"
+NO_LIMIT = sys.maxsize
 
 _LONGEST_ROW = 20_000_000
 _ROW_GROWTH = 10
@@ -77,7 +78,7 @@ def _check_growth(path: Path, file: IO[bytes]) -> None:
 def longest_row(path: Path, file: IO[bytes]) -> int:
     """The limit on a row's characters. Only compression lets a small file hold a huge one."""
     if not isinstance(file, gzip.GzipFile) and path.suffix.lower() != ".parquet":
-        return sys.maxsize - 1
+        return NO_LIMIT
     return max(_LONGEST_ROW, _ROW_GROWTH * path.stat().st_size if path.is_file() else 0)
 
 
