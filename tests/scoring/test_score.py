@@ -124,7 +124,7 @@ def test_lines_that_crash_the_official_scorer(brat):  # and bratutils#5
     gold = brat("gold", ann)
     with pytest.warns(NotespanWarning, match="not compared"):
         assert score(gold, gold).overall == (4, 4, 4)
-    assert score(gold, brat("predicted", ann.replace("A1\tRough T2\n", ""))).overall == (4, 4, 3)
+        assert score(gold, brat("predicted", ann.replace("A1\tRough T2\n", ""))).overall == (4, 4, 3)
 
 
 def test_agreement_uses_the_notes_that_both_labelled():
