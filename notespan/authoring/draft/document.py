@@ -4,11 +4,11 @@ import logging
 import re
 import warnings
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from notespan.errors import InputError, NotespanWarning
 from notespan.extras import require
@@ -18,6 +18,10 @@ from notespan.text import CleanText, split
 # In Markdown, or else a short line of capitals, which is all that a PDF's text keeps of a heading.
 _HEADING_LINE = r"(?:#{1,6} +\S.*|(?=.{4,100}$)[^a-z\n]*(?<![<\w])[A-Z]{4}[^a-z\n]*(?<![.,]))$"
 _HEADING = re.compile(rf"^{_HEADING_LINE}(?:\n+{_HEADING_LINE})*", re.MULTILINE)
+_FEET = ("/footnotes", "/endnotes")
+_MARKS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_UNSEEN = ("del", "moveFrom", "Fallback", "pPr")
+"""Word's deleted text, its second copy of a text box for older programs, and a paragraph's settings."""
 
 
 class Section(NamedTuple):
@@ -114,20 +118,43 @@ def _pdf_pages(path: Path) -> list[str]:
 
 
 def _docx_paragraphs(path: Path) -> Iterator[str]:
-    """A table counts as one paragraph, with a line for each row."""
+    """The body and then the notes at its foot. A table counts as one paragraph, with a line for each row."""
     content = _content(path, "docx")
     import docx
-    from docx.table import Table
+    from docx.oxml import parse_xml
 
     try:
-        blocks = list(docx.Document(content).iter_inner_content())
+        word = docx.Document(content)
+        feet = [
+            parse_xml(it.target_part.blob) for it in word.part.rels.values() if it.reltype.endswith(_FEET)
+        ]
+        headings = {style.style_id for style in word.styles if str(style.name).startswith("Heading")}
     except Exception:  # a damaged file can raise anything
         raise InputError(
             f"{path}: this is not a Word file, or it needs a password. Save it again as .docx."
         ) from None
-    for block in blocks:
-        if isinstance(block, Table):
-            yield "\n".join(" | ".join(cell.text for cell in row.cells) for row in block.rows) + "\n"
-        else:
-            is_heading = block.style is not None and str(block.style.name).startswith("Heading")
-            yield f"{'# ' * is_heading}{block.text}\n"
+    for block in _within([word.element.body, *feet], "p", "tbl"):
+        style = block.find("{*}pPr/{*}pStyle")
+        is_heading = style is not None and not headings.isdisjoint(style.values())
+        yield f"{'# ' * is_heading}{_words(block).strip()}\n"
+
+
+def _within(elements: Iterable[Any], *names: str) -> Iterator[Any]:
+    """The outermost elements of these names, whatever Word has wrapped them in."""
+    for element in elements:
+        if (name := str(element.tag).rpartition("}")[2]) in names:
+            yield element
+        elif name not in _UNSEEN:
+            yield from _within(element, *names)
+
+
+def _words(block: Any) -> str:
+    """As it reads with every tracked change accepted. python-docx's own `text` skips what was inserted."""
+    if block.tag.endswith("}tbl"):
+        rows = (_within(row, "tc") for row in _within(block, "tr"))
+        return "\n".join(" | ".join(_words(cell).strip() for cell in cells) for cells in rows)
+    pieces = []
+    for part in _within(block, "t", "p", "tbl", *_MARKS):
+        name = part.tag.rpartition("}")[2]
+        pieces.append(part.text or "" if name == "t" else _MARKS.get(name) or f"\n{_words(part)}\n")
+    return "".join(pieces)

@@ -14,6 +14,7 @@ from notespan.guidelines import EventGuideline, Guideline
 from notespan.guidelines.records import QUESTION
 from notespan.model import AnyResult, Note, RecordResult, leaves, note_of
 from notespan.parsers.gold import read_gold
+from notespan.parsers.notes import PATIENT
 from notespan.tasks.scoring import labelled_records
 from notespan.text import CleanText
 
@@ -38,6 +39,12 @@ class LabelledNote:
     def identity(self) -> bytes:
         return hashlib.sha256(text_identity(self.text).encode()).digest()
 
+    @cached_property
+    def patient(self) -> bytes:
+        """A note that names no patient is a patient of its own."""
+        named = self.gold.meta.get(PATIENT)
+        return hashlib.sha256(named.encode()).digest() if named else self.identity
+
     @property
     def patient_texts(self) -> list[str]:
         """All that it says about the patient: the note, its columns and its labelled values."""
@@ -54,8 +61,13 @@ class Split(NamedTuple):
     """These are run only after the search."""
 
     def open_to_show(self, cases: Iterable[LabelledNote]) -> list[LabelledNote]:
-        closed = {case.identity for case in (*self.held_out, *self.test)}
-        return [case for case in cases if case.identity not in closed]
+        return _apart(cases, [*self.held_out, *self.test])
+
+
+def _apart(cases: Iterable[LabelledNote], taken: Iterable[LabelledNote]) -> list[LabelledNote]:
+    """Those that share neither a text nor a patient with any that is taken: notes copy one another."""
+    closed = {key for case in taken for key in (case.identity, case.patient)}
+    return [case for case in cases if closed.isdisjoint((case.identity, case.patient))]
 
 
 def read_cases(path: Path, guideline: Guideline) -> list[LabelledNote]:
@@ -77,7 +89,7 @@ def read_cases(path: Path, guideline: Guideline) -> list[LabelledNote]:
     if left_out := len(given) - len(usable):
         message = f"{path}: notes that are not ok, have no text or repeat another are left out ({left_out})."
         warnings.warn(message, NotespanWarning, stacklevel=2)
-    return [usable[key] for key in sorted(usable)]
+    return [usable[key] for key in sorted(usable, key=lambda key: (usable[key].patient, key))]
 
 
 def share_out(
@@ -96,15 +108,13 @@ def share_out(
         tested = free[: test or min(_TEST, len(free) // 3)]
     else:
         tested = [case for case in unseen if case.identity not in shown][:test]
-    taken = {case.identity for case in tested}
-    free = [case for case in free if case.identity not in taken]
+    free = _apart(free, tested)
     deciding = free[: held_out or min(_HELD_OUT, len(free) // 2)]
-    taken |= {case.identity for case in deciding}
-    split = Split([case for case in gold if case.identity not in taken], deciding, tested)
+    split = Split(_apart(gold, [*tested, *deciding]), deciding, tested)
     if min(map(len, split)) < _FEWEST:
         raise InputError(
             f"too few labelled notes: {len(split.train)} to learn from, {len(split.held_out)} to hold out and"
-            f" {len(split.test)} to test on, and each needs {_FEWEST}. Label more, or change --held-out,"
-            " --test-size or --test."
+            f" {len(split.test)} to test on, and each needs {_FEWEST}, of patients of its own. Label more,"
+            " or change --held-out, --test-size or --test."
         )
     return split

@@ -38,6 +38,29 @@ def test_word_headings_and_tables(tmp_path):
     assert document.place(document.text.index("Mark"), len(document.text)) == "paragraph 3"
 
 
+def test_word_text_is_read_wherever_it_stands_with_changes_accepted(tmp_path):
+    docx = pytest.importorskip("docx")
+    word = docx.Document()
+    box = "<w:txbxContent><w:p><w:r><w:t>Boxed.</w:t></w:r></w:p></w:txbxContent>"
+    for block in (
+        '<w:p NS><w:r><w:t xml:space="preserve">Do </w:t></w:r>'
+        "<w:del><w:r><w:delText>always</w:delText></w:r></w:del><w:ins><w:r><w:t>not</w:t></w:r></w:ins>"
+        "<w:r><w:tab/><w:t>mark it.</w:t></w:r></w:p>",
+        "<w:sdt NS><w:sdtContent><w:p><w:r><w:t>Controlled.</w:t></w:r></w:p></w:sdtContent></w:sdt>",
+        f'<w:p NS xmlns:mc="urn:mc"><w:r><mc:Choice>{box}</mc:Choice>'
+        f"<mc:Fallback>{box}</mc:Fallback></w:r></w:p>",
+    ):
+        word.element.body[-1].addprevious(docx.oxml.parse_xml(block.replace("NS", docx.oxml.ns.nsdecls("w"))))
+    word.add_table(1, 1).cell(0, 0).add_table(1, 1).cell(0, 0).text = "Nested."
+    note = "<w:footnote><w:p><w:r><w:t>Foot.</w:t></w:r></w:p></w:footnote>"
+    foot = f"<w:footnotes {docx.oxml.ns.nsdecls('w')}>{note}</w:footnotes>"
+    part = docx.opc.part.Part(docx.opc.packuri.PackURI("/word/footnotes.xml"), "text/xml", foot.encode())
+    word.part.relate_to(part, docx.opc.constants.RELATIONSHIP_TYPE.FOOTNOTES)
+    word.save(tmp_path / "a.docx")
+    text = read_document(tmp_path / "a.docx").text
+    assert text == "Do not mark it.\n\nControlled.\n\nBoxed.\n\nNested.\n\nFoot.\n\n"
+
+
 def test_a_pdf_gives_its_pages(shared, tmp_path):
     pypdf = pytest.importorskip("pypdf")
     writer = pypdf.PdfWriter()
