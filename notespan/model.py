@@ -83,12 +83,20 @@ class Event(Data, extra="allow"):
     @property
     def labels(self) -> dict[str, Label]:
         """The labelled arguments that have a value."""
-        return {name: value for name, value in self if isinstance(value, Label)}
+        return {name: it for name, it in self._arguments() if it is not None and type(it) is not list}
 
     @property
     def spans(self) -> dict[str, list[Span]]:
         """The span arguments that have a value."""
-        return {name: value for name, value in self if isinstance(value, list) and value}
+        return {name: it for name, it in self._arguments() if it and type(it) is list}
+
+    def _arguments(self) -> list[tuple[str, Any]]:
+        """Iterating over the model itself is far slower."""
+        declared = [it for it in self.__dict__.items() if it[0] not in _EVENT_FIELDS]
+        return [*declared, *self.__pydantic_extra__.items()]
+
+
+_EVENT_FIELDS = frozenset([*Event.model_fields, "__pydantic_extra__"])
 
 
 class Rejected(Value):

@@ -57,9 +57,9 @@ class Condition(Part):
         return all(labels.get(name, "") in wanted for name, wanted in self.when.items())
 
     def fits_words(self, own: str, around: str = "") -> bool:
-        if self.says and not any_word(*self.says).search(own):
+        if self.says and not says_any(own, self.says):
             return False
-        return not (self.unless and any_word(*self.unless).search(f"{own}\n{around}"))
+        return not (self.unless and says_any(f"{own}\n{around}", self.unless))
 
 
 class CodeRule(Condition):
@@ -75,11 +75,16 @@ class CodeRule(Condition):
 def words_pattern(words: Iterable[str]) -> str:
     """Whole words, the longest first. A space or a hyphen in one stands for either, or for neither."""
     ordered = sorted(words, key=lambda word: -len(word.replace("*", "")))
-    patterns = (r"[-\s]*".join(map(re.escape, re.split(r"[- ]", word))) for word in ordered)
+    patterns = (r"[-\s]*".join(map(re.escape, re.split(r"[- ]", word.lower()))) for word in ordered)
     either = "|".join(patterns).replace(r"\*", r"[^\W\d]*") or "(?!)"
     return rf"(?<![^\W\d])(?:{either})(?![^\W\d])"
 
 
 @cache
 def any_word(*words: str) -> re.Pattern[str]:
-    return re.compile(words_pattern(words), re.IGNORECASE)
+    """For text in lower case, since a pattern that ignores case is several times slower."""
+    return re.compile(words_pattern(words))
+
+
+def says_any(text: str, words: Iterable[str]) -> bool:
+    return bool(any_word(*words).search(text.lower()))

@@ -7,12 +7,13 @@ from datetime import date
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from notespan.guidelines.codes import any_word, words_pattern
+from notespan.guidelines.codes import any_word, says_any, words_pattern
 from notespan.guidelines.variables import Words
 from notespan.values.numerals import NUMBER, Number, in_digits, number_of
 from notespan.values.times import DURATION, POINT, TIME_UNIT, YEAR, days_in, time_before, time_of, years_in
 
 Slot = Literal["total", "rate", "years", "start", "stop", "break", "number"]
+GivenAs = Literal["", "age", "ago"]
 
 
 class Fact(NamedTuple):
@@ -20,7 +21,7 @@ class Fact(NamedTuple):
     value: Number
     """A total, an amount a day, a number of years, or for a start or a stop, a year or an age."""
     clause: int
-    given_as: Literal["", "age", "ago"] = ""
+    given_as: GivenAs = ""
 
 
 class Passage(NamedTuple):
@@ -33,14 +34,14 @@ class Passage(NamedTuple):
 
 _FILLERS = frozenset(
     """
-    a about active actively again ago all also an and another approx approximately around as at average avg
-    back be been before being but completely current currently daily date did does doing done down duration
-    during each early est estimated ever every first for former formerly from further good had has have
-    having he heavy her him his history hx i in is it last late later lifetime long mid more most my nearly
-    now of off on once one only or out over past patient per prior pt regular reports reported roughly s
-    same says she since so some states status still summer spring fall autumn winter t than that the then
-    there they this time to total until up use used was way went were when which who x y year years yes you
-    young your
+    a about achieved active actively again ago all also an and another approx approximately around as at
+    autumn average avg back be been before being but completely current currently daily date did does doing
+    done down duration during each early est estimated ever every fall first for former formerly from
+    further good habit had has have having he heavy her him his history hx i in is it last late later
+    lifetime long mid more most my nearly now of off on once one only or out over past patient per prior pt
+    regular reported reports roughly s same says she since so some spring states status still summer t than
+    that the then there they this time to total until up use used was way went were when which who winter x
+    y year years yes you young your
     """.split()  # noqa: SIM905
 )
 _REASONS = frozenset("after because before by cold due following on upon using when with".split())  # noqa: SIM905
@@ -53,8 +54,8 @@ _OF = r"(?: ?[:=?-] ?| (?:of|is|was) | )"
 _GIVEN_AGE = re.compile(
     r"""(?=[\dabd])(?<![\w.])(?:
         (\d{1,3})[- ]?(?:(?:years?|yrs?|y)\.?[- ]old|y\ ?[/.]?\ ?o\b|yo[mf]\b|y\ ?[mf]\b)
-      | (?-i:(\d\d)\ ?[MF]\b)(?=\ ?[,(]|\ (?:w\b|with|h/?o|hx|pmh|p/w|pres|who|here|s/p|smok|former|current))
-      | age\ ?[:/]\ ?(?:sex\ ?:\ ?)?(\d{1,3})\b(?!\ ?(?:days?|weeks?|wks?|months?|mos?)\b)
+      | (?-i:(\d\d)\ ?[MF]\b)(?=\ ?[,(.]|\ (?:w\b|with|h/?o|hx|pmh|p/w|pres|who|here|s/p|smok|former|current))
+      | (?:age\ ?[:/]|(?-i:Age))\ ?(?:sex\ ?:\ ?)?(\d{1,3})\b(?!\ ?(?:days?|weeks?|wks?|months?|mos?)\b)
       | (?:dob|d\.o\.b\.?|date\ of\ birth|birth\ ?date):?\ [\w ,/.-]{0,14}?\b((?:19|20)\d\d)\b
     )""",
     re.IGNORECASE | re.VERBOSE,
@@ -75,7 +76,7 @@ def year_of_birth(text: str, today: date | None, people: Collection[str]) -> int
             continue
         before = text[max(0, found.start() - 12) : found.start()]
         beside = f"{before.rpartition('.')[2]} {' '.join(text[found.end() : found.end() + 20].split()[:1])}"
-        if today and not _NOT_TODAY.search(before) and not any_word(*people).search(beside):
+        if today and not _NOT_TODAY.search(before) and not says_any(beside, people):
             return today.year - int(found[1] or found[2] or found[3])
     return born
 
@@ -97,10 +98,12 @@ class _Scan:
     """Words since then that may be another subject."""
     sentences_since: int = 0
     """Since the last that named the habit or gave a fact."""
+    waiting: str = ""
+    """A time that came before its verb."""
     explained: bool = False
     """A reason follows the verb, so strange words are no object of it."""
 
-    def add(self, slot: Slot, value: Number, given_as: Literal["", "age", "ago"] = "") -> None:
+    def add(self, slot: Slot, value: Number, given_as: GivenAs = "") -> None:
         self.facts.append(Fact(slot, value, self.clause, given_as))
         self.sentences_since = 0
 
@@ -154,6 +157,7 @@ class HabitReader:
             "span": rf"(?<![\d/-]){YEAR} ?(?:-|to|and) ?(?:{YEAR}|present|now)(?![/-]\d)",
             "age": rf"{NUMBER}[- ]?(?:{TIME_UNIT}\.?[- ](?:old|of age)|y ?[/.]?o\b)",
             "point": POINT,
+            "since": rf"{DURATION}(?= \w+ free\b| since (?:he|she|his|her|i|my|the last|last|{stop}))",
             "duration": DURATION,
             "count": rf"(?:{NUMBER})(?!'?s\b|[a-z%/])(?: and \d\d\b)?",
             "attempt": rf"\b{_ATTEMPT}\w* (?:\w+ )?(?:to |on )?{stop}|{stop} attempts?",
@@ -183,6 +187,8 @@ class HabitReader:
             scan.link, scan.previous, scan.anchored, scan.strange, scan.explained = "", "", False, 0, False
             for kind, words, named_next in tokens:
                 self._take(scan, kind, words, named_next)
+            if ends_sentence or scan.anchored or scan.strange:
+                scan.waiting = ""
             if ends_sentence or (scan.facts and scan.facts[-1].clause == scan.clause):
                 scan.verb = ""
             scan.sentences_since += ends_sentence
@@ -204,10 +210,17 @@ class HabitReader:
             _take_word(scan, words)
         elif kind in ("start", "stop", "attempt", "former"):
             _take_verb(scan, kind, words)
+            if scan.waiting and scan.verb in ("start", "stop") and not scan.strange:
+                waiting, scan.waiting = scan.waiting, ""
+                self._take(scan, "point", waiting, False)
         elif kind == "name":
             scan.anchor()
         elif kind in ("total", "total_field", "rate", "rate_field", "daily", "bare_rate"):
             self._take_amount(scan, kind, words)
+        elif kind == "since":
+            scan.waiting = "" if scan.strange else f"{words} ago"
+        elif kind == "point" and not (scan.slot_of_time() or scan.anchored or scan.strange):
+            scan.waiting = words
         else:
             for slot, value, given_as in _times(scan, kind, words, named_next):
                 scan.add(slot, value, given_as)
@@ -264,7 +277,8 @@ def _take_word(scan: _Scan, word: str) -> None:
 
 def _take_verb(scan: _Scan, kind: str, words: str) -> None:
     # "The pain started", "aspirin was stopped".
-    has_own_subject = scan.strange and not scan.anchored and (kind == "start" or words.endswith("ed"))
+    has_own_subject = scan.strange and not scan.anchored and scan.previous not in ("he", "she", "i", "they")
+    has_own_subject = has_own_subject and (kind == "start" or words.endswith("ed"))
     if kind == "attempt" or has_own_subject:
         scan.verb = "void"
     elif kind != "former":
@@ -275,9 +289,7 @@ def _take_verb(scan: _Scan, kind: str, words: str) -> None:
         scan.verb = "former"
 
 
-def _times(
-    scan: _Scan, kind: str, words: str, named_next: bool
-) -> Iterator[tuple[Slot, Number, Literal["", "age", "ago"]]]:
+def _times(scan: _Scan, kind: str, words: str, named_next: bool) -> Iterator[tuple[Slot, Number, GivenAs]]:
     if kind == "years_field":
         yield "years", number_of(re.findall(NUMBER, words)[-1]), ""
     elif kind == "ago_field":
@@ -298,9 +310,7 @@ def _times(
         yield from _count(scan, kind, words)
 
 
-def _duration(
-    scan: _Scan, years: Number, named_next: bool
-) -> Iterator[tuple[Slot, Number, Literal["", "age", "ago"]]]:
+def _duration(scan: _Scan, years: Number, named_next: bool) -> Iterator[tuple[Slot, Number, GivenAs]]:
     after_rate = bool(scan.facts) and scan.facts[-1].clause == scan.clause and scan.facts[-1].slot == "rate"
     if scan.verb == "stop" and not (scan.link == "after" or after_rate or named_next):
         yield "break", years, ""
@@ -309,12 +319,12 @@ def _duration(
         yield "years", years, ""
 
 
-def _stop_before(scan: _Scan, years: Number) -> Iterator[tuple[Slot, Number, Literal["", "age", "ago"]]]:
+def _stop_before(scan: _Scan, years: Number) -> Iterator[tuple[Slot, Number, GivenAs]]:
     if scan.today and (time := time_before(scan.today, years)):
         yield "stop", Number(time.year, time.year), "ago"
 
 
-def _count(scan: _Scan, kind: str, words: str) -> Iterator[tuple[Slot, Number, Literal["", "age", "ago"]]]:
+def _count(scan: _Scan, kind: str, words: str) -> Iterator[tuple[Slot, Number, GivenAs]]:
     """A number with no unit is an age, or the years in "and 2 a day for 10"."""
     number, slot = number_of(words), scan.slot_of_time()
     says_age = scan.previous in ("age", "ages", "aged") or (scan.previous == "of" and scan.link != "after")

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from notespan.guidelines import EventGuideline
-from notespan.guidelines.codes import any_word, words_pattern
+from notespan.guidelines.codes import Condition, any_word, says_any, words_pattern
 from notespan.guidelines.variables import ANY, Variable, status_argument, told_labels
 from notespan.model import Event, Result
 from notespan.parsers.exports.facts import NoteWords, spans_of
@@ -22,7 +22,6 @@ State = Literal["present", "past", "denied", "never", "ended"]
 
 _SEPARATOR = re.compile(r"[,;(/]|\b(?:and|or|nor|but)\b|\s\s", re.IGNORECASE)
 _ASKED = re.compile(r"[^.;\n]{0,120}?[:?]")
-_WORD = re.compile(r"\w+")
 _LONG_SENTENCE, _LONG_RUN = 15, 20
 """In words: from this length on, two writers do not hit on the same text by chance."""
 
@@ -30,22 +29,23 @@ _LONG_SENTENCE, _LONG_RUN = 15, 20
 class Mention(NamedTuple):
     label: str
     state: State
-    kinds: frozenset[str]
-    """Empty if it names none, or speaks of all."""
-    details: str
-    emphasis: int
-    """1 for firm words, -1 for weak ones."""
-    in_form: bool
-    sure: bool
-    ending: int | None
-    """Which of the variable's `ended_by` it is."""
-    spared: tuple[int, ...]
-    """Those of them that do not end it."""
-    suggestions: tuple[int, ...]
     quote: str
     start: int
     runs: tuple[int, ...]
     """Hashes of the long runs of words that it stands in. A copy shares one."""
+    sure: bool
+    kinds: frozenset[str] = frozenset()
+    """Empty if it names none, or speaks of all."""
+    details: str = ""
+    emphasis: int = 0
+    """1 for firm words, -1 for weak ones."""
+    in_form: bool = False
+    ending: int | None = None
+    """Which of the variable's `ended_by` it is."""
+    spared: tuple[int, ...] = ()
+    """Those of them that do not end it."""
+    suggestions: tuple[int, ...] = ()
+    """The rules of the variable's `suggest` that it fits."""
 
 
 class Placed:
@@ -55,13 +55,17 @@ class Placed:
         self, event: Event, guideline: EventGuideline, words: NoteWords, others: Sequence[Event]
     ) -> None:
         self.event, self._words, self._others = event, words, others
-        self.labels = {
-            name: it.default for name, it in guideline.events[event.type].arguments.items() if it.default
-        }
+        arguments = guideline.events[event.type].arguments
+        self.has_span_arguments = not all(it.labels for it in arguments.values())
+        self.labels = {name: it.default for name, it in arguments.items() if it.default}
         self.labels |= {name: it.label for name, it in event.labels.items()}
         self.marks = guideline.marks(event) or set()
         self.of_patient = not {"other_person", "future"} & self.marks
         self.spans = spans_of(event)
+
+    def fits(self, condition: Condition) -> bool:
+        wordless = not (condition.says or condition.unless)
+        return condition.fits_labels(self.labels) and (wordless or condition.fits_words(self.says))
 
     @cached_property
     def state(self) -> State:
@@ -105,21 +109,17 @@ class Placed:
         if not (text := self._words.text) or self.in_form:
             return ()
         start, end = self.bounds
-        own = text[start:end]
-        before, after = text[max(0, start - 200) : start], text[end : end + 200]
+        own = text[start:end].lower()
+        before, after = text[max(0, start - 200) : start].lower(), text[end : end + 200].lower()
         line = before.rpartition("\n")[2] + own + ("" if own.endswith("\n") else after.partition("\n")[0])
-        runs = [_words(it) for it in {own, line} if len(it) > 2 * _LONG_SENTENCE]
+        runs = [it.split() for it in {own, line}]
         runs = [it for it in runs if len(it) >= _LONG_SENTENCE]
-        middle, left, right = _words(own), _words(before), _words(after)
+        middle, left, right = own.split(), before.split(), after.split()
         wanted = _LONG_RUN - len(middle)
         for back in {0, wanted // 2, wanted} if wanted > 0 else ():
             if back <= len(left) and wanted - back <= len(right):
                 runs.append(left[len(left) - back :] + middle + right[: wanted - back])
         return tuple(hash((self.event.trigger.text.casefold(), *run)) for run in runs)
-
-
-def _words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
 
 
 def _parting(text: str, start: int, end: int) -> int | None:
@@ -157,40 +157,21 @@ class Subject:
 
     def takes(self, it: Placed) -> bool:
         return it.of_patient and any(
-            source.type == it.event.type and source.fits_labels(it.labels) and source.fits_words(it.says)
-            for source in self.rules.source
+            source.type == it.event.type and it.fits(source) for source in self.rules.source
         )
 
     def mentions(self, it: Placed, trace_copies: bool) -> Iterator[Mention]:
         if self.takes(it):
             yield self._mention(it, trace_copies)
         for number, ending in enumerate(self.rules.ended_by):
-            fits = ending.type == it.event.type and ending.fits_labels(it.labels)
-            if fits and not it.marks and ending.fits_words(it.says):
-                runs, start = it.runs if trace_copies else (), it.event.trigger.start
-                yield Mention(
-                    "",
-                    "ended",
-                    frozenset(),
-                    "",
-                    0,
-                    it.in_form,
-                    _sure(it),
-                    number,
-                    (),
-                    (),
-                    it.quote,
-                    start,
-                    runs,
-                )
+            if ending.type == it.event.type and not it.marks and it.fits(ending):
+                runs = it.runs if trace_copies else ()
+                yield Mention("", "ended", it.quote, it.event.trigger.start, runs, _sure(it), ending=number)
 
     def _mention(self, it: Placed, trace_copies: bool) -> Mention:
         rules, labels = self.rules, it.labels
         status, *others = self._told[it.event.type] or [""]
-        weak, firm = (
-            any(rule.fits_labels(labels) and rule.fits_words(it.says) for rule in kind)
-            for kind in (rules.weak, rules.firm)
-        )
+        weak, firm = (any(it.fits(rule) for rule in kind) for kind in (rules.weak, rules.firm))
         present = it.state == "present"
         return Mention(
             label=labels.get(status, MENTIONED),
@@ -201,9 +182,7 @@ class Subject:
             in_form=it.in_form,
             sure=_sure(it),
             ending=None,
-            spared=tuple(
-                n for n, rule in enumerate(rules.ended_by) if any_word(*rule.spares).search(it.quote)
-            ),
+            spared=tuple(n for n, rule in enumerate(rules.ended_by) if says_any(it.quote, rule.spares)),
             suggestions=tuple(
                 n
                 for n, rule in enumerate(rules.suggest)
@@ -222,10 +201,10 @@ class Subject:
         if not declared:
             return frozenset()
         named, of_all = set(), False
-        for found in self._kind_words.finditer(it.says):
-            if (kind := self._kind(found[0].lower())) != ANY:
+        for found in self._kind_words.finditer(says := it.says.lower()):
+            if (kind := self._kind(found[0])) != ANY:
                 named.add(kind)
-            elif not re.match(r"(?: \w+)? ?:", it.says[found.end() :]):  # A heading says nothing itself.
+            elif not re.match(r"(?: \w+)? ?:", says[found.end() :]):  # A heading says nothing itself.
                 of_all = True
         return frozenset(() if of_all and it.state in ("denied", "never") else named)
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from notespan.guidelines.variables import ANY, Variable
+from notespan.guidelines.variables import ANY, Variable, Words
 from notespan.patients.habits import Fact, HabitReader, Passage, Slot
 from notespan.patients.history import Visit
 from notespan.patients.mentions import LONGEST_QUOTE, Mention, Placed, Subject
-from notespan.patients.passages import passages_in
+from notespan.patients.passages import PassageFinder
 from notespan.patients.timeline import Thread
 from notespan.values.numerals import Number, read_number
 from notespan.values.times import read_time
@@ -37,11 +37,10 @@ class NumberReader:
     """Of the numbers that come from one variable of labels."""
 
     def __init__(self, base: Variable, subject: Subject, numbers: Sequence[Variable]) -> None:
-        self._only, self._subject, self.words = base.only, subject, base.words
-        self._names = [
-            word for kind, words in base.kinds.items() if base.only in (kind, None) for word in words
-        ]
-        self._habit = self.words and HabitReader(self.words, [*self._names, *base.kinds.get(ANY, ())])
+        self._only, self._subject, self.words = base.only, subject, base.words or Words()
+        names = [word for kind, words in base.kinds.items() if base.only in (kind, None) for word in words]
+        self._habit = HabitReader(self.words, [*names, *base.kinds.get(ANY, ())])
+        self._finder = PassageFinder(self.words, names)
         self._time_arguments: dict[Slot, str] = {
             "stop" if it.gives == "end_year" else "start": it.argument
             for it in numbers
@@ -52,12 +51,12 @@ class NumberReader:
         self, text: str | None, events: Sequence[Placed], today: dt.date | None
     ) -> Iterator[Passage]:
         own = [it for it in events if self._is_own(it)]
-        if not (own and self.words and self._habit):
+        if all(it.state == "never" for it in own):
             return
         slots: set[Slot] = set()
         if text:
             others = [it for it in events if it not in own]
-            for clauses in passages_in(text, own, others, self.words, self._names):
+            for clauses in self._finder.passages(text, own, others):
                 if facts := self._habit.facts([(it.text, it.ends_sentence) for it in clauses], today):
                     held = [it.event for it in clauses if it.event]
                     first = min([facts[0].clause, *(n for n, it in enumerate(clauses) if it.event)][:2])

@@ -9,25 +9,34 @@ from notespan.guidelines.codes import any_word
 from notespan.guidelines.variables import Words
 from notespan.patients.mentions import Placed
 
-_BEFORE, _AFTER = 250, 700
+_BEFORE, _AFTER = 160, 500
 """How many characters around an event may belong to it."""
 
-# A line break inside a sentence, or between a field's name and its value, parts nothing.
+_ABBREVIATIONS = (
+    r"\b[A-Z]\.",
+    r"\b(?:Mr|Ms|Dr)\.",
+    r"\b(?:Mrs|Jan|Feb|Mar|Apr|Aug|Sep|Oct|Nov|Dec)\.",
+    r"\bSept\.",
+    r"pprox\.",
+)
+_PART = r"(?:a|one)[-\s]+(?:half|quarter)"
+# One class of characters comes first, because `re` skips quickly to such a start. A line break inside a
+# sentence, or between a field's name and its value, parts nothing.
 _BREAK = re.compile(
-    r"""(?P<hard>
-        \r?\n[ \t]*\r?\n\s*
-      | (?<!\b[A-Z])(?<!approx)(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bJan|\bFeb|\bAug|\bOct|\bNov|\bDec)
-        [.!]+[)"]?\s+(?![a-z])
-      | (?<![:?\s])[ \t]*\r?\n(?![ \t]*[a-z\d][^:\n]{0,25}(?:[^:\n]|$))\s*
-      | (?<![:?\s])\s{2,}(?=[^\s:][^:\n]{0,30}:) | \s*[•|]\s*)
-    | ;\s* | ,\s+(?!(?:19|20)\d\d\b) | \.\s+(?!ago|old) | \s+(?=(?:but|then|while|whereas)\b)
-    | (?<!\d)(?<!hundred)\s+(?=and\s+(?!(?:a|one)[-\s]+(?:half|quarter)|\d/\d))
-    | (?<=\d)\s+(?=and\s+(?!\d|(?:a|one)[-\s]+(?:half|quarter)))""",
+    rf"""[.!;,•|\s](?:
+        (?<=[ ])(?=[abtw])(?:(?=(?:but|then|while|whereas)\b)
+                            | (?<!hundred[ ])(?=and\s+(?!{_PART}|\d/\d))(?:(?<!\d[ ])|(?!and\s+\d)))
+      | (?<=[,;])(?:(?<=;)|(?=\s+(?!\s|(?:19|20)\d\d\b)))\s*
+      | (?<=[.!]){"".join(f"(?<!{it})" for it in _ABBREVIATIONS)}
+        [)"]?\s+(?!\s|ago|old)(?P<full_stop>(?![a-z]))?
+      | (?P<hard>(?<=[•|])\s*
+        | (?<=\s)(?=\s)(?<![:?\s]\s)(?:\s*\n[ \t\r]*\n\s*|\s+(?=[^\s:][^:\n]{{0,30}}:))
+        | (?<=\n)[ \t\r]*\n\s*
+        | (?<=\n)(?<![:?]\n)(?<![:?]\s\n)(?![ \t]*[a-z\d](?![^:\n]{{0,25}}:))\s*))""",
     re.VERBOSE,
 )
-_COMPANY = re.compile(
-    r"\b(?:with|per|to|by|at|when|after|because|since|before|of|for|until) (?:\w+ )?$", re.IGNORECASE
-)
+_COMPANY = re.compile(r"\b(?:with|per|to|by|at|when|after|because|since|before|of|for|until) (?:\w+ )?$")
+_PATIENT = re.compile(r"^(?:the )?(?:patient|pt)\b(?!'s)")
 
 Owner = Literal["own", "subject", "person"]
 
@@ -40,41 +49,58 @@ class Clause(NamedTuple):
     """The habit's event whose trigger it holds."""
 
 
-def passages_in(
-    text: str, own: Sequence[Placed], others: Sequence[Placed], words: Words, names: Collection[str]
-) -> Iterator[list[Clause]]:
-    """`names` are the words for the habit itself."""
-    telling = any_word(*names, *words.units, *words.daily, *words.total)
-    leading = any_word(*names, *words.units, *words.daily, *words.starts, *words.stops)
-    rivals = [it for it in others if not it.of_patient or _takes_numbers(it, own[0])]
-    for start, end in _stretches(own, len(text)):
-        owner: Owner = "subject"
-        passage: list[Clause] = []
-        for clause in _clauses(text, start, end, own):
-            rival = _rival_in(clause, rivals, own)
-            person = _is_about(clause.text, words.people, leading) or (rival and not rival.of_patient)
-            other = _is_about(clause.text, words.others, leading)
-            if clause.event:
-                owner = "own"
-                clause = _cut(clause, clause.event, rivals)
-            elif person:
-                owner = "person"
-            elif rival or (other and not telling.search(any_word(*words.others).sub("", clause.text))):
-                owner = "subject"
-            elif owner == "subject" and telling.search(clause.text) and not other:
-                owner = "own"
-            if owner == "own":
-                passage.append(clause)
-            elif passage:
+class PassageFinder:
+    """Each clause belongs to the last subject that was named: the habit, something else, or someone else."""
+
+    def __init__(self, words: Words, names: Collection[str]) -> None:
+        """`names` are the words for the habit itself."""
+        self._telling = any_word(*names, *words.units, *words.daily, *words.total)
+        self._leading = any_word(*names, *words.units, *words.daily, *words.starts, *words.stops)
+        self._total = any_word(*words.total)
+        self._people, self._others = any_word(*words.people), any_word(*words.others)
+
+    def passages(self, text: str, own: Sequence[Placed], others: Sequence[Placed]) -> Iterator[list[Clause]]:
+        rivals = [it for it in others if not it.of_patient or _takes_numbers(it, own[0])]
+        rivals = [it for it in rivals if not any(_joined(it, one) for one in own)]
+        for start, end in _stretches(own, len(text)):
+            owner: Owner = "subject"
+            passage: list[Clause] = []
+            for clause in _clauses(text, start, end, own):
+                inside = [
+                    it for it in rivals if 0 <= it.event.trigger.start - clause.start < len(clause.text)
+                ]
+                if inside and self._total.search(clause.text.lower()):  # That unit is the habit's alone.
+                    inside = [it for it in inside if not it.of_patient]
+                owner = "own" if clause.event else self._owner(clause.text.lower(), inside, owner)
+                if owner == "own":
+                    passage.append(_cut(clause, clause.event, inside) if clause.event and inside else clause)
+                elif passage:
+                    yield passage
+                    passage = []
+            if passage:
                 yield passage
-                passage = []
-        if passage:
-            yield passage
+
+    def _owner(self, text: str, rivals: Sequence[Placed], before: Owner) -> Owner:
+        if any(not it.of_patient for it in rivals) or self._is_about(self._people, text):
+            return "person"
+        if before == "person" and not (rivals or _PATIENT.match(text)):
+            return before
+        if rivals or (before != "own" and not self._telling.search(text)):
+            return "subject"
+        if self._is_about(self._others, text):
+            names_both = before == "own" and self._telling.search(self._others.sub("", text))
+            return "own" if names_both or self._total.search(text) else "subject"
+        return "own"
+
+    def _is_about(self, words: re.Pattern[str], text: str) -> bool:
+        """Not every mention turns the subject: "quit when his son was born" is not about the son."""
+        found = words.search(text)
+        return bool(found and not all(it.search(text, 0, found.start()) for it in (_COMPANY, self._leading)))
 
 
 def _takes_numbers(other: Placed, own: Placed) -> bool:
     """A type that has spans such as a duration draws the following words to itself. A diagnosis does not."""
-    return other.event.type == own.event.type or any(isinstance(it, list) for _, it in other.event)
+    return other.event.type == own.event.type or other.has_span_arguments
 
 
 def _stretches(own: Sequence[Placed], length: int) -> list[tuple[int, int]]:
@@ -92,7 +118,8 @@ def _clauses(text: str, start: int, end: int, own: Sequence[Placed]) -> Iterator
     triggers = [it.event.trigger.start for it in own]
     first = triggers[bisect_right(triggers, start - 1)]
     breaks = [
-        (found.start(), found.end(), bool(found["hard"])) for found in _BREAK.finditer(text, start, end)
+        (found.start(), found.end(), found.lastgroup is not None)
+        for found in _BREAK.finditer(text, start, end)
     ]
     if start:
         start = next((after for _, after, hard in breaks if hard and after <= first), start)
@@ -107,25 +134,10 @@ def _clauses(text: str, start: int, end: int, own: Sequence[Placed]) -> Iterator
         start = max(start, after)
 
 
-def _rival_in(clause: Clause, rivals: Sequence[Placed], own: Sequence[Placed]) -> Placed | None:
-    """In "quit smoking and drinking in 2010", the two share a cue and so the rest."""
-    for it in rivals:
-        if 0 <= it.event.trigger.start - clause.start < len(clause.text) and not any(
-            _joined(it, one) for one in own
-        ):
-            return it
-    return None
-
-
 def _joined(other: Placed, own: Placed) -> bool:
+    """In "quit smoking and drinking in 2010", the two share a cue and so the rest."""
     same = other.of_patient and other.state == own.state == "past"
     return same and any(span in own.spans for span in other.spans)
-
-
-def _is_about(text: str, words: Collection[str], leading: re.Pattern[str]) -> bool:
-    """ "Quit when his son was born" is not about the son."""
-    found = any_word(*words).search(text)
-    return bool(found and not all(it.search(text, 0, found.start()) for it in (_COMPANY, leading)))
 
 
 def _cut(clause: Clause, event: Placed, rivals: Sequence[Placed]) -> Clause:
@@ -134,9 +146,9 @@ def _cut(clause: Clause, event: Placed, rivals: Sequence[Placed]) -> Clause:
     trigger = event.event.trigger
     for it in rivals:
         theirs = it.event.trigger
-        if trigger.end <= theirs.start < end and not _joined(it, event):
+        if trigger.end <= theirs.start < end:
             end = min(span.start for span in it.spans if span.start >= trigger.end)
-        elif start < theirs.end <= trigger.start and not _joined(it, event):
+        elif start < theirs.end <= trigger.start:
             start = max(span.end for span in it.spans if span.end <= trigger.start)
     return clause._replace(
         text=clause.text[start - clause.start : max(start, end) - clause.start], start=start

@@ -75,7 +75,7 @@ class Layout:
             )
             for base in {bases[name] for name in habits}
         }
-        self._people = [word for it in self._readers.values() if it.words for word in it.words.people]
+        self._people = [word for it in self._readers.values() for word in it.words.people]
         self.suggests = any(rules.suggest for rules in self._rules.values())
 
     def _subject_key(self, name: str, rules: Variable) -> str:

@@ -368,7 +368,7 @@ variables:
               py, pys, pyh, pyr, pyrs, p-yr*, p/y, p.y, ppy, year-pack*, pack* per year history, pack* a year history,
               pack* per year smoking]
       starts: [start*, began, begun, beginning, onset, took up, picked up, picked it up, restart*, resum*, relaps*,
-               went back, cut down, cut back, reduced, decreased, increased]
+               1st cig*, went back, cut down, cut back, reduced, decreased, increased]
       stops: [quit*, stop, stopped, stopping, gave up, gave it up, gave them up, given up, giving up, ceased,
               cessation, discontinued, kicked, ended, end date, abstinent, abstained, smoke-free, tobacco-free, cigarette-free,
               nicotine-free,
