@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from notespan.errors import UsageError
 from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Name, Part, choices
@@ -12,7 +12,7 @@ from notespan.guidelines.codes import CodeRule
 from notespan.guidelines.limits import check_classes
 from notespan.guidelines.markup import Mention, parse_markup
 from notespan.guidelines.names import RESERVED, argument_name
-from notespan.guidelines.variables import Variable, check_variables
+from notespan.guidelines.variables import Variable, check_variables, with_borrowed
 from notespan.model import ArgumentSpelling, Event, EventSpelling, Label, Note, Result, Span
 
 Mark = Literal["negated", "never", "past", "future", "other_person"]
@@ -100,7 +100,7 @@ class EventGuideline(BaseGuideline):
     """The FHIR category of its Observations, such as social-history."""
     codes: dict[str, list[CodeRule]] = Field(default_factory=dict)
     """By event type."""
-    variables: dict[Name, Variable] = Field(default_factory=dict)
+    variables: Annotated[dict[Name, Variable], BeforeValidator(with_borrowed)] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _check_variables(self) -> Self:

@@ -39,6 +39,7 @@ _HELP = {
     "category": "The FHIR category of the Observations, such as social-history.",
     "codes": "Which events stand for which terms of LOINC, SNOMED CT and the like, by event type.",
     "variables": "The columns of a patient's row in `notespan rollup`, and which mention stands for each.",
+    "like": "A built-in guideline, whose entry of this name fills in the keys that are left out.",
     "by": "The labelled arguments whose labels are kinds.",
     "kinds": "The words for each kind. A denial of one kind does not end another.",
     "usual": "The kind of a finding that names none.",

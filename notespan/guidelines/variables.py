@@ -37,6 +37,11 @@ class Ending(Source):
     """It does not end a finding that says one of these words."""
 
 
+class Emphasis(Condition):
+    under: Listed[str] = Field(default_factory=list)
+    """Only in a list whose heading has one of these words."""
+
+
 class Suggestion(Condition):
     kind: str | None = None
     code: Code
@@ -60,19 +65,23 @@ class Words(Part):
     """Words that turn a passage to another subject."""
     people: Listed[str] = Field(default_factory=list)
     """Words that turn it to another person."""
+    general: Listed[str] = Field(default_factory=list)
+    """Words that show a clause to be about people in general, even if it has an event."""
 
 
 class Variable(Defined):
     """An entry that is named after an event type has no column of its own, and governs that type's."""
 
+    like: str | None = None
+    """A built-in guideline, whose entry of this name fills in the keys that are left out."""
     source: Listed[Source] = Field(alias="from", default_factory=list)
     by: Listed[str] = Field(default_factory=list)
     kinds: dict[Name, Listed[str]] = Field(default_factory=dict)
     usual: str | None = None
     exclusive: bool = False
     ended_by: list[Ending] = Field(default_factory=list)
-    firm: list[Condition] = Field(default_factory=list)
-    weak: list[Condition] = Field(default_factory=list)
+    firm: list[Emphasis] = Field(default_factory=list)
+    weak: list[Emphasis] = Field(default_factory=list)
     order: Listed[str] = Field(default_factory=list)
     outlasts: dict[str, Listed[str]] = Field(default_factory=dict)
     only: str | None = None
@@ -82,6 +91,21 @@ class Variable(Defined):
     gives: Literal["label", "total", "start_year", "end_year", "number"] = "label"
     argument: str | None = None
     unit: str | None = None
+
+
+def with_borrowed(entries: Any) -> Any:
+    """The entries as written, each completed from the guideline that it is `like`."""
+    from notespan.guidelines.loader import BUILT_IN, load_guideline  # which imports this module
+
+    for name, entry in entries.items() if isinstance(entries, dict) else ():
+        if isinstance(entry, dict) and isinstance(lender := entry.get("like"), str):
+            if lender not in BUILT_IN:
+                raise Mistake(choices("built-in guideline", lender, BUILT_IN), name, "like")
+            if name not in (theirs := getattr(load_guideline(lender), "variables", {})):
+                raise Mistake(choices(f"{lender} variable", name, theirs), name, "like")
+            lent = theirs[name].model_dump(by_alias=True, exclude_defaults=True)
+            entries = entries | {name: lent | entry | {"like": None}}
+    return entries
 
 
 def status_argument(event_type: "EventType") -> str | None:

@@ -14,14 +14,17 @@ from notespan.parsers.exports.facts import NoteWords, spans_of
 MENTIONED = "mentioned"
 """The status of an event that has no label to give one."""
 LONGEST_QUOTE = 500
-DOUBTFUL = 0.6
-"""A mention whose confidence is below this gives way to any other."""
+DOUBTFUL, SURE = 0.6, 0.8
+"""A mention whose confidence is below the first gives way to one whose confidence reaches the second."""
 
 State = Literal["present", "past", "denied", "never", "ended"]
 """`ended` is no statement of its own. It only closes a finding."""
 
 _SEPARATOR = re.compile(r"[,;(/]|\b(?:and|or|nor|but)\b|\s\s", re.IGNORECASE)
 _ASKED = re.compile(r"[^.;\n]{0,120}?[:?]")
+_END_OF_LIST = re.compile(r":|[a-z]{2}\.\s|\n\s*\n")
+_LONGEST_LIST, _REST_OF_HEADING = 400, 10
+"""In characters."""
 _LONG_SENTENCE, _LONG_RUN = 15, 20
 """In words: from this length on, two writers do not hit on the same text by chance."""
 
@@ -33,7 +36,7 @@ class Mention(NamedTuple):
     start: int
     runs: tuple[int, ...]
     """Hashes of the long runs of words that it stands in. A copy shares one."""
-    sure: bool
+    confidence: float
     kinds: frozenset[str] = frozenset()
     """Empty if it names none, or speaks of all."""
     details: str = ""
@@ -62,10 +65,17 @@ class Placed:
         self.marks = guideline.marks(event) or set()
         self.of_patient = not {"other_person", "future"} & self.marks
         self.spans = spans_of(event)
+        self.confidence = 1.0 if event.confidence is None else event.confidence
 
     def fits(self, condition: Condition) -> bool:
         wordless = not (condition.says or condition.unless)
         return condition.fits_labels(self.labels) and (wordless or condition.fits_words(self.says))
+
+    def is_under(self, headings: Sequence[str]) -> bool:
+        start = self.event.trigger.start
+        before = (self._words.text or "")[max(0, start - _LONGEST_LIST) : start].lower()
+        ends = [found.end() for found in any_word(*headings).finditer(before)]
+        return bool(ends) and not _END_OF_LIST.search(before, ends[-1] + _REST_OF_HEADING)
 
     @cached_property
     def state(self) -> State:
@@ -166,12 +176,17 @@ class Subject:
         for number, ending in enumerate(self.rules.ended_by):
             if ending.type == it.event.type and not it.marks and it.fits(ending):
                 runs = it.runs if trace_copies else ()
-                yield Mention("", "ended", it.quote, it.event.trigger.start, runs, _sure(it), ending=number)
+                yield Mention(
+                    "", "ended", it.quote, it.event.trigger.start, runs, it.confidence, ending=number
+                )
 
     def _mention(self, it: Placed, trace_copies: bool) -> Mention:
         rules, labels = self.rules, it.labels
         status, *others = self._told[it.event.type] or [""]
-        weak, firm = (any(it.fits(rule) for rule in kind) for kind in (rules.weak, rules.firm))
+        weak, firm = (
+            any(it.fits(rule) and (not rule.under or it.is_under(rule.under)) for rule in kind)
+            for kind in (rules.weak, rules.firm)
+        )
         present = it.state == "present"
         return Mention(
             label=labels.get(status, MENTIONED),
@@ -180,7 +195,7 @@ class Subject:
             details="; ".join(f"{name}={labels[name]}" for name in others if name in labels),
             emphasis=1 if firm else -weak,
             in_form=it.in_form,
-            sure=_sure(it),
+            confidence=it.confidence,
             ending=None,
             spared=tuple(n for n, rule in enumerate(rules.ended_by) if says_any(it.quote, rule.spares)),
             suggestions=tuple(
@@ -214,7 +229,3 @@ class Subject:
                 (kind for pattern, kind in self._kinds if pattern.fullmatch(words)), ANY
             )
         return self._kind_of[words]
-
-
-def _sure(it: Placed) -> bool:
-    return it.event.confidence is None or it.event.confidence >= DOUBTFUL

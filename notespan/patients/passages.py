@@ -56,6 +56,7 @@ class PassageFinder:
         """`names` are the words for the habit itself."""
         self._telling = any_word(*names, *words.units, *words.daily, *words.total)
         self._leading = any_word(*names, *words.units, *words.daily, *words.starts, *words.stops)
+        self._general = any_word(*words.general)
         self._total = any_word(*words.total)
         self._people, self._others = any_word(*words.people), any_word(*words.others)
 
@@ -72,6 +73,8 @@ class PassageFinder:
                 if inside and self._total.search(clause.text.lower()):  # That unit is the habit's alone.
                     inside = [it for it in inside if not it.of_patient]
                 owner = "own" if clause.event else self._owner(clause.text.lower(), inside, owner)
+                if owner == "own" and self._general.search(clause.text.lower()):
+                    owner = "person"
                 if owner == "own":
                     passage.append(_cut(clause, clause.event, inside) if clause.event and inside else clause)
                 elif passage:

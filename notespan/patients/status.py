@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from notespan.guidelines.variables import Variable
 from notespan.patients.history import Statement, Visit, Window
-from notespan.patients.mentions import Subject
+from notespan.patients.mentions import DOUBTFUL, Subject
 from notespan.patients.timeline import DENIALS, FINDINGS, Thread, Verdict
 
 NOT_DOCUMENTED = "not documented"
@@ -48,7 +48,7 @@ def standing(threads: Sequence[Thread], rules: Variable, window: Window) -> Thre
         whole = not _partial(verdict, rules)
         return (
             whole,
-            mention.sure,
+            mention.confidence >= DOUBTFUL,
             verdict.state == "present",
             verdict.state == "past",
             visit.moment,

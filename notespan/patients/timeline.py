@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from notespan.guidelines.variables import Variable
 from notespan.patients.history import Statement
-from notespan.patients.mentions import State, Subject
+from notespan.patients.mentions import DOUBTFUL, SURE, State, Subject
 
 UNNAMED = ""
 """The kind of a finding that names none."""
@@ -86,12 +86,12 @@ def _thread(kind: str, statements: Sequence[Statement], subject: Subject) -> Thr
     own = [it for it, role in roles.items() if role != "ended"]
     if not own:
         return None
-    any_sure = any(it.mention.sure for it in own)
+    any_sure = any(it.mention.confidence >= SURE for it in own)
     verdict, last_present = None, None
     for group in _by_time(list(roles)):
         if any_sure:
             agreeing = [it for it in group if verdict and it.mention.label == verdict.label]
-            group = [it for it in group if it.mention.sure] or agreeing
+            group = [it for it in group if it.mention.confidence >= DOUBTFUL] or agreeing
         present = [it for it in group if roles[it] == "present"]
         open_findings = present or ([verdict.statement] if verdict and verdict.state == "present" else [])
         group = [it for it in group if roles[it] != "ended" or _can_end(it, open_findings, rules)]
@@ -126,7 +126,7 @@ def _weight(statement: Statement, role: State, rules: Variable) -> tuple[object,
     if role == "present":
         weight = {1: 7, 0: 6, -1: 3}[mention.emphasis]
     elif role == "ended":
-        weight = 4 if mention.state == "past" else -1
+        weight = -1 if mention.state == "present" else 4
     else:
         weight = {"past": 5 + (mention.emphasis > 0), "never": 2, "denied": 1}[role]
     order = -rules.order.index(mention.label) if mention.label in rules.order else -len(rules.order)
@@ -144,8 +144,10 @@ def _next(before: Verdict | None, new: Verdict, findings: Sequence[Statement], s
     if not before.ended and _outlasts(before.statement, new.statement, subject.rules):
         return before
     if new.state == "present":
-        firmly_over = before.state == "past" and (before.ended or before.statement).mention.emphasis > 0
-        firmly_over &= (before.ended or before.statement).mention.state == "past"
+        said = (before.ended or before.statement).mention
+        firmly_over = (
+            said.state == "past" and said.emphasis > 0
+        ) or before.statement.mention.state == "ended"
         return before if firmly_over and new.statement.mention.emphasis < 0 else new
     if new.state in DENIALS and before.state in FINDINGS and subject.past_label:
         return new._replace(state="past", label=subject.past_label, ended=before.ended or before.statement)

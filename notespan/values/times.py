@@ -3,7 +3,7 @@
 import calendar
 import math
 import re
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from notespan.values.numerals import NUMBER, Number, in_digits, number_of
@@ -65,7 +65,7 @@ def years_in(duration: str) -> Number:
 
 
 def read_time(text: str, today: date | None = None, born: int | None = None) -> Time | None:
-    """ "3 years ago" needs `today`, and "since age 16" the year of birth. "In his 20s" is None."""
+    """It takes `today` to read "3 years ago", and the year of birth to read "since age 16"."""
     text = in_digits(text)
     if found := re.findall(POINT, text):
         return time_of(found[0], today) if len(found) == 1 else None
@@ -85,8 +85,10 @@ def time_of(point: str, today: date | None) -> Time | None:
         month = [name[:3] for name in _MONTHS].index(named[0][:3]) + 1
         has_come = month < today.month or (month == today.month and not point.startswith("last"))
         return Time(today.year if has_come else today.year - 1, month)
-    back = 1 / DAYS_IN_A_YEAR if point == "yesterday" else 0
-    return Time(today.year) if point.endswith("year") else time_before(today, Number(back, back))
+    if point.endswith("year"):
+        return Time(today.year)
+    then = today - timedelta(days=point == "yesterday")
+    return Time(then.year, then.month, then.day if point.endswith("day") else None)
 
 
 def time_before(today: date, years: Number) -> Time | None:
@@ -97,8 +99,10 @@ def time_before(today: date, years: Number) -> Time | None:
         return None
     if middle >= 1 and middle.is_integer():
         return Time(today.year - int(middle))
-    then = date.fromordinal(today.toordinal() - round(middle * DAYS_IN_A_YEAR))
-    return Time(then.year, then.month)
+    days = middle * DAYS_IN_A_YEAR
+    then = today - timedelta(days=round(days))
+    is_exact = years.low == years.high and math.isclose(days, round(days))  # Months have no exact length.
+    return Time(then.year, then.month, then.day if is_exact else None)
 
 
 def _written(text: str, today: date | None) -> Time | None:

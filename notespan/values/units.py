@@ -15,12 +15,12 @@ def is_unit(name: str) -> bool:
 
 
 def read_measure(text: str, unit: str) -> Number | None:
-    """ "2.3 cm" is 23 in mm. None if the text has no unit, or one that measures something else."""
+    """In mm, "2.3 cm" is 23. None if the text has no unit, or one that measures something else."""
     number, found = read_number(text), _UNIT.search(in_digits(text))
     if not (number and found):
         return None
-    # Case tells mL from ML only in theory: notes are often all in capitals. So lower case comes first.
-    given = _unit(found[1]) or _unit(found[1].replace("°c", "degC").replace("°f", "degF"))
+    # Notes are often all in capitals, so a unit is read in lower case: MG is no megagram.
+    given = _unit(found[1].replace("°c", "degC").replace("°f", "degF"))
     if given is None or not given.is_compatible_with(unit):
         return None
     quantity = _registry().Quantity

@@ -80,6 +80,8 @@ def row(results):
         ([HOMELESS, housing("Stable [housing]", "none")], {"housing_need": "past"}),
         ([HOMELESS, living("[Staying] at a friend's house", residence="home")], {"housing_need": "yes"}),
         ([HOMELESS, ARREARS, housing("No [arrears]", "none", kind="unstable")], {"housing_need": "past"}),
+        ([HOMELESS, FLAT, "Problem list:\n- Asthma\n- " + HOMELESS], {"housing_need": "past"}),
+        ([HOMELESS, FLAT, "Problem list: asthma.\n\n" + HOMELESS], {"housing_need": "yes"}),
         ([ARREARS + FLAT], {"housing_need": "yes"}),
         ([ARREARS, FLAT], {"housing_need": "yes"}),
         ([ARREARS, living("[Moved] to a new flat", residence="home")], {"housing_need": "past"}),
@@ -119,7 +121,7 @@ def test_living_alone_does_not_erase_homelessness():
 
 
 @pytest.mark.parametrize(
-    ("confidences", "status"), [((0.95, 0.4), "never"), ((0.95, 0.9), "current"), ((0.4, 0.4), "current")]
+    ("confidences", "status"), [((0.95, 0.4), "never"), ((0.95, 0.9), "current"), ((0.65, 0.55), "current")]
 )
 def test_a_doubtful_mention_does_not_overrule_a_sure_one(confidences, status):
     results = notes(NEVER_SMOKED, SMOKES)

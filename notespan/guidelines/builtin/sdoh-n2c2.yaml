@@ -195,3 +195,18 @@ codes:
     - when: {household: homeless}
       code: [snomed 32911000 Homeless, icd10cm Z59.00]
       domain: homelessness
+
+variables:
+  smoking: {like: sdoh}
+  pack_years: {like: sdoh}
+  quit_year: {like: sdoh}
+  Tobacco: {like: sdoh, by: []}
+  Alcohol: {like: sdoh}
+  Drug: {like: sdoh}
+  Employment: {like: sdoh}
+  LivingStatus:
+    by: household
+    kinds: {homeless: []}
+    outlasts: {current: past}
+    ended_by: [{type: LivingStatus, when: {household: [with_family, with_others]}}]
+    suggest: [{kind: homeless, code: icd10cm Z59.00 Homelessness}]

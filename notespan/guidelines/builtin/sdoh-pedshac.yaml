@@ -232,3 +232,18 @@ codes:
       unless: [snap, wic, ebt, stamps, pantry, bank]
       code: [snomed 733423003 Food insecurity, icd10cm Z59.41]
       domain: food-insecurity
+
+variables:
+  smoking: {like: sdoh}
+  food_need: {like: sdoh}
+  Tobacco: {like: sdoh, by: []}
+  Alcohol: {like: sdoh}
+  Drug: {like: sdoh}
+  Food_insecurity: {like: sdoh, by: []}
+  Mental_health: {like: sdoh}
+  Prior_trauma: {like: sdoh}
+  Living_arrangement:
+    like: sdoh
+    suggest:
+      - {kind: homeless, code: icd10cm Z59.00 Homelessness}
+      - {when: {household: with_foster}, code: icd10cm Z62.21 Child in welfare custody}

@@ -381,7 +381,8 @@ variables:
                job, work*, retired, passive, second-hand, six-pack, 6-pack, 12-pack]
       people: [wife, husband, spouse, partner, boyfriend, girlfriend, mother, father, mom, mum, dad, parent*, brother*,
                sister*, sibling*, son, sons, daughter*, child, grand*, uncle, aunt, friend*, roommate*,
-               family history, family hx, fhx, fh, adults, people, uspstf, guideline*, criteria]
+               family history, family hx, fhx, fh, uspstf, guideline*, criteria]
+      general: [adults, people, individuals, a person, anyone, those who, those with, patients who, patients with]
   pack_years: {from: smoking, gives: total}
   quit_year: {from: smoking, gives: end_year, argument: history}
 
@@ -441,8 +442,10 @@ variables:
     weak: &weak_use
       - when: {status: current}
         says: [disorder, dependence, abuse, history, hx, h/o, smoked, drank, used, pack-year*, pk-yr*, py, packs/day,
-               started, start date, began, tobacco user, problem list, problems]
-        unless: [smokes, drinks, uses, current, currently, active*, counsel*, advised, today]
+               started, start date, began]
+        unless: &in_use [smokes, drinks, uses, current, currently, active*, counsel*, advised, today, withdrawal,
+                         intoxicat*, detox*]
+      - {when: {status: current}, under: &problem_list [problem*, pmh*, medical history], unless: *in_use}
   Alcohol:
     kinds:
       misuse: [alcohol* abuse, etoh abuse, alcohol* misuse, alcohol withdrawal, binge*, binge drink*, heavy drink*,
@@ -497,6 +500,7 @@ variables:
       homeless: [homeless*, unhoused, undomiciled, shelter]
       unstable: [evict*, rent, mortgage, couch*, motel]
     usual: unstable
+    weak: [{when: {status: current}, under: *problem_list}]
     exclusive: true
     ended_by:  # Someone who is behind on the rent has a home all the while.
       - type: Living_arrangement
