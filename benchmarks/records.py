@@ -12,10 +12,9 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from notespan.guidelines import load_guideline
 from notespan.llm.chat import Reply
 from notespan.model import Note, leaves
-from notespan.runs.choosing import llm_extractor
+from notespan.tasks import task_for
 from notespan.text import statements
 from notespan.values.support import EvidenceReader, difference
 
@@ -59,7 +58,8 @@ class Copyist:
 
 def speed():
     notes = column("note", "aci-bench", "train.csv")
-    extractor = llm_extractor(load_guideline("rcp-discharge"), {})
+    task = task_for("rcp-discharge")
+    extractor = task.llm_extractor(task.options({"model": "stand-in"}))
     for tokens in (1_000, 25_000, 100_000, 400_000):
         parts, size = [], 0
         while size < tokens * CHARACTERS_PER_TOKEN:

@@ -10,7 +10,7 @@ import time
 
 import notespan
 from notespan.llm.chat import Reply, Request
-from notespan.runs.choosing import llm_extractor
+from notespan.tasks import task_for
 
 VOTES = 5
 
@@ -43,7 +43,8 @@ class StandIn:
 def main() -> None:
     for name, own in ("sdoh", {"events": ["Tobacco"]}), ("visit-note", {}):
         for passes in {}, {"votes": VOTES, "verify": True}:
-            extractor = llm_extractor(notespan.load_guideline(name), own | passes)
+            task = task_for(name)
+            extractor = task.llm_extractor(task.options({"model": "stand-in", **own, **passes}))
             for size in 1, 100, 400:
                 text = "".join(
                     f"Visit {day}: smokes. All else is as it was before.\n" for day in range(1, size + 1)

@@ -4,8 +4,11 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from notespan import extras
+
 # onnxruntime reads this as it loads. Without it, it keeps a device id and reports to Microsoft.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+extras.notebook_view = lambda result: import_module("notespan.review").notebook_html(result)
 
 if TYPE_CHECKING:
     from notespan.anchoring import anchor as anchor
@@ -13,6 +16,9 @@ if TYPE_CHECKING:
     from notespan.api import extract as extract
     from notespan.api import extract_many as extract_many
     from notespan.api import extract_many_async as extract_many_async
+    from notespan.api import read_gold as read_gold
+    from notespan.api import read_notes as read_notes
+    from notespan.api import score as score
     from notespan.errors import NotespanError as NotespanError
     from notespan.guidelines import load_guideline as load_guideline
     from notespan.model import Event as Event
@@ -24,12 +30,9 @@ if TYPE_CHECKING:
     from notespan.model import Result as Result
     from notespan.model import Span as Span
     from notespan.parsers.exports.table import to_frame as to_frame
-    from notespan.parsers.gold import read_gold as read_gold
-    from notespan.parsers.notes import read_notes as read_notes
-    from notespan.parsers.outputs import write_results as write_results
     from notespan.parsers.results import read_results as read_results
     from notespan.patients import rollup as rollup
-    from notespan.scoring import score as score
+    from notespan.tasks.outputs import write_results as write_results
 else:
     # Each name is imported when first used, so that `import notespan` and `--help` cost nothing.
     _HOMES = {
@@ -49,12 +52,12 @@ else:
         "Result": "model",
         "Span": "model",
         "to_frame": "parsers.exports.table",
-        "read_gold": "parsers.gold",
-        "read_notes": "parsers.notes",
-        "write_results": "parsers.outputs",
+        "read_gold": "api",
+        "read_notes": "api",
+        "write_results": "tasks.outputs",
         "read_results": "parsers.results",
         "rollup": "patients",
-        "score": "scoring",
+        "score": "api",
     }
     __all__ = sorted(_HOMES)
 

@@ -10,19 +10,25 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import replace
 from itertools import count
-from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, overload
 
 from notespan.errors import UsageError
-from notespan.guidelines import EventGuideline, Guideline, RecordGuideline, Schema, load_guideline
-from notespan.llm.cache import ReplyStore
-from notespan.model import AnyResult, Note, RecordResult, Result
-from notespan.options import Options
+from notespan.guidelines import EventGuideline, RecordGuideline, Schema
+from notespan.model import AnyResult, BaseResult, Note, ParsedResult, RecordResult, Result
+from notespan.options import Keywords, Options, StrPath
+from notespan.parsers import notes as note_files
+from notespan.parsers.notes import ReadOptions
 from notespan.parsers.notes.content import as_plain_text
-from notespan.runs.engine import MOMENT, Arrivals, Engine, make_engine, stream, with_kept_engine
-from notespan.runs.job import checked_options
-from notespan.schemas.result_types import typed_result
-from notespan.tasks.answers.case import Answer, case_meta, load_question_guideline, numbered, sentences_of
-from notespan.tasks.answers.inputs import with_meta
+from notespan.runs.engine import (
+    MOMENT,
+    Arrivals,
+    make_engine,
+    with_fresh_engine,
+    with_kept_engine,
+)
+from notespan.runs.job import Summary
+from notespan.tasks import AnyTask, task_for, task_to_score
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -36,142 +42,157 @@ if TYPE_CHECKING:
         sdoh_pedshac,
         visit_note,
     )
+    from notespan.scoring import Report
+    from notespan.scoring.events import ScoreOptions
+    from notespan.scoring.records import RecordScores
+    from notespan.tasks.answers.case import Answer
 
-    Records = RecordGuideline | type[BaseModel]
+ModelT = TypeVar("ModelT", bound="BaseModel")
 
 Text = str | Note
 Notes = Iterable[Text]
 AsyncNotes = Notes | AsyncIterable[Text]
+Scored = StrPath | Iterable[BaseResult]
 
 
 @overload
-def extract(text: Text, schema: Literal["sdoh"], **options: Unpack[Options]) -> sdoh.Result: ...
+def extract(text: Text, schema: Literal["sdoh"], **options: Unpack[Keywords]) -> sdoh.Result: ...
 @overload
-def extract(text: Text, schema: Literal["sdoh-n2c2"], **options: Unpack[Options]) -> sdoh_n2c2.Result: ...
+def extract(text: Text, schema: Literal["sdoh-n2c2"], **options: Unpack[Keywords]) -> sdoh_n2c2.Result: ...
 @overload
 def extract(
-    text: Text, schema: Literal["sdoh-pedshac"], **options: Unpack[Options]
+    text: Text, schema: Literal["sdoh-pedshac"], **options: Unpack[Keywords]
 ) -> sdoh_pedshac.Result: ...
 @overload
 def extract(
-    text: Text, schema: Literal["rcp-discharge"], **options: Unpack[Options]
+    text: Text, schema: Literal["rcp-discharge"], **options: Unpack[Keywords]
 ) -> rcp_discharge.Result: ...
 @overload
-def extract(text: Text, schema: Literal["visit-note"], **options: Unpack[Options]) -> visit_note.Result: ...
+def extract(text: Text, schema: Literal["visit-note"], **options: Unpack[Keywords]) -> visit_note.Result: ...
 @overload
 def extract(
-    text: Text, schema: Literal["note-section"], **options: Unpack[Options]
+    text: Text, schema: Literal["note-section"], **options: Unpack[Keywords]
 ) -> note_section.Result: ...
 @overload
 def extract(
-    text: Text, schema: Literal["patient-answer"], **options: Unpack[Options]
+    text: Text, schema: Literal["patient-answer"], **options: Unpack[Keywords]
 ) -> patient_answer.Result: ...
 @overload
-def extract(text: Text, schema: EventGuideline, **options: Unpack[Options]) -> Result[Any]: ...
+def extract(text: Text, schema: EventGuideline, **options: Unpack[Keywords]) -> Result[Any]: ...
 @overload
-def extract(text: Text, schema: Records, **options: Unpack[Options]) -> RecordResult: ...
+def extract(text: Text, schema: RecordGuideline, **options: Unpack[Keywords]) -> RecordResult: ...
 @overload
-def extract(text: Text, schema: Schema, **options: Unpack[Options]) -> Any: ...
-def extract(text: Text, schema: Schema, **options: Unpack[Options]) -> Any:
+def extract(text: Text, schema: type[ModelT], **options: Unpack[Keywords]) -> ParsedResult[ModelT]: ...
+@overload
+def extract(text: Text, schema: Schema, **options: Unpack[Keywords]) -> Any: ...
+def extract(text: Text, schema: Schema, **options: Unpack[Keywords]) -> Any:
     """One note's result. Look at its `outcome`: a note that failed has no findings either.
 
-    `schema` is a built-in guideline's name, the path of a guideline file, or a Pydantic model.
+    `schema` is a built-in guideline's name, the path of a guideline file, a dict or a Pydantic class.
     """
-    guideline, options = load_guideline(schema), checked_options(options)
-    note = _as_note(text, "note")
-    if "token_budget" in options:  # which is this call's alone
-        (result,) = extract_many([note], guideline, **options)
+    task, note = task_for(schema), _as_note(text, "note")
+    if (checked := task.options(options)).token_budget:  # which is this call's alone
+        (result,) = _results([note], task, checked)
         return result
-    (result,) = with_kept_engine([note], guideline, options)
-    return typed_result(result, guideline)
+    (result,) = with_kept_engine([note], task, checked)
+    return task.typed(result)
 
 
 @overload
 def extract_many(
-    notes: Notes, schema: Literal["sdoh"], **options: Unpack[Options]
+    notes: Notes, schema: Literal["sdoh"], **options: Unpack[Keywords]
 ) -> Iterator[sdoh.Result]: ...
 @overload
 def extract_many(
-    notes: Notes, schema: Literal["sdoh-n2c2"], **options: Unpack[Options]
+    notes: Notes, schema: Literal["sdoh-n2c2"], **options: Unpack[Keywords]
 ) -> Iterator[sdoh_n2c2.Result]: ...
 @overload
 def extract_many(
-    notes: Notes, schema: Literal["sdoh-pedshac"], **options: Unpack[Options]
+    notes: Notes, schema: Literal["sdoh-pedshac"], **options: Unpack[Keywords]
 ) -> Iterator[sdoh_pedshac.Result]: ...
 @overload
 def extract_many(
-    notes: Notes, schema: Literal["rcp-discharge"], **options: Unpack[Options]
+    notes: Notes, schema: Literal["rcp-discharge"], **options: Unpack[Keywords]
 ) -> Iterator[rcp_discharge.Result]: ...
 @overload
 def extract_many(
-    notes: Notes, schema: Literal["visit-note"], **options: Unpack[Options]
+    notes: Notes, schema: Literal["visit-note"], **options: Unpack[Keywords]
 ) -> Iterator[visit_note.Result]: ...
 @overload
 def extract_many(
-    notes: Notes, schema: Literal["note-section"], **options: Unpack[Options]
+    notes: Notes, schema: Literal["note-section"], **options: Unpack[Keywords]
 ) -> Iterator[note_section.Result]: ...
 @overload
 def extract_many(
-    notes: Notes, schema: Literal["patient-answer"], **options: Unpack[Options]
+    notes: Notes, schema: Literal["patient-answer"], **options: Unpack[Keywords]
 ) -> Iterator[patient_answer.Result]: ...
 @overload
 def extract_many(
-    notes: Notes, schema: EventGuideline, **options: Unpack[Options]
+    notes: Notes, schema: EventGuideline, **options: Unpack[Keywords]
 ) -> Iterator[Result[Any]]: ...
 @overload
-def extract_many(notes: Notes, schema: Records, **options: Unpack[Options]) -> Iterator[RecordResult]: ...
+def extract_many(
+    notes: Notes, schema: RecordGuideline, **options: Unpack[Keywords]
+) -> Iterator[RecordResult]: ...
 @overload
-def extract_many(notes: Notes, schema: Schema, **options: Unpack[Options]) -> Iterator[Any]: ...
-def extract_many(notes: Notes, schema: Schema, **options: Unpack[Options]) -> Iterator[Any]:
+def extract_many(
+    notes: Notes, schema: type[ModelT], **options: Unpack[Keywords]
+) -> Iterator[ParsedResult[ModelT]]: ...
+@overload
+def extract_many(notes: Notes, schema: Schema, **options: Unpack[Keywords]) -> Iterator[Any]: ...
+def extract_many(notes: Notes, schema: Schema, **options: Unpack[Keywords]) -> Iterator[Any]:
     """Each note's result, in order, as it becomes ready. A bare text gets its position as its id."""
     _check_several(notes)
-    guideline = load_guideline(schema)
-    engine = make_engine(guideline, checked_options(options))
-    return _results(_numbered(notes), guideline, engine)
+    task = task_for(schema)
+    return _results(_inputs(notes, task), task, task.options(options))
 
 
 @overload
 def extract_many_async(
-    notes: AsyncNotes, schema: Literal["sdoh"], **options: Unpack[Options]
+    notes: AsyncNotes, schema: Literal["sdoh"], **options: Unpack[Keywords]
 ) -> AsyncIterator[sdoh.Result]: ...
 @overload
 def extract_many_async(
-    notes: AsyncNotes, schema: Literal["sdoh-n2c2"], **options: Unpack[Options]
+    notes: AsyncNotes, schema: Literal["sdoh-n2c2"], **options: Unpack[Keywords]
 ) -> AsyncIterator[sdoh_n2c2.Result]: ...
 @overload
 def extract_many_async(
-    notes: AsyncNotes, schema: Literal["sdoh-pedshac"], **options: Unpack[Options]
+    notes: AsyncNotes, schema: Literal["sdoh-pedshac"], **options: Unpack[Keywords]
 ) -> AsyncIterator[sdoh_pedshac.Result]: ...
 @overload
 def extract_many_async(
-    notes: AsyncNotes, schema: Literal["rcp-discharge"], **options: Unpack[Options]
+    notes: AsyncNotes, schema: Literal["rcp-discharge"], **options: Unpack[Keywords]
 ) -> AsyncIterator[rcp_discharge.Result]: ...
 @overload
 def extract_many_async(
-    notes: AsyncNotes, schema: Literal["visit-note"], **options: Unpack[Options]
+    notes: AsyncNotes, schema: Literal["visit-note"], **options: Unpack[Keywords]
 ) -> AsyncIterator[visit_note.Result]: ...
 @overload
 def extract_many_async(
-    notes: AsyncNotes, schema: Literal["note-section"], **options: Unpack[Options]
+    notes: AsyncNotes, schema: Literal["note-section"], **options: Unpack[Keywords]
 ) -> AsyncIterator[note_section.Result]: ...
 @overload
 def extract_many_async(
-    notes: AsyncNotes, schema: Literal["patient-answer"], **options: Unpack[Options]
+    notes: AsyncNotes, schema: Literal["patient-answer"], **options: Unpack[Keywords]
 ) -> AsyncIterator[patient_answer.Result]: ...
 @overload
 def extract_many_async(
-    notes: AsyncNotes, schema: EventGuideline, **options: Unpack[Options]
+    notes: AsyncNotes, schema: EventGuideline, **options: Unpack[Keywords]
 ) -> AsyncIterator[Result[Any]]: ...
 @overload
 def extract_many_async(
-    notes: AsyncNotes, schema: Records, **options: Unpack[Options]
+    notes: AsyncNotes, schema: RecordGuideline, **options: Unpack[Keywords]
 ) -> AsyncIterator[RecordResult]: ...
 @overload
 def extract_many_async(
-    notes: AsyncNotes, schema: Schema, **options: Unpack[Options]
+    notes: AsyncNotes, schema: type[ModelT], **options: Unpack[Keywords]
+) -> AsyncIterator[ParsedResult[ModelT]]: ...
+@overload
+def extract_many_async(
+    notes: AsyncNotes, schema: Schema, **options: Unpack[Keywords]
 ) -> AsyncIterator[Any]: ...
 async def extract_many_async(
-    notes: AsyncNotes, schema: Schema, **options: Unpack[Options]
+    notes: AsyncNotes, schema: Schema, **options: Unpack[Keywords]
 ) -> AsyncIterator[Any]:
     """`extract_many` for `async for`, from an iterable or an async one. The event loop is never held up."""
     _check_several(notes)
@@ -179,10 +200,10 @@ async def extract_many_async(
     stopped = threading.Event()
 
     def start() -> Generator[AnyResult]:
-        guideline = load_guideline(schema)
-        engine = make_engine(guideline, checked_options(options))
-        arrivals = _awaited(aiter(notes), loop) if isinstance(notes, AsyncIterable) else _numbered(notes)
-        return _results(arrivals, guideline, engine, stopped)
+        task = task_for(schema)
+        if isinstance(notes, AsyncIterable):
+            return _results(task.gather(_awaited(aiter(notes), loop)), task, task.options(options), stopped)
+        return _results(_inputs(notes, task), task, task.options(options), stopped)
 
     # One thread for the whole run, so that closing it comes after any step that is still going on.
     worker = ThreadPoolExecutor(1, "notespan")
@@ -196,8 +217,11 @@ async def extract_many_async(
         worker.shutdown(wait=False)
 
 
-def _numbered(texts: Notes) -> Iterator[Note]:
-    return (_as_note(text, str(position)) for position, text in enumerate(texts))
+def _inputs(texts: Notes, task: AnyTask) -> Arrivals:
+    """What the command would make of the same notes."""
+    if isinstance(texts, _NotesOfPath) and texts.can_be_read_again:
+        return task.read(texts.path, texts.reading)
+    return task.gather(_as_note(text, str(position)) for position, text in enumerate(texts))
 
 
 def _awaited(texts: AsyncIterator[Text], loop: asyncio.AbstractEventLoop) -> Arrivals:
@@ -221,11 +245,15 @@ def _awaited(texts: AsyncIterator[Text], loop: asyncio.AbstractEventLoop) -> Arr
 
 
 def _results(
-    notes: Arrivals, guideline: Guideline, engine: Engine, stopped: threading.Event | None = None
+    notes: Arrivals, task: AnyTask, options: Options, stopped: threading.Event | None = None
 ) -> Generator[AnyResult]:
-    with closing(ReplyStore()) as replies, engine.running(replies):
-        for result in stream(notes, engine, stopped):
-            yield typed_result(result, guideline)
+    engine = make_engine(task, options)  # now, so that a mistake shows at the call
+
+    def typed() -> Generator[AnyResult]:
+        with closing(with_fresh_engine(notes, engine, Summary(), stopped)) as results:
+            yield from map(task.typed, results)
+
+    return typed()
 
 
 def _check_several(notes: object) -> None:
@@ -255,13 +283,17 @@ def ask(
     *,
     clinician_question: str = "",
     answer: str = "",
-    **options: Unpack[Options],
+    **options: Unpack[Keywords],
 ) -> Answer:
     """Answer a patient's question from one note. Look at the result's `outcome`, and then at `unanswered`.
 
     A `clinician_question` is used in place of the model's rewording, and an `answer` is linked to the note.
     """
-    guideline = load_question_guideline(schema)
+    from notespan.tasks.answers import answers_task
+    from notespan.tasks.answers.case import Answer, case_meta, numbered, sentences_of
+    from notespan.tasks.answers.inputs import with_meta
+
+    guideline = answers_task(schema).guideline
     if not options.get("model"):
         raise UsageError("this needs an LLM. Name one with model=.")
     if not (isinstance(question, str) and isinstance(note, str | Note)):
@@ -269,3 +301,68 @@ def ask(
     meta = case_meta(question, clinician_question, numbered(sentences_of(answer)))
     asked = with_meta(Note("note", note) if isinstance(note, str) else note, meta)
     return Answer.of(extract(asked, guideline, **options))
+
+
+class _NotesOfPath(Iterator[Note]):
+    """Notes that remember their path, so that a task can read it as stays, dialogues or questions."""
+
+    def __init__(self, path: Path, reading: ReadOptions) -> None:
+        self.path = path
+        self.reading = reading
+        self.can_be_read_again = path.is_dir() or path.is_file()
+        self._notes = note_files.read_notes(path, **reading)
+
+    def __next__(self) -> Note:
+        self.can_be_read_again = False
+        return replace(next(self._notes), source=self.path)
+
+
+def read_notes(
+    source: StrPath, schema: Schema | None = None, **reading: Unpack[ReadOptions]
+) -> Iterator[Note]:
+    """The notes of a folder, a file, a table, a FHIR export, or "-" for stdin, one at a time.
+
+    A note that cannot be read has its `problem` set. A fault of the source as a whole is raised by this call.
+    With a `schema`, they are what that guideline extracts from, such as whole stays.
+    """
+    path = Path(source)
+    return _NotesOfPath(path, reading) if schema is None else task_for(schema).read(path, reading)
+
+
+@overload
+def read_gold(path: StrPath, guideline: EventGuideline | None = None) -> Iterator[Result]: ...
+@overload
+def read_gold(path: StrPath, guideline: Schema) -> Iterator[Any]: ...
+def read_gold(path: StrPath, guideline: Schema | None = None) -> Iterator[Any]:
+    """Labelled notes, as results. Records and markup need their guideline."""
+    from notespan.parsers import gold
+
+    return gold.read_gold(path) if guideline is None else task_for(guideline).read_gold(Path(path))
+
+
+@overload
+def score(gold: Scored, predicted: Iterable[Result[Any]], **options: Unpack[ScoreOptions]) -> Report: ...
+@overload
+def score(
+    gold: Scored,
+    predicted: Iterable[RecordResult[Any]],
+    *,
+    schema: Schema | None = None,
+    bertscore: str | None = None,
+) -> RecordScores: ...
+@overload
+def score(gold: Scored, predicted: StrPath | None = None, **options: Any) -> Any: ...
+def score(gold: Scored, predicted: Scored | None = None, **options: Any) -> Any:
+    """Events or records against their gold, as `notespan score` does. A filled rating sheet goes alone."""
+    from notespan import scoring
+
+    sides: list[Any] = [Path(it) if isinstance(it, str | os.PathLike) else it for it in (gold, predicted)]
+    if predicted is None:
+        from notespan.tasks.ratings import score_ratings
+
+        if not isinstance(sides[0], Path):
+            raise UsageError("give both the gold and the predictions. Only a rating sheet is scored alone.")
+        return score_ratings(sides[0])
+    sides = [side if isinstance(side, Path) else list(side) for side in sides]
+    task = task_to_score(sides[0], sides[1], options.pop("schema", None))
+    return (task.score if task else scoring.score)(*sides, **options)

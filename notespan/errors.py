@@ -7,6 +7,7 @@ NotespanError
 └── EndpointError    the model's server cannot serve this run at all
 """
 
+from collections.abc import Iterable
 from os import PathLike
 
 
@@ -37,3 +38,13 @@ class NotespanWarning(UserWarning):
 def where(path: str | PathLike[str], line: int | None = None) -> str:
     """A place in a file, written as editors and terminals link it."""
     return f"{path}:{line}" if line else str(path)
+
+
+def choices(kind: str, given: str, known: Iterable[str]) -> str:
+    """The message for a name that is not one of the known ones."""
+    import difflib  # only on the way to an error
+
+    by_folded = {name.casefold(): name for name in known}
+    if close := difflib.get_close_matches(given.casefold(), by_folded, n=1, cutoff=0.75):
+        return f"unknown {kind} {given!r}. Did you mean {by_folded[close[0]]!r}?"
+    return f"unknown {kind} {given!r}. Choose from: {', '.join(by_folded.values()) or '(there are none)'}."

@@ -1,8 +1,13 @@
-"""Features that need more than the plain install."""
+"""Features beyond the core: those that need more than the plain install, and the view in a notebook."""
 
+from collections.abc import Callable
 from importlib.util import find_spec
+from typing import Any
 
 from notespan.errors import UsageError
+
+notebook_view: Callable[[Any], str] = repr
+"""A result as HTML. The package puts the review page here, which results themselves know nothing of."""
 
 
 def require(extra: str, feature: str, *modules: str) -> None:

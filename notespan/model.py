@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeAlias, cast
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from typing_extensions import TypeAliasType, TypeVar
+
+from notespan import extras
+from notespan.errors import NotespanError
 
 Outcome = Literal["ok", "partial", "refused", "filtered", "failed"]
 Match = Literal["exact", "normalized", "fuzzy"]
@@ -25,6 +29,8 @@ class Note:
     """Why the note could not be read. Such a note fails alone."""
     parts: "tuple[Note, ...]" = field(default=(), repr=False)
     """The notes of a stay, in time order. A note that has parts has no text of its own."""
+    source: Path | None = field(default=None, repr=False, compare=False)
+    """Where `read_notes` found it, so that the notes of a stay can be put together later."""
 
 
 class Data(BaseModel):
@@ -142,10 +148,8 @@ class BaseResult(Data):
     rejected: list[Rejected] = Field(default_factory=list)
 
     def _repr_html_(self) -> str:
-        """How a notebook shows this result. The page is a layer above, as the import contract declares."""
-        from notespan.review import notebook_html
-
-        return notebook_html(cast("AnyResult", self))
+        """How a notebook shows this result."""
+        return extras.notebook_view(self)
 
 
 EventT = TypeVar("EventT", bound=Event, default=Event)
@@ -248,6 +252,48 @@ class RecordResult(BaseResult, Generic[RecordT]):
     def values(self) -> dict[str, Any]:
         """The record without its evidence."""
         return {name: plain(node) for name, node in cast(Record, self.record).items()}
+
+
+ModelT = TypeVar("ModelT", bound=BaseModel)
+
+
+class ParsedResult(RecordResult[dict[str, Any]], Generic[ModelT]):
+    """The result when the schema is a Pydantic class."""
+
+    if not TYPE_CHECKING:  # callers know their own fields, which no checker can follow through a record
+        record: Record
+    _model: type[ModelT]
+
+    @classmethod
+    def of(cls, result: RecordResult, model: type[ModelT]) -> "ParsedResult[ModelT]":
+        made = cls.model_construct(**dict(result))
+        made._model = model
+        return made
+
+    @property
+    def parsed(self) -> ModelT:
+        """The values as an instance of that class, whatever their support.
+
+        Raises if the note failed, or if the class does not take what the note says or leaves unsaid.
+        """
+        if self.outcome not in ("ok", "partial"):
+            raise NotespanError(f"{self.id!r} has no values, since it is {self.outcome}: {self.reason}.")
+        values = self.values
+        while True:
+            try:
+                return self._model.model_validate(values)
+            except ValidationError as error:
+                first = error.errors()[0]
+            # A field that the note leaves unsaid takes its default, if it has one.
+            holder: Any = values
+            for step in first["loc"][:-1] if first["input"] is None else ():
+                holder = holder[step] if isinstance(step, int) else holder.get(step, holder)
+            if first["input"] is not None or holder.pop(first["loc"][-1], False) is not None:
+                place = ".".join(map(str, first["loc"]))
+                raise NotespanError(
+                    f"{self.id!r} does not fit {self._model.__name__} at {place!r} ({first['type']}). Let"
+                    " that field be None, or read `values`."
+                )
 
 
 AnyResult = Result | RecordResult

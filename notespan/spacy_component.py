@@ -7,13 +7,11 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from notespan.guidelines import load_guideline
 from notespan.model import AnyResult, Note, Result, leaves
 from notespan.model import Span as Characters
 from notespan.parsers.results import parse_result, result_line
 from notespan.runs.engine import with_kept_engine
-from notespan.runs.job import checked_options
-from notespan.schemas.result_types import typed_result
+from notespan.tasks import task_for
 
 
 @Language.factory("notespan", default_config={"schema": "sdoh", "options": {}})
@@ -27,8 +25,8 @@ class Component:
     def __init__(self, name: str, schema: str, options: dict[str, Any]) -> None:
         self._name = name
         self._key = f"notespan:{name}"
-        self._guideline = load_guideline(schema)
-        self._options = checked_options(options)
+        self._task = task_for(schema)
+        self._options = self._task.options(options)
         Doc.set_extension(name, getter=self._result, force=True)
 
     def __call__(self, doc: Doc) -> Doc:
@@ -43,7 +41,7 @@ class Component:
                 waiting.append(doc)
                 yield Note(str(position), doc.text)
 
-        for result in with_kept_engine(notes(), self._guideline, self._options):
+        for result in with_kept_engine(notes(), self._task, self._options):
             doc = waiting.popleft()
             # As JSON, so that the Doc can be saved, and sent between processes.
             doc.user_data[self._key] = result_line(result)
@@ -52,7 +50,7 @@ class Component:
 
     def _result(self, doc: Doc) -> AnyResult | None:
         line = doc.user_data.get(self._key)
-        return typed_result(parse_result(line), self._guideline) if line else None
+        return self._task.typed(parse_result(line)) if line else None
 
 
 def _spans(doc: Doc, result: AnyResult) -> Iterator[Span]:

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
-from notespan.errors import UsageError
-from notespan.guidelines import EventGuideline, Guideline, Schema, load_guideline
-from notespan.guidelines.base import choices
+from notespan.errors import UsageError, choices
+from notespan.guidelines import EventType, Guideline, Schema
+from notespan.guidelines.parts import parts
 from notespan.model import Note
-from notespan.options import Options
+from notespan.options import Keywords, Options
 from notespan.parsers.notes.content import as_plain_text
 from notespan.parsers.results import result_line
 from notespan.runs.engine import with_kept_engine
-from notespan.runs.job import checked_options
+from notespan.tasks import task_for
 
 if TYPE_CHECKING:
     from pyarrow import RecordBatch
@@ -33,7 +33,7 @@ def extract(
     text_column: str = "text",
     keep_columns: Sequence[str] = (),
     text: bool = False,
-    **options: Unpack[Options],
+    **keywords: Unpack[Keywords],
 ) -> DataFrame:
     """One row for each note: its id and kept columns as they were, `outcome`, `reason` and `result`.
 
@@ -43,8 +43,8 @@ def extract(
     from pyspark.sql import functions
     from pyspark.sql.types import StringType, StructField, StructType
 
-    guideline, options = load_guideline(schema), checked_options(options)
-    if "token_budget" in options:
+    task = task_for(schema)
+    if (options := task.options(keywords)).token_budget:
         raise UsageError("workers cannot share a token_budget. Try a part of the notes first, with limit().")
     kept = list(dict.fromkeys(_column_name(notes, name) for name in (id_column, *keep_columns)))
     if clash := {name.lower() for name in kept} & {*_ADDED, "events"}:
@@ -54,10 +54,10 @@ def extract(
         notes[_quoted(_column_name(notes, text_column))].cast("string").alias(_TEXT),
     )
     columns = StructType([*given.schema.fields[:-1], *(StructField(name, StringType()) for name in _ADDED)])
-    results = given.mapInArrow(partial(_extract_partition, guideline, options, text), columns)
-    if not isinstance(guideline, EventGuideline):
+    results = given.mapInArrow(partial(_extract_partition, task.guideline, options, text), columns)
+    if not (types := [part for _, part in parts(task.guideline) if isinstance(part, EventType)]):
         return results
-    return results.withColumn("events", functions.from_json("result", _events_type(guideline))["events"])
+    return results.withColumn("events", functions.from_json("result", _events_type(types))["events"])
 
 
 def _column_name(notes: DataFrame, name: str) -> str:
@@ -72,10 +72,10 @@ def _quoted(name: str) -> str:
     return f"`{name.replace('`', '``')}`"
 
 
-def _events_type(guideline: EventGuideline) -> str:
+def _events_type(types: Iterable[EventType]) -> str:
     """One struct serves every event type. An argument that a type lacks is null."""
     kinds: dict[str, set[str]] = {}
-    for event_type in guideline.events.values():
+    for event_type in types:
         for name, argument in event_type.arguments.items():
             kind = f"struct<label: string, span: {_SPAN}>" if argument.labels else f"array<{_SPAN}>"
             kinds.setdefault(name, set()).add(kind)
@@ -100,7 +100,7 @@ def _extract_partition(
         )
         rows = [
             (result.outcome, result.reason, result_line(result, text).rstrip())
-            for result in with_kept_engine(notes, guideline, options)
+            for result in with_kept_engine(notes, task_for(guideline), options)
         ]
         added = [
             pyarrow.array([row[index] for row in rows], pyarrow.string()) for index in range(len(_ADDED))

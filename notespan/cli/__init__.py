@@ -7,19 +7,16 @@ from collections.abc import Sequence
 
 import typer
 
-from notespan.cli.ask import ask
 from notespan.cli.batch import batch
-from notespan.cli.convert import convert
-from notespan.cli.draft import draft
-from notespan.cli.extract import extract
-from notespan.cli.optimize import optimize
-from notespan.cli.options import Grouped
-from notespan.cli.review import review
+from notespan.cli.extract import ask, extract
+from notespan.cli.guidelines import draft, optimize, schema
+from notespan.cli.options import TABLES, with_options
+from notespan.cli.results import convert, review
 from notespan.cli.rollup import rollup
-from notespan.cli.schema import schema
 from notespan.cli.score import ScoreCommand, score
 from notespan.cli.train import train
 from notespan.errors import NotespanError, NotespanWarning
+from notespan.options import CHOICE, EXAMPLES, MODEL, PACE, PROMPTING, QUESTIONS, RELIABILITY
 
 app = typer.Typer(
     help="Typed extraction from clinical notes, with every fact tied to the characters that state it.",
@@ -30,16 +27,16 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-app.command(cls=Grouped)(extract)
-app.command(cls=Grouped)(ask)
+app.command(cls=with_options(TABLES, CHOICE, MODEL, PACE, *PROMPTING))(extract)
+app.command(cls=with_options(TABLES, MODEL, PACE, EXAMPLES, "context", QUESTIONS, RELIABILITY))(ask)
 app.command()(schema)
 app.command()(convert)
 app.command()(review)
 app.command()(rollup)
 app.command(cls=ScoreCommand)(score)
 app.command()(train)
-app.command(cls=Grouped)(draft)
-app.command(cls=Grouped)(optimize)
+app.command(cls=with_options(MODEL, PACE))(draft)
+app.command(cls=with_options(CHOICE, MODEL, PACE, *PROMPTING))(optimize)
 app.add_typer(batch, name="batch")
 
 

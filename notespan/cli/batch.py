@@ -8,9 +8,19 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from notespan.cli.extract import Overwrite, resumably, taking_a_job
-from notespan.cli.options import CHOOSING, MODEL, PROMPTING, Grouped
+from notespan.cli.extract import make_job, resumably
+from notespan.cli.options import (
+    TABLES,
+    FormatName,
+    Limit,
+    NoText,
+    Overwrite,
+    SchemaName,
+    Sources,
+    with_options,
+)
 from notespan.errors import UsageError
+from notespan.options import CHOICE, MODEL, PROMPTING
 
 if TYPE_CHECKING:
     from notespan.runs.batch import BatchRun, Round
@@ -23,15 +33,25 @@ batch = typer.Typer(
     rich_markup_mode=None,
 )
 
+_WITH_A_JOB = with_options(TABLES, CHOICE, MODEL, *PROMPTING)
 Output = Annotated[
     Path, Option("--output", "-o", metavar="OUT", help="The results. Request files go in OUT.run.")
 ]
 
 
-@batch.command(cls=Grouped)
-@taking_a_job(CHOOSING | MODEL | PROMPTING)
-def prepare(job: "Job", output: Output, overwrite: Overwrite = False) -> None:
+@batch.command(cls=_WITH_A_JOB)
+def prepare(
+    context: typer.Context,
+    sources: Sources,
+    schema: SchemaName,
+    output: Output,
+    overwrite: Overwrite = False,
+    format: FormatName = None,
+    no_text: NoText = False,
+    limit: Limit = None,
+) -> None:
     """Write request files for OpenAI's Batch API or vLLM's batch runner. Nothing is sent."""
+    job = make_job(context, sources, schema, format, no_text, limit)
     with _opened(job, output, overwrite) as opened:
         _check_none_submitted(opened)
         latest = opened.advance(retry=True)
@@ -40,7 +60,7 @@ def prepare(job: "Job", output: Output, overwrite: Overwrite = False) -> None:
         _show_requests(opened, latest)
 
 
-@batch.command(cls=Grouped)
+@batch.command()
 def collect(
     replies: Annotated[list[Path], Argument(metavar="REPLIES", help="The batch's output and error files.")],
     output: Annotated[Path, Option("--output", "-o", metavar="OUT", help="As given to `prepare`.")],
@@ -59,13 +79,22 @@ def collect(
         _finish(opened, latest)
 
 
-@batch.command(cls=Grouped)
-@taking_a_job(CHOOSING | MODEL | PROMPTING)
-def run(job: "Job", output: Output, overwrite: Overwrite = False) -> None:
+@batch.command(cls=_WITH_A_JOB)
+def run(
+    context: typer.Context,
+    sources: Sources,
+    schema: SchemaName,
+    output: Output,
+    overwrite: Overwrite = False,
+    format: FormatName = None,
+    no_text: NoText = False,
+    limit: Limit = None,
+) -> None:
     """Submit to the Batch API, wait, collect, and delete the remote files. The same command resumes."""
     from notespan.cli.views import say
     from notespan.runs.batch_api import run_batches
 
+    job = make_job(context, sources, schema, format, no_text, limit)
     said: list[str] = []
 
     def say_if_new(message: str) -> None:
@@ -81,12 +110,11 @@ def run(job: "Job", output: Output, overwrite: Overwrite = False) -> None:
 def _opened(job: "Job", output: Path, overwrite: bool) -> Iterator["BatchRun"]:
     from notespan.cli.views import showing_progress
     from notespan.runs.batch import open_batch
-    from notespan.tasks import read_inputs
 
     def progress() -> AbstractContextManager["OnNote"]:
-        return showing_progress(lambda: job.notes(read_inputs, output), bar=True)
+        return showing_progress(lambda: job.notes(output), bar=True)
 
-    with resumably(output), open_batch(job, read_inputs, output, overwrite, progress) as opened:
+    with resumably(output), open_batch(job, output, overwrite, progress) as opened:
         yield opened
 
 

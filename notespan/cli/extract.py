@@ -1,140 +1,139 @@
-"""`notespan extract`, which is also `extract`."""
+"""`notespan extract`, which is also `extract`, and `notespan ask`."""
 
-import inspect
+import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from notespan.cli.options import CHOOSING, ENDPOINT, PROMPTING, READING, Group, taking
+from notespan.cli.options import (
+    DryRun,
+    FormatName,
+    Limit,
+    NoText,
+    Overwrite,
+    ResumableOutput,
+    SchemaName,
+    Sources,
+    given,
+    given_reading,
+)
 from notespan.errors import EndpointError, NotespanError, UsageError
+from notespan.parsers.tables.reader import SUFFIXES
 
 if TYPE_CHECKING:
-    from notespan.runs.corpus import OnNote
-    from notespan.runs.engine import Arrivals
-    from notespan.runs.job import Job, Reader, Summary
-
-Sources = Annotated[
-    list[str],
-    Argument(
-        metavar="NOTES",
-        help="Text files, folders of them, tables (CSV, Excel, JSONL, Parquet), FHIR, or - for stdin.",
-    ),
-]
-SchemaName = Annotated[
-    str, Option("--schema", metavar="GUIDELINE", help="A built-in guideline's name, or a guideline file.")
-]
-Format = Annotated[
-    str | None, Option("--format", metavar="NAME", help="The output's format. By default, its suffix says.")
-]
-NoText = Annotated[bool, Option("--no-text", help="Leave each note's whole text out.")]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace another run's output.")]
-Limit = Annotated[int | None, Option(min=1, metavar="N", help="Only the first N notes.")]
-Output = Annotated[
-    Path | None,
-    Option("--output", "-o", metavar="OUT", help="The file or folder to write. The same command resumes."),
-]
-DryRun = Annotated[bool, Option("--dry-run", help="Say what would be sent where, and stop.")]
+    from notespan.runs.job import Job
 
 
-def _job(
+def extract(
+    context: typer.Context,
     sources: Sources,
     schema: SchemaName,
-    format: Format = None,
+    output: ResumableOutput = None,
+    overwrite: Overwrite = False,
+    dry_run: DryRun = False,
+    format: FormatName = None,
     no_text: NoText = False,
     limit: Limit = None,
-    *,
-    reading: dict[str, Any],
-    options: dict[str, Any],
+) -> None:
+    """Extract from notes. They stay on this machine unless you name a --model."""
+    job = make_job(context, sources, schema, format, no_text, limit)
+    _run(job, output, overwrite=overwrite, dry_run=dry_run)
+
+
+def ask(
+    context: typer.Context,
+    words: Annotated[
+        list[str],
+        Argument(
+            metavar="[QUESTION] NOTES",
+            help="A question, and the notes to ask it of. Or ArchEHR-QA's XML, or a table of questions.",
+        ),
+    ],
+    schema: Annotated[
+        str, Option(metavar="GUIDELINE", help="Your own copy of the guideline, such as optimize writes.")
+    ] = "patient-answer",
+    answers: Annotated[
+        Path | None, Option(metavar="KEY.json", help="Link this key's answers to the notes (subtask 4).")
+    ] = None,
+    output: ResumableOutput = None,
+    format: FormatName = None,
+    no_text: NoText = False,
+    overwrite: Overwrite = False,
+    limit: Limit = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Answer a patient's question from a note, with evidence for each sentence. Both go to the --model."""
+    question, sources = _question_and_sources(words)
+    job = make_job(context, sources, schema, format, no_text, limit).asking(question, answers)
+    _run(job, output, overwrite=overwrite, dry_run=dry_run)
+
+
+def make_job(
+    context: typer.Context,
+    sources: list[str],
+    schema: str,
+    format: str | None,
+    no_text: bool,
+    limit: int | None,
 ) -> "Job":
     from notespan.runs.job import Job
 
     return Job(
         guideline_source=schema,
         sources=sources,
-        reading=reading,
-        settings=options,
+        reading=given_reading(context),
+        settings=given(context),
         limit=limit,
         format=format,
         text=not no_text,
     )
 
 
-def taking_a_job(options: Group) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Adds the arguments that make a `Job`, and passes that as the command's first."""
-
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        shared = inspect.signature(_job).parameters
-        sources, schema, *rest = shared.values()
-        _, *own = inspect.signature(command).parameters.values()
-
-        @wraps(command)
-        def gather(**given: Any) -> None:
-            command(_job(**{name: given.pop(name) for name in shared}), **given)
-
-        vars(gather)["__signature__"] = inspect.Signature([sources, schema, *own, *rest])
-        return taking(reading=READING, options=options)(gather)
-
-    return decorate
-
-
-@taking_a_job(CHOOSING | ENDPOINT | PROMPTING)
-def extract(job: "Job", output: Output = None, overwrite: Overwrite = False, dry_run: DryRun = False) -> None:
-    """Extract from notes. They stay on this machine unless you name a --model."""
-    from notespan.tasks import read_inputs
-
-    run_job(job, read_inputs, output, overwrite=overwrite, dry_run=dry_run)
-
-
-def run_job(job: "Job", read: "Reader", output: Path | None, *, overwrite: bool, dry_run: bool) -> None:
+def _run(job: "Job", output: Path | None, *, overwrite: bool, dry_run: bool) -> None:
     from notespan.cli import views
-    from notespan.runs import forecast as forecasting
-    from notespan.runs.corpus import run_to_output
-    from notespan.runs.engine import as_they_arrive
+    from notespan.runs.engine import as_they_arrive, make_engine, with_fresh_engine
+    from notespan.runs.job import Summary
 
     if not output and job.format not in (None, "jsonl"):
         raise UsageError(f"--format {job.format} needs an output. Add -o.")
-    notes = job.notes(read, output)
+    options, notes = job.options, job.notes(output)
     if dry_run:
-        forecast = forecasting.dry_run(job, notes, output, overwrite)
-        views.show_forecast(forecast, job.settings.get("model"), job.settings.get("examples"))
+        from notespan.runs import forecast
+
+        views.show_forecast(forecast.dry_run(job, notes, output, overwrite), options.model, options.examples)
         return
+
     arrivals = as_they_arrive(notes) if job.from_pipe else notes
-    again = None if job.from_pipe else lambda: job.notes(read, output)
+    again = None if job.from_pipe else lambda: job.notes(output)
     # Results on the terminal are their own sign of progress.
     bar = bool(output) or not sys.stdout.isatty()
     with resumably(output), views.showing_progress(again, bar=bar) as on_note:
         if output:
+            from notespan.runs.corpus import run_to_output
+
             summary = run_to_output(job, arrivals, output, overwrite, on_note)
         else:
-            summary = _to_standard_output(job, arrivals, on_note)
+            engine, summary = make_engine(job.task, options), Summary()
+            with closing(with_fresh_engine(arrivals, engine, summary)) as results:
+                for result in results:
+                    views.show_results(
+                        [result], readable=sys.stdout.isatty() and not job.format, text=job.text
+                    )
+                    on_note(result)
     views.show_summary(summary, output)
     raise typer.Exit(0 if summary.tally.all_ok else 1)
-
-
-def _to_standard_output(job: "Job", notes: "Arrivals", on_note: "OnNote") -> "Summary":
-    from notespan.cli.views import show_results
-    from notespan.llm.cache import ReplyStore
-    from notespan.runs.engine import make_engine, stream
-    from notespan.runs.job import Summary
-
-    summary, engine = Summary(), make_engine(job.guideline, job.options)
-    with closing(ReplyStore()) as replies, engine.running(replies) as summary.usage:
-        for result in summary.tally.counting(stream(notes, engine)):
-            show_results([result], readable=sys.stdout.isatty() and not job.format, text=job.text)
-            on_note(result)
-    return summary
 
 
 @contextmanager
 def resumably(output: Path | None) -> Iterator[None]:
     """However a run is cut short, say so, and whether its work was kept."""
     from notespan.cli.views import say
+    from notespan.llm.chat import Postponed
     from notespan.runs.folder import run_folder
 
     def kept() -> str:
@@ -147,6 +146,9 @@ def resumably(output: Path | None) -> Iterator[None]:
     except KeyboardInterrupt:
         say(f"Interrupted.{kept()}")
         raise typer.Exit(130) from None
+    except Postponed:
+        say(f"The token budget is spent.{kept()}")
+        raise typer.Exit(1) from None
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -154,3 +156,24 @@ def resumably(output: Path | None) -> Iterator[None]:
         raise NotespanError(f"{place}: {error.strerror}.{kept()}") from None
     except EndpointError as error:
         raise EndpointError(f"{error}{kept()}") from None
+
+
+def _question_and_sources(words: list[str]) -> tuple[str | None, list[str]]:
+    """A mistyped file name is not sent as a question, nor a misplaced question repeated in an error."""
+
+    def is_source(word: str) -> bool:
+        suffix = Path(word).suffix.lower()
+        # A question can end in "vit.D".
+        named = suffix in (".txt", ".xml", ".gz", *SUFFIXES) if " " in word else suffix[1:].isalpha()
+        return word == "-" or named or os.path.exists(word)  # noqa: PTH110
+
+    first, *rest = words
+    if not first.strip():
+        raise UsageError("the question is empty.")
+    question, sources = (None, words) if is_source(first) else (first, rest)
+    if not sources or not all(map(is_source, sources)):
+        raise UsageError(
+            "give the question first, in quotes, and then notes that exist, as in:"
+            ' notespan ask "Why was I given heparin?" note.txt --model NAME'
+        )
+    return question, sources

@@ -1,173 +1,108 @@
-"""Options that several commands take. A command asks for groups of them, and gets a dict of values."""
+"""Options that several commands take. A command names groups of them, and finds their values by `given`."""
 
-import inspect
 from collections import defaultdict
-from collections.abc import Callable
-from functools import wraps
+from collections.abc import Mapping
+from dataclasses import make_dataclass
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+import typer
+from typer import Argument, Option
 from typer.core import TyperCommand
 
-from notespan.options import (
-    CONCURRENCY,
-    CONTEXT,
-    TIMEOUT,
-    VOTING_TEMPERATURE,
-    InstructorMode,
-    LabelsBy,
-    Selection,
-    Strategy,
-    flag,
-)
-from notespan.parsers.tables import DateOrder
+from notespan.options import FLAGS, Flag, Keywords, flag
+from notespan.parsers.notes import ReadOptions
 
-Group = dict[str, Any]
-_LISTS = ("events", "keep_columns", "stages")
+TABLES = "Reading tables"
+_READING = {
+    "id_column": Flag(TABLES, "NAME", "The note's id. The usual names are found."),
+    "text_column": Flag(TABLES, "NAME", "The note's text."),
+    "line_column": Flag(TABLES, "NAME", "Join a note's rows in this column's order."),
+    "patient_column": Flag(TABLES, "NAME", "The patient's id."),
+    "date_column": Flag(TABLES, "NAME", "The note's date."),
+    "date_order": Flag(TABLES, "", "How to read 01/02/2024."),
+    "keep_columns": Flag(TABLES, "A,B", "More columns to carry to the output."),
+    "encoding": Flag(TABLES, "NAME", "Of text files too. [default: utf-8]"),
+}
+_SHARED = _READING | FLAGS
 
-
-def _group(title: str, **options: tuple[Any, str, str]) -> Group:
-    """Each option is its type, what stands for its value (for a switch, its flags), and its help."""
-    return {
-        name: Annotated[
-            kind | None,
-            Option(
-                shown if kind is bool else flag(name),
-                metavar=None if kind is bool else shown or None,
-                help=help,
-                show_default=False,
-                rich_help_panel=title,
-            ),
-        ]
-        for name, (kind, shown, help) in options.items()
-    }
-
-
-READING = _group(
-    "Reading tables",
-    id_column=(str, "NAME", "The note's id. The usual names are found."),
-    text_column=(str, "NAME", "The note's text."),
-    line_column=(str, "NAME", "Join a note's rows in this column's order."),
-    patient_column=(str, "NAME", "The patient's id."),
-    date_column=(str, "NAME", "The note's date."),
-    date_order=(DateOrder, "", "How to read 01/02/2024."),
-    keep_columns=(str, "A,B", "More columns to carry to the output."),
-    encoding=(str, "NAME", "Of text files too. [default: utf-8]"),
-)
-CHOOSING = _group(
-    "What to extract with",
-    events=(str, "A,B", "Only these event types."),
-    weights=(Path, "DIR", "A local model made by `notespan train`."),
-)
-MODEL = _group(
-    "The LLM",
-    model=(str, "NAME", "Send the input to this model (on Azure, this deployment)."),
-    base_url=(str, "URL", "An OpenAI-compatible endpoint. [default: OpenAI]"),
-    api_version=(str, "DATE", "Use Azure's dated API, not v1."),
-    entra=(bool, "--entra", "Sign in to Azure with Microsoft Entra."),
-    temperature=(float, "X", f"[default: 0, or {VOTING_TEMPERATURE} for votes, if the model allows it]"),
-    max_tokens=(int, "N", "Per reply. [default: by the input's length]"),
-    reasoning_effort=(str, "LEVEL", "Such as none, low or high."),
-    cache_marks=(
-        bool,
-        "--cache-marks/--no-cache-marks",
-        "Mark the guideline for caching. [default: by model]",
+Sources = Annotated[
+    list[str],
+    Argument(
+        metavar="NOTES",
+        help="Text files, folders of them, tables (CSV, Excel, JSONL, Parquet), FHIR, or - for stdin.",
     ),
-    instructor=(InstructorMode, "", "For an endpoint without strict output."),
-)
-PACE = _group(
-    "The LLM",
-    concurrency=(int, "N", f"The most requests at once. [default: {CONCURRENCY}]"),
-    timeout=(float, "SECONDS", f"The wait for a reply. [default: {TIMEOUT}]"),
-    token_budget=(int, "N", "Stop after this many tokens, in and out."),
-)
-ENDPOINT = MODEL | PACE
-RELIABILITY = _group(
-    "More reliable, for more requests",
-    votes=(int, "R", "Ask R times, and keep what at least half of the samples found."),
-    verify=(
-        bool,
-        "--verify/--no-verify",
-        "Have the model check each finding against its evidence. [default: by guideline]",
-    ),
-    reflect=(
-        bool,
-        "--reflect/--no-reflect",
-        "Have the model correct its own answer first. [default: with --verify]",
-    ),
-)
-PROMPTING = (
-    _group(
-        "Prompting",
-        examples=(Path, "GOLD", "Choose examples from these labelled notes."),
-        select=(Selection, "", "How to choose them. [default: similar]"),
-        shots=(int, "N", "How many to choose. [default: 3, or the guideline's own]"),
-        embedding=(str, "NAME|DIR", "Compare notes by this sentence-embedding model, not by TF-IDF."),
-    )
-    | _group(
-        "Prompting for events",
-        strategy=(Strategy, "", "[default: one-step]"),
-        hints=(
-            bool,
-            "--hints/--no-hints",
-            "Point out words that are triggers in the examples. [default: on]",
-        ),
-        chunk_size=(int, "N", "Characters per request. [default: 12000]"),
-        focus=(bool, "--focus", "Send only the sentences likely to matter."),
-    )
-    | _group(
-        "Prompting for records",
-        second_pass=(bool, "--second-pass", "Read the notes again for what the draft missed."),
-        context=(int, "TOKENS", f"The model's window. Longer input is read in parts. [default: {CONTEXT}]"),
-        labels_by=(LabelsBy, "", "What decides label fields. The classifier is fitted on --examples."),
-    )
-    | _group(
-        "Prompting for questions", stages=(str, "A,B", "Only these of question, evidence, answer and links.")
-    )
-    | RELIABILITY
-)
+]
+SchemaName = Annotated[
+    str, Option("--schema", metavar="GUIDELINE", help="A built-in guideline's name, or a guideline file.")
+]
+FormatName = Annotated[
+    str | None, Option("--format", metavar="NAME", help="The output's format. By default, its suffix says.")
+]
+NoText = Annotated[bool, Option("--no-text", help="Leave each note's whole text out.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace an existing output.")]
+Limit = Annotated[int | None, Option(min=1, metavar="N", help="Only the first N notes.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Say what would be sent where, and stop.")]
+ResumableOutput = Annotated[
+    Path | None,
+    Option("--output", "-o", metavar="OUT", help="The file or folder to write. The same command resumes."),
+]
 
 
-def taking(**groups: Group) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """`@taking(options=ENDPOINT)` adds those options, and passes the ones that were given as `options`."""
+def with_options(*wanted: str) -> type[TyperCommand]:
+    """A class of command that also takes these shared options, each named by itself or by its group."""
+    names = [name for name, it in _SHARED.items() if name in wanted or it.group in wanted]
 
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        @wraps(command)
-        def gather(**given: Any) -> None:
-            for parameter, group in groups.items():
-                values = {name: given.pop(name) for name in group}
-                given[parameter] = {name: _plain(name, it) for name, it in values.items() if it is not None}
-            command(**given)
+    class Command(TyperCommand):
+        def __init__(self, *arguments: Any, **keywords: Any) -> None:
+            super().__init__(*arguments, **keywords)
+            self.params += [_parameters()[name] for name in names]
 
-        own = [it for it in inspect.signature(command).parameters.values() if it.name not in groups]
-        added = [
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-            for group in groups.values()
-            for name, annotation in group.items()
-        ]
-        vars(gather)["__signature__"] = inspect.Signature(own + added)
-        gather.__annotations__ = {it.name: it.annotation for it in own + added}
-        return gather
+        def invoke(self, ctx: Any) -> Any:
+            ctx.obj = {name: ctx.params.pop(name) for name in names}
+            return super().invoke(ctx)
 
-    return decorate
+        def format_options(self, ctx: Any, formatter: Any) -> None:
+            """With a heading for each group. Typer does this only through rich, which is slow to import."""
+            sections = defaultdict(list)
+            for parameter in self.get_params(ctx):
+                if record := parameter.get_help_record(ctx):
+                    usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
+                    sections[_SHARED[parameter.name].group if parameter.name in names else usual].append(
+                        record
+                    )
+            for title, records in sections.items():
+                with formatter.section(title):
+                    formatter.write_dl(records, col_max=24)
 
-
-def _plain(name: str, value: Any) -> Any:
-    if name in _LISTS:
-        return [item.strip() for item in value.split(",") if item.strip()]
-    return str(value) if isinstance(value, Path) else value
+    return Command
 
 
-class Grouped(TyperCommand):
-    """Help with a heading for each group. Typer does this only through rich, which is slow to import."""
+def given(context: typer.Context, among: Mapping[str, Flag] = FLAGS) -> dict[str, Any]:
+    """The shared options that were given, as Python would take them."""
+    values = {name: it for name, it in context.obj.items() if name in among and it is not None}
+    return {name: listed(it) if among[name].shown == "A,B" else it for name, it in values.items()}
 
-    def format_options(self, ctx: Any, formatter: Any) -> None:
-        sections = defaultdict(list)
-        for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
-                usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
-                sections[getattr(parameter, "rich_help_panel", None) or usual].append(record)
-        for title, records in sections.items():
-            with formatter.section(title):
-                formatter.write_dl(records, col_max=24)
+
+def given_reading(context: typer.Context) -> dict[str, Any]:
+    return given(context, _READING)
+
+
+def listed(names: str) -> list[str]:
+    return [name.strip() for name in names.split(",") if name.strip()]
+
+
+@cache
+def _parameters() -> dict[str | None, Any]:
+    """Typer makes them, from a dataclass with a field for each."""
+    types = ReadOptions.__annotations__ | Keywords.__annotations__
+    fields = []
+    for name, (_, shown, help, _) in _SHARED.items():
+        kind = types[name] if types[name] in (bool, int, float) or not shown else str
+        flags, metavar = (shown, None) if kind is bool else (flag(name), shown or None)
+        option = Option(flags, metavar=metavar, help=help, show_default=False)
+        fields.append((name, Annotated[kind | None, option], None))
+    holder = typer.Typer(add_completion=False)
+    holder.command()(make_dataclass("SharedOptions", fields))
+    return {parameter.name: parameter for parameter in typer.main.get_command(holder).params}

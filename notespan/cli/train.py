@@ -48,13 +48,11 @@ def train(
     from rich.console import Console
     from rich.progress import Progress as Bar
 
-    from notespan.guidelines import EventGuideline, load_guideline
+    from notespan.guidelines import load_event_guideline
 
     if strategy and method != "t5":
         raise UsageError("--strategy is for a generator. Add --method t5.")
-    guideline = load_guideline(schema)
-    if not isinstance(guideline, EventGuideline):
-        raise UsageError(f"{schema} is a record guideline, and only events can be trained. Use --model.")
+    guideline = load_event_guideline(schema)
     require("train", "training", "torch", "transformers", "onnx")
 
     from notespan.learning import span_model, t5

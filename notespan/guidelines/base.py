@@ -1,13 +1,12 @@
 """What every kind of guideline has in common."""
 
-import difflib
 import hashlib
-from collections.abc import Iterable
 from functools import cached_property
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from notespan.errors import choices as choices
 from notespan.model import Value
 
 FORMAT_VERSION = 1
@@ -25,14 +24,6 @@ class Mistake(ValueError):
     def __init__(self, message: str, *path: str | int) -> None:
         super().__init__(message)
         self.path = path
-
-
-def choices(kind: str, given: str, known: Iterable[str]) -> str:
-    """The message for a name that is not one of the known ones."""
-    by_folded = {name.casefold(): name for name in known}
-    if close := difflib.get_close_matches(given.casefold(), by_folded, n=1, cutoff=0.75):
-        return f"unknown {kind} {given!r}. Did you mean {by_folded[close[0]]!r}?"
-    return f"unknown {kind} {given!r}. Choose from: {', '.join(by_folded.values()) or '(there are none)'}."
 
 
 class Part(Value):

@@ -7,7 +7,8 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from notespan.guidelines.base import Listed, Mistake, Part, choices
+from notespan.errors import choices
+from notespan.guidelines.base import Listed, Mistake, Part
 
 SYSTEMS = {
     "loinc": "http://loinc.org",

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from notespan.errors import UsageError
-from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Name, Part, choices
+from notespan.errors import UsageError, choices
+from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Name, Part
 from notespan.guidelines.codes import CodeRule
 from notespan.guidelines.limits import check_classes
 from notespan.guidelines.markup import Mention, parse_markup

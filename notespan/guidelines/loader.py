@@ -1,17 +1,18 @@
 """From what the user gave as `--schema` to a guideline."""
 
 import json
+from collections.abc import Mapping
 from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
-from notespan.errors import GuidelineError, UsageError, where
+from notespan.errors import GuidelineError, UsageError, choices, where
 from notespan.files import read_text
-from notespan.guidelines.base import Mistake, choices
+from notespan.guidelines.base import Mistake
 from notespan.guidelines.brat_conf import read_conf_guideline
 from notespan.guidelines.events import EventGuideline
 from notespan.guidelines.limits import MOST_CHARACTERS, TOO_DEEP
@@ -22,15 +23,21 @@ from notespan.guidelines.yaml_file import YamlFile
 BUILT_IN = {path.stem: path for path in sorted((Path(__file__).parent / "builtin").glob("*.yaml"))}
 
 Guideline = EventGuideline | RecordGuideline
-Schema = str | PathLike[str] | Guideline | type[BaseModel]
+Schema = str | PathLike[str] | Guideline | type[BaseModel] | Mapping[str, Any]
 
 
 def load_guideline(schema: Schema) -> Guideline:
-    """A built-in guideline by name, a file (YAML, JSON Schema, `annotation.conf`) or a Pydantic class."""
+    """From a built-in name, a file (YAML, JSON Schema, `annotation.conf`), a dict or a Pydantic class."""
     if isinstance(schema, Guideline):
         return schema
     if isinstance(schema, type):
         return _load_class(schema)
+    if isinstance(schema, Mapping):
+        return _load_dict(dict(schema))
+    if not isinstance(schema, str | PathLike):
+        raise GuidelineError(
+            f"a schema is a name, a path, a dict or a Pydantic class, and this is a {type(schema).__name__}."
+        )
     path = BUILT_IN.get(schema, Path(schema)) if isinstance(schema, str) else Path(schema)
     if not path.is_file():
         if path.suffix or len(path.parts) > 1:
@@ -75,6 +82,22 @@ def _load_file(path: Path, *_identity: object) -> Guideline:
         except Mistake as mistake:
             raise GuidelineError(file.describe(mistake.path, str(mistake))) from None
     return guideline
+
+
+def guideline_class(content: Mapping[str, Any]) -> type[Guideline]:
+    return RecordGuideline if "fields" in content else EventGuideline
+
+
+def _load_dict(content: dict[str, Any]) -> Guideline:
+    """What a guideline's file would hold, or else a JSON Schema."""
+    if not content.keys() & {"events", "fields"}:
+        return _from_schema(content, str(content.get("title", "schema")), "the schema")
+    try:
+        return guideline_class(content).model_validate({"name": "schema", **content})
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, [*first["loc"], *getattr(first.get("ctx", {}).get("error"), "path", ())]))
+        raise GuidelineError(f"the schema: {place}: {first['msg'].removeprefix('Value error, ')}") from None
 
 
 def _read_json(path: Path) -> Any:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from notespan.errors import UsageError
-from notespan.guidelines.base import Mistake, choices
+from notespan.errors import UsageError, choices
+from notespan.guidelines.base import Mistake
 from notespan.guidelines.events import Argument, EventGuideline, MappingRule
 from notespan.model import Event, Label, Note, Result, Span
 

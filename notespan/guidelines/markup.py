@@ -12,7 +12,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from notespan.guidelines.base import Mistake, choices
+from notespan.errors import choices
+from notespan.guidelines.base import Mistake
 from notespan.guidelines.limits import MOST_LEVELS, TOO_DEEP
 from notespan.model import Label, Span
 

@@ -7,7 +7,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Part, choices
+from notespan.errors import choices
+from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Part
 from notespan.guidelines.limits import check_classes
 from notespan.model import Evidence, FieldPath, Leaf, Node, Note, Record, RecordResult, Scalar, Source
 from notespan.text import statements

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field, model_validator
 
-from notespan.guidelines.base import Defined, Listed, Mistake, Name, Part, choices
+from notespan.errors import choices
+from notespan.guidelines.base import Defined, Listed, Mistake, Name, Part
 from notespan.guidelines.codes import Code, Condition
 
 if TYPE_CHECKING:

@@ -103,8 +103,8 @@ class ReplyStore(Database):
 
 def request_key(request: Request, options: Options) -> bytes:
     """Equal for requests that one complete reply serves."""
-    model = [options.get(name) for name in ("model", "reasoning_effort", "instructor")]
-    temperature = options.get("temperature", 0) if request.temperature is None else request.temperature
+    model = [options.model, options.reasoning_effort, options.instructor]
+    temperature = (options.temperature or 0) if request.temperature is None else request.temperature
     asked = [request.schema, request.messages, request.max_tokens, request.sample]
     return hashlib.sha256(to_json([*model, float(temperature), *asked])).digest()[:16]
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Iterable
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import add, getitem
@@ -11,6 +12,7 @@ from typing import Any, Literal, NamedTuple, Protocol, TypedDict, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
+from notespan.errors import NotespanError
 from notespan.schemas.strict import JsonSchema, strict_schema
 
 T = TypeVar("T")
@@ -94,6 +96,17 @@ class Reply:
     tokens: Tokens = field(default=Tokens(), compare=False)
     model: str | None = field(default=None, compare=False)
     """The model that answered, as the server names it."""
+
+
+class Work(NamedTuple):
+    """What a request is part of, such as one note's extraction."""
+
+    number: int
+    """The earliest goes first, while the server still has its prompt."""
+    task: asyncio.Task[Any] | None = None
+
+
+current_work: ContextVar[Work] = ContextVar("current_work")
 
 
 class Chat(Protocol):
@@ -182,10 +195,22 @@ def exchange(question: str, answer: Json) -> tuple[Message, Message]:
 
 
 async def together(work: Iterable[Awaitable[T]]) -> list[T]:
-    """Like `gather`, but an error leaves nothing running."""
+    """Like `gather`, but an error leaves nothing running.
+
+    Work that is postponed lets the rest go as far as it can, so that all their requests share one round.
+    """
     tasks = [asyncio.ensure_future(item) for item in work]
     try:
         return await asyncio.gather(*tasks)
+    except Postponed:
+        for outcome in await asyncio.gather(*tasks, return_exceptions=True):
+            if isinstance(outcome, Exception) and not isinstance(outcome, Postponed):
+                raise outcome from None
+        raise
     finally:
         for task in tasks:
             task.cancel()
+
+
+class Postponed(NotespanError):
+    """A request was not sent, so its note must wait for a later run. The message is the reason."""

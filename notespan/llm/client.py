@@ -7,7 +7,6 @@ import re
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
-from contextvars import ContextVar
 from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from heapq import heappop, heappush
@@ -19,18 +18,16 @@ import openai
 from pydantic_core import from_json, to_json
 
 from notespan.errors import EndpointError
-from notespan.llm.chat import Reply, Request, Tokens
+from notespan.llm.chat import Reply, Request, Tokens, Work, current_work
 from notespan.llm.endpoint import Endpoint
 from notespan.llm.wire import Dialect, Response, read_response, request_body, unless_truncated
-from notespan.options import CONCURRENCY, TIMEOUT, Options
+from notespan.options import Options
 
 _STAGGER = 0.003
 _LONGEST_STAGGER = 0.2
 _FEW_SLOTS = 4
-_TURNS_FOR_A_FOLLOW_UP = 30
+_SECONDS_FOR_A_FOLLOW_UP = 0.1
 
-seniority = ContextVar("seniority", default=0)
-"""When the work that is asking began. The earliest goes first, while the server still has its prompt."""
 FIRST_BACKOFF = 0.25
 _LONGEST_BACKOFF = 30
 _TRIES = 6
@@ -54,14 +51,17 @@ class Pace:
         self._waiting: list[tuple[int, int, asyncio.Future[None]]] = []
         self._paused_until = self._last_halved = -math.inf
         self._replies = 0
+        self._held: tuple[int, asyncio.TimerHandle] | None = None
         self._arrived, self._started = count(), count()
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
         """Wait for leave to send."""
         leave = asyncio.get_running_loop().create_future()
-        heappush(self._waiting, (seniority.get(), next(self._arrived), leave))
-        self._admit()
+        work = current_work.get(Work(0))
+        heappush(self._waiting, (work.number, next(self._arrived), leave))
+        if not self._held or work.number <= self._held[0]:
+            self._admit()
         try:
             await leave
             if not self._replies:
@@ -71,17 +71,22 @@ class Pace:
         finally:
             if not leave.cancel() and not leave.cancelled():
                 self._sending -= 1
-                # Soon, not now: the caller may first have a throttle or a fatal error to report. With few
-                # slots, its note's next request gets time to come. With many, that would cost throughput.
-                self._admit_after(_TURNS_FOR_A_FOLLOW_UP if self._ceiling <= _FEW_SLOTS else 1)
+                self._release(work)
 
-    def _admit_after(self, turns: int) -> None:
-        if turns:
-            asyncio.get_running_loop().call_soon(self._admit_after, turns - 1)
+    def _release(self, work: Work) -> None:
+        """With few slots, one is held until its work asks again or ends. With many, that costs throughput."""
+        loop = asyncio.get_running_loop()
+        overtakes = self._waiting and self._waiting[0][0] > work.number
+        if work.task and overtakes and self._ceiling <= _FEW_SLOTS and not self._held:
+            self._held = work.number, loop.call_later(_SECONDS_FOR_A_FOLLOW_UP, self._admit)
+            work.task.add_done_callback(lambda _: self._admit())
         else:
-            self._admit()
+            loop.call_soon(self._admit)  # not now: the caller may first have a throttle or an error to report
 
     def _admit(self) -> None:
+        if self._held:
+            self._held[1].cancel()
+            self._held = None
         while self._waiting and self._sending < int(self.limit) and time.monotonic() >= self._paused_until:
             if not (leave := heappop(self._waiting)[-1]).cancelled():
                 self._sending += 1
@@ -143,12 +148,12 @@ class OpenAIChat:
         self._endpoint = Endpoint.of(options)
         self._client = self._endpoint.connect(options)
         self._credential = self._endpoint.credential(options)
-        self._url = self._endpoint.chat_url(options["model"])
+        self._url = self._endpoint.chat_url(options.model)
         self._dialect = Dialect.guess(options, self._endpoint)
-        self._concurrency = options.get("concurrency", CONCURRENCY)
-        self._pace = Pace(self._concurrency, options.get("timeout", TIMEOUT))
+        self._concurrency = options.concurrency
+        self._pace = Pace(self._concurrency, options.timeout)
         self._reached = self._served = False
-        self._slots_known = "concurrency" in options
+        self._slots_known = "concurrency" in options.given
         self._timeouts_in_a_row = 0
         self._throttled_since: float | None = None
         self._fatal: str | None = None
@@ -227,7 +232,7 @@ class OpenAIChat:
         url, now = self._endpoint.url, time.monotonic()
         # Once the key has been seen to work, a 403 is most likely a gateway objecting to this one note.
         if not (response.status == 403 and self._served):
-            response.check_run_can_go_on(url, self._options["model"], self._credential)
+            response.check_run_can_go_on(url, self._options.model, self._credential)
         self._served |= response.reply.status == "ok"
         # A server that has answered before gets a few seconds to come back.
         if response.status == _UNREACHABLE and (last_try or not self._reached):

@@ -34,18 +34,15 @@ class Endpoint:
     @classmethod
     def of(cls, options: Options) -> "Endpoint":
         azure_endpoint = os.environ.get("AZURE_OPENAI_ENDPOINT")
-        given = options.get("base_url") or os.environ.get("OPENAI_BASE_URL") or azure_endpoint or _OPENAI
+        given = options.base_url or os.environ.get("OPENAI_BASE_URL") or azure_endpoint or _OPENAI
         if not _origin(given):
             raise UsageError("--base-url must be a URL without a password, such as http://localhost:8000/v1.")
         parts = urlsplit(given)
         host = parts.hostname or ""
         path = parts.path.rstrip("/").removesuffix("/chat/completions")
-        version = options.get("api_version") or parse_qs(parts.query).get("api-version", [""])[0]
+        version = options.api_version or parse_qs(parts.query).get("api-version", [""])[0]
         azure = bool(
-            version
-            or options.get("entra")
-            or _AZURE_HOST.search(host)
-            or _origin(given) == _origin(azure_endpoint)
+            version or options.entra or _AZURE_HOST.search(host) or _origin(given) == _origin(azure_endpoint)
         )
         if azure:
             if not version and not path.endswith("/v1"):
@@ -79,7 +76,7 @@ class Endpoint:
 
     def credential(self, options: Options) -> str:
         """What the user should check when the endpoint turns us away."""
-        if options.get("entra"):
+        if options.entra:
             return "that you have the role Cognitive Services OpenAI User"
         return next(filter(os.environ.get, self.key_variables), " or ".join(self.key_variables))
 
@@ -91,7 +88,7 @@ class Endpoint:
         """The SDK's client, with retries and the wait for a reply left to the caller."""
         import openai
 
-        key = options.get("api_key") or next(filter(None, map(os.environ.get, self.key_variables)), "")
+        key = options.api_key or next(filter(None, map(os.environ.get, self.key_variables)), "")
         key = key.strip()
         if not (key.isascii() and key.isprintable()):
             raise UsageError("the API key has a line break or a character that no key has. Copy it again.")
@@ -130,7 +127,7 @@ class Endpoint:
         return names
 
     def _token_source(self, options: Options, key: str) -> Callable[[], Awaitable[str]] | None:
-        if options.get("entra"):
+        if options.entra:
             return _entra(_DATED_ENTRA_SCOPE if self.api_version else _ENTRA_SCOPE)
         if self.azure and not key and (token := os.environ.get("AZURE_OPENAI_AD_TOKEN")):
             return lambda: asyncio.sleep(0, token)

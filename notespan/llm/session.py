@@ -15,25 +15,19 @@ from math import ceil
 from pathlib import Path
 from typing import Any, TypeVar
 
-from notespan.errors import NotespanError, UsageError
+from notespan.errors import UsageError
 from notespan.files import make_folder
 from notespan.llm.cache import CachedChat, ReplyStore
-from notespan.llm.chat import Chat, Reply, Request, Tokens
-from notespan.llm.client import seniority
+from notespan.llm.chat import Chat, Postponed, Reply, Request, Tokens, Work, current_work
 from notespan.options import Options
 
 OVER_BUDGET = "not sent: the token budget was spent"
 NO_REPLY_YET = "waiting for a batch reply"
 POSTPONED = (OVER_BUDGET, NO_REPLY_YET)
-_TURNS_FOR_SIBLINGS = 20
 T = TypeVar("T")
 
 REPLIES = "replies.db"
 _THREAD = "notespan-requests"
-
-
-class Postponed(NotespanError):
-    """A request was not sent, so its note must wait for a later run. The message is the reason."""
 
 
 @dataclass
@@ -125,9 +119,6 @@ class DeferredChat:
     async def ask(self, request: Request) -> Reply:
         if reply := self._answer(request):
             return reply
-        # Postponing cancels the note's other requests. Let them get here first, to share this round.
-        for _ in range(_TURNS_FOR_SIBLINGS):
-            await asyncio.sleep(0)
         raise Postponed(NO_REPLY_YET)
 
 
@@ -136,18 +127,18 @@ class Session:
 
     def __init__(self, options: Options, replies: ReplyStore | None, source: Chat | None = None) -> None:
         """`source` answers in place of the endpoint."""
-        if "model" not in options:
+        if not options.model:
             raise UsageError("this needs an LLM. Name one with --model.")
         self._tasks: set[asyncio.Task[Any]] = set()
         self._begun = count()
-        self._loop = _background_loop()
+        self._loop = background_loop()
         disconnect = None
         if source is None:
             from notespan.llm.client import OpenAIChat
 
             source = live = OpenAIChat(options)
             disconnect = live.close
-        self.meter = BudgetedChat(source, options.get("token_budget"))
+        self.meter = BudgetedChat(source, options.token_budget)
         self.memory = CachedChat(self.meter, replies, options)
         self._wind_up = weakref.finalize(self, _wind_up, self._loop, self._tasks, disconnect, os.getpid())
 
@@ -172,7 +163,7 @@ class Session:
         task = asyncio.current_task()
         assert task
         self._tasks.add(task)
-        seniority.set(next(self._begun))
+        current_work.set(Work(next(self._begun), task))
         try:
             return await work
         finally:
@@ -211,7 +202,7 @@ def _wind_up(
                 done.result(timeout=5)
 
 
-def _background_loop() -> asyncio.AbstractEventLoop:
+def background_loop() -> asyncio.AbstractEventLoop:
     """A loop of our own, so that it makes no difference whether the caller has one, as a notebook does."""
     return _loop_of(os.getpid())
 

@@ -202,10 +202,10 @@ class Dialect:
     @classmethod
     def guess(cls, options: Options, endpoint: Endpoint, *, batch: bool = False) -> "Dialect":
         # In a batch a wrong guess costs a whole round, so a name that suggests reasoning is believed.
-        named = batch and bool(re.match(r"o\d|gpt-[5-9]", options["model"]))
-        effort = options.get("reasoning_effort")
+        named = batch and bool(re.match(r"o\d|gpt-[5-9]", options.model))
+        effort = options.reasoning_effort
         reasons = effort != "none" if effort else named
-        marks = options.get("cache_marks", _takes_cache_marks(options["model"]))
+        marks = _takes_cache_marks(options.model) if options.cache_marks is None else options.cache_marks
         return cls(
             temperature=not (batch and reasons),
             reasons=reasons,
@@ -219,13 +219,13 @@ class Dialect:
         if response.reply.status == "ok":
             return self
         if response.reply.status == "cut_off":
-            starved = response.reasoned and "max_tokens" not in options
+            starved = response.reasoned and not options.max_tokens
             return replace(self, reasons=True) if starved else self
-        if response.lacks_room and self.reasons and "max_tokens" not in options:
+        if response.lacks_room and self.reasons and not options.max_tokens:
             return replace(self, limited=False)
-        if response.objects_to("temperature") and "temperature" not in options:
+        if response.objects_to("temperature") and options.temperature is None:
             return replace(self, temperature=False)
-        if response.objects_to("prompt_cache_(options|breakpoint)") and not options.get("cache_marks"):
+        if response.objects_to("prompt_cache_(options|breakpoint)") and not options.cache_marks:
             return replace(self, cache_marks=False)
         if response.objects_to("prompt_cache_key"):
             return replace(self, cache_key=False)
@@ -251,8 +251,8 @@ def _takes_cache_marks(model: str) -> bool | None:
 
 def request_body(request: Request, options: Options, dialect: Dialect) -> dict[str, Any]:
     """Nothing that the user did not set is sent as null or as a default: some models reject even those."""
-    body: dict[str, Any] = {"model": options["model"], "store": False}
-    if mode := options.get("instructor"):
+    body: dict[str, Any] = {"model": options.model, "store": False}
+    if mode := options.instructor:
         body |= _by_instructor(request, mode)
     else:
         form = {"name": "extraction", "strict": True, "schema": request.schema}
@@ -261,13 +261,13 @@ def request_body(request: Request, options: Options, dialect: Dialect) -> dict[s
             "response_format": {"type": "json_schema", "json_schema": form},
         }
     room = request.max_tokens + _REASONING_TOKENS * dialect.reasons
-    if dialect.limited or "max_tokens" in options:
-        body[dialect.limit_name] = options.get("max_tokens", room)
-    if dialect.temperature or "temperature" in options:
-        usual = options.get("temperature", 0)
+    if dialect.limited or options.max_tokens:
+        body[dialect.limit_name] = options.max_tokens or room
+    if dialect.temperature or options.temperature is not None:
+        usual = options.temperature or 0
         body["temperature"] = usual if request.temperature is None else request.temperature
-    if "reasoning_effort" in options:
-        body["reasoning_effort"] = options["reasoning_effort"]
+    if options.reasoning_effort:
+        body["reasoning_effort"] = options.reasoning_effort
     if dialect.cache_key:
         prefix = to_json([request.schema, request.fixed])
         body["prompt_cache_key"] = hashlib.sha256(prefix).hexdigest()[:32]

@@ -56,3 +56,7 @@ def read_outcomes(path: Path) -> Iterator[NoteOutcome]:
             file,
             [name for name in names if name != _NO_TYPES] if names else None,
         )
+
+
+def outcomes_beside(file: Path) -> Path:
+    return file.with_name(f"{file.name}.{OUTCOMES_FILE}")

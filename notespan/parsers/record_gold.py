@@ -12,7 +12,6 @@ from notespan.guidelines import RecordGuideline
 from notespan.guidelines.base import Mistake
 from notespan.guidelines.records import Fields
 from notespan.model import AnyResult, Node, Note, RecordResult
-from notespan.parsers import mediqa
 from notespan.parsers.brat.folder import files_below
 from notespan.parsers.notes.from_table import ID_NAMES, TEXT_NAMES
 from notespan.parsers.results import read_results
@@ -40,16 +39,11 @@ def read_record_gold(path: str | PathLike[str], guideline: RecordGuideline) -> I
         )
     if path.suffix.lower() == ".json":
         return iter([_from_json(path.stem, path, None, guideline)])
-    if task := mediqa.find_task(guideline):
-        return (
-            _result(Note(entry.id, entry.dialogue), mediqa.values(entry, task), entry.place, guideline)
-            for entry in mediqa.read_entries(path, task)
-        )
     return _from_table(path, guideline)
 
 
 def _from_json(name: str, path: Path, note: Path | None, guideline: RecordGuideline) -> RecordResult:
-    return _result(Note(name, read_text(note) if note else ""), read_json(path), str(path), guideline)
+    return labelled_record(Note(name, read_text(note) if note else ""), read_json(path), str(path), guideline)
 
 
 def read_json(path: Path) -> Any:
@@ -87,7 +81,7 @@ def _from_table(path: Path, guideline: RecordGuideline) -> Iterator[RecordResult
     if not columns:
         raise InputError(f"{path}: no column is named after a field of {guideline.name}. {table.listing}")
     name = table.find(*ID_NAMES)
-    text = table.find(*(it for it in (*TEXT_NAMES, mediqa.DIALOGUE) if it not in guideline.fields))
+    text = table.find(*(it for it in (*TEXT_NAMES, "dialogue") if it not in guideline.fields))
     for number, row in enumerate(table, 1):
         values: dict[str, Any] = {}
         for (*groups, last), column in columns.items():
@@ -97,10 +91,10 @@ def _from_table(path: Path, guideline: RecordGuideline) -> Iterator[RecordResult
             group[last] = (
                 row.checked()[column].splitlines() if asked[*groups, last].many else row.checked()[column]
             )
-        yield _result(Note(row[name].strip() or str(number), row[text]), values, row.place, guideline)
+        yield labelled_record(Note(row[name].strip() or str(number), row[text]), values, row.place, guideline)
 
 
-def _result(note: Note, values: Any, place: str, guideline: RecordGuideline) -> RecordResult:
+def labelled_record(note: Note, values: Any, place: str, guideline: RecordGuideline) -> RecordResult:
     try:
         return guideline.read_values(note, values)
     except Mistake as mistake:

@@ -8,9 +8,8 @@ from datetime import datetime
 from os import PathLike
 from typing import IO, TypedDict, Unpack
 
-from notespan.errors import InputError, NotespanWarning, UsageError
+from notespan.errors import InputError, NotespanWarning, UsageError, choices
 from notespan.guidelines import Guideline, Schema, load_guideline
-from notespan.guidelines.base import choices
 from notespan.model import BaseResult
 from notespan.parsers.exports.facts import with_guideline
 from notespan.parsers.exports.table import each_result

@@ -5,19 +5,24 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.files import refuse_existing, writing
-from notespan.guidelines import BUILT_IN, EventGuideline, Guideline, RecordGuideline, load_guideline
+from notespan.guidelines import (
+    Guideline,
+    load_event_guideline,
+    load_guideline,
+)
 from notespan.model import AnyResult, Outcome, RecordResult, Result, leaves
 from notespan.parsers.brat import is_brat
-from notespan.parsers.convert import read_any
 from notespan.parsers.gold import exported_from, markup_files, read_labelled
 from notespan.review.document import Json, document
 from notespan.review.events import Gold, event_data
 from notespan.review.records import record_data
 from notespan.scoring.events import ScoreOptions, score
+from notespan.tasks import built_in_task
+from notespan.tasks.outputs import read_any
 
 
 def write_page(
@@ -53,14 +58,12 @@ def notebook_html(result: AnyResult) -> str:
     )
 
 
-def _page(
-    results: Sequence[AnyResult], guideline: Guideline | None, gold: Gold | None, settings: Json
-) -> Iterator[str]:
-    if records := [result for result in results if isinstance(result, RecordResult)]:
-        notes, index = record_data(records, guideline if isinstance(guideline, RecordGuideline) else None)
+def _page(results: Sequence[Any], guideline: Any, gold: Gold | None, settings: Json) -> Iterator[str]:
+    """The results are all of one kind, which is the guideline's."""
+    if isinstance(results[0], RecordResult):
+        notes, index = record_data(results, guideline)
         return document("records", notes, index | settings)
-    events = [result for result in results if isinstance(result, Result)]
-    notes, index = event_data(events, guideline if isinstance(guideline, EventGuideline) else None, gold)
+    notes, index = event_data(results, guideline, gold)
     return document("events", notes, index | settings)
 
 
@@ -78,7 +81,8 @@ def _read(source: Path, guideline: Guideline | None) -> list[AnyResult]:
 
 
 def _built_in(result: AnyResult) -> Guideline | None:
-    return load_guideline(result.guideline) if result.guideline in BUILT_IN else None
+    task = built_in_task(result)
+    return task.guideline if task else None
 
 
 def _compare(
@@ -93,9 +97,9 @@ def _compare(
     if not events:
         raise UsageError("--gold compares events, and these results are records. Use `notespan score`.")
     # As `score` reads them: markup in the guideline's terms, what has a mapping mapped, other BRAT as it is.
-    as_it_is = is_brat(path) and not (isinstance(named, EventGuideline) and exported_from(path, named))
+    as_it_is = is_brat(path) and not (named and exported_from(path, load_event_guideline(named)))
     terms = guideline if markup_files(path) else None if as_it_is else named
-    notes = list(read_labelled(path, terms if isinstance(terms, EventGuideline) else None))
+    notes = list(read_labelled(path, load_event_guideline(terms) if terms else None))
     stored = is_brat(source) and not markup_files(source)  # BRAT can hold more than its results do
     report = score(notes if markup_files(path) else path, source if stored else events, **options)
     return Gold({note.id: note for note in notes if note.outcome == "ok"}, report)

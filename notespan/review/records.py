@@ -6,9 +6,9 @@ from notespan.guidelines import RecordGuideline
 from notespan.guidelines.records import REWORDED
 from notespan.model import RecordResult, leaves
 from notespan.parsers.letter import mark
-from notespan.parsers.rating_sheet import COLUMNS, COUNTS, SheetRow, sheet_rows
 from notespan.parsers.spreadsheet import GUARDED
 from notespan.review.document import Index, Json
+from notespan.tasks.ratings import COLUMNS, COUNTS, SheetRow, sheet_rows
 
 
 def record_data(

@@ -19,7 +19,7 @@ from notespan.parsers.notes.ids import counting_ids
 from notespan.runs.corpus import CorpusPass, OnNote
 from notespan.runs.engine import make_engine
 from notespan.runs.folder import ARRIVED, REQUEST_FILES, RunFolder, run_folder
-from notespan.runs.job import Job, Reader, Summary
+from notespan.runs.job import Job, Summary
 from notespan.runs.manifest import BatchState, Manifest, identity_of
 
 Progress = Callable[[], AbstractContextManager[OnNote]]
@@ -46,12 +46,12 @@ def prepared_job(output: Path) -> tuple[Job, bool]:
 
 
 class BatchRun:
-    def __init__(self, job: Job, read: Reader, folder: RunFolder, progress: Progress) -> None:
+    def __init__(self, job: Job, folder: RunFolder, progress: Progress) -> None:
         self.options = job.options
         self.endpoint = Endpoint.of(self.options)
         self.folder = folder
-        self._job, self._read, self._progress = job, read, progress
-        self._engine = make_engine(job.guideline, self.options)
+        self._job, self._progress = job, progress
+        self._engine = make_engine(job.task, self.options)
         self._manifest = folder.begin(identity_of(job, None, live=False))
         guessed = BatchState(dialect=Dialect.guess(self.options, self.endpoint, batch=True))
         self.state = self._manifest.batch or guessed
@@ -80,7 +80,7 @@ class BatchRun:
                     self._learned = True
                     continue
                 try:
-                    response.check_run_can_go_on("the batch's server", self.options["model"], "the key")
+                    response.check_run_can_go_on("the batch's server", self.options.model, "the key")
                 except EndpointError as error:
                     fatal = error  # The lines below it have been paid for.
                     continue
@@ -94,7 +94,7 @@ class BatchRun:
 
     def advance(self, *, retry: bool) -> Round:
         """Take each note as far as the replies so far allow, and write the requests that come next."""
-        notes = self._job.notes(self._read, self.folder.output)
+        notes = self._job.notes(self.folder.output)
         with closing(CorpusPass(self._job, self.folder, self._manifest)) as this:
             next_round = Round(this.summary)
             with ExitStack() as stack:
@@ -136,15 +136,13 @@ class BatchRun:
 
 
 @contextmanager
-def open_batch(
-    job: Job, read: Reader, output: Path, overwrite: bool, progress: Progress
-) -> Iterator[BatchRun]:
-    if "model" not in job.options:
+def open_batch(job: Job, output: Path, overwrite: bool, progress: Progress) -> Iterator[BatchRun]:
+    if not job.options.model:
         raise UsageError("a batch is for an LLM. Name one with --model.")
     if job.from_pipe:
         raise UsageError("a batch reads its notes again for each round, so save them to a file first.")
     with closing(RunFolder(job, output, overwrite)) as folder:
-        yield BatchRun(job, read, folder, progress)
+        yield BatchRun(job, folder, progress)
 
 
 class _RequestFiles:

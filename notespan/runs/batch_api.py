@@ -64,7 +64,7 @@ async def _exchange(batch: BatchRun, files: list[Path], report: Callable[[str], 
         raise EndpointError(f"cannot reach {url}. The same command takes the batch up again.")
     if response.status in (404, 405):
         raise EndpointError(f"{url} has no Batch API, or has lost this batch (HTTP {response.status}).")
-    response.check_run_can_go_on(url, batch.options["model"], batch.endpoint.credential(batch.options))
+    response.check_run_can_go_on(url, batch.options.model, batch.endpoint.credential(batch.options))
     raise EndpointError(f"{url} turned the batch down (HTTP {response.status}).")
 
 

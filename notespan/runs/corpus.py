@@ -16,15 +16,15 @@ from typing import IO
 
 from notespan.errors import NotespanWarning, UsageError
 from notespan.files import content_digest, occupied
-from notespan.guidelines import EventGuideline, Guideline
 from notespan.llm.chat import Chat
 from notespan.llm.session import POSTPONED, Usage
 from notespan.model import AnyResult, Note
-from notespan.parsers.outputs import write_results
 from notespan.runs.engine import Arrivals, Engine, FailureLimit, completed, make_engine
 from notespan.runs.folder import MOVE_OR_OVERWRITE, RunFolder, StoredResult
 from notespan.runs.job import Job, Summary
 from notespan.runs.manifest import Manifest, Written, identity_of
+from notespan.tasks import AnyTask
+from notespan.tasks.outputs import write_results
 
 OnNote = Callable[[AnyResult | None], None]
 """Called as each note is done, with None if an earlier command had done it."""
@@ -34,11 +34,11 @@ _FROM_NOTE = {"text", "meta", "notes"}
 _SAVE_SECONDS = 5
 
 
-def note_digest(note: Note, guideline: Guideline) -> bytes:
+def note_digest(note: Note, task: AnyTask) -> bytes:
     """Of all that an extractor reads. Events do not depend on the columns that travel with a note."""
     digest = hashlib.sha256()
     for part in (note, *note.parts):
-        meta = None if isinstance(guideline, EventGuideline) else sorted(part.meta.items())
+        meta = sorted(part.meta.items()) if task.reads_meta else None
         digest.update(ascii((part.id, part.problem, meta, len(part.text))).encode())
         digest.update(part.text.encode(errors="surrogatepass"))
     return digest.digest()[:16]
@@ -94,7 +94,7 @@ class CorpusPass:
                 self._folder.results.commit()
                 yield None
                 continue
-            digest = note_digest(note, self._guideline)
+            digest = note_digest(note, self._job.task)
             self._input.update(digest + ascii(note.meta).encode())
             pickle.dump(note if self._job.text else _without_text(note), self._spool)
             stored = self._folder.results.get(note.id)
@@ -185,7 +185,7 @@ def _without_text(note: Note) -> Note:
 
 
 def run_to_output(job: Job, notes: Arrivals, output: Path, overwrite: bool, on_note: OnNote) -> Summary:
-    engine = make_engine(job.guideline, job.options)
+    engine = make_engine(job.task, job.options)
     with closing(RunFolder(job, output, overwrite)) as folder:
         manifest = folder.begin(identity_of(job, engine.fingerprint, live=True))
         if manifest.batch and manifest.batch.remote:

@@ -7,26 +7,25 @@ import time
 import traceback
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from queue import Empty, Queue, SimpleQueue
-from typing import Any, cast
 
 from notespan.errors import EndpointError, NotespanError
 from notespan.guidelines import Guideline
 from notespan.llm.cache import ReplyStore
-from notespan.llm.chat import Chat, Reply, Request
-from notespan.llm.session import POSTPONED, Postponed, RecordingChat, Session, Usage
+from notespan.llm.chat import Chat, Postponed, Reply, Request
+from notespan.llm.session import POSTPONED, RecordingChat, Session, Usage
 from notespan.model import AnyResult, Note
-from notespan.options import CONCURRENCY, Options
+from notespan.options import PATH_OPTIONS, Options
 from notespan.parsers.notes.content import is_blank
 from notespan.parsers.notes.options import BLANK, OTHER_LANGUAGE, SIZE_LIMIT, TOO_LARGE
-from notespan.runs.choosing import llm_extractor, offline_extractor
-from notespan.runs.job import PATH_OPTIONS
+from notespan.runs.job import Summary
+from notespan.tasks import AnyTask, task_for
 
 _FAILURES_TO_STOP = 50
 Arrivals = Iterable[Note | None]
@@ -63,16 +62,16 @@ class Engine(ABC):
             yield Usage()
 
 
-def make_engine(guideline: Guideline, options: Options) -> Engine:
-    return LlmEngine(guideline, options) if "model" in options else OfflineEngine(guideline, options)
+def make_engine(task: AnyTask, options: Options) -> Engine:
+    return LlmEngine(task, options) if options.model else OfflineEngine(task, options)
 
 
 class OfflineEngine(Engine):
     batch_size = capacity = 16
 
-    def __init__(self, guideline: Guideline, options: Options) -> None:
-        self._guideline = guideline
-        self._extractor = offline_extractor(guideline, options)
+    def __init__(self, task: AnyTask, options: Options) -> None:
+        self._guideline = task.guideline
+        self._extractor = task.offline_extractor(options)
         self.fingerprint = self._extractor.fingerprint
 
     def submit(self, notes: Sequence[Note]) -> Future[list[AnyResult]]:
@@ -101,12 +100,12 @@ class OfflineEngine(Engine):
 class LlmEngine(Engine):
     batch_size = 1
 
-    def __init__(self, guideline: Guideline, options: Options) -> None:
+    def __init__(self, task: AnyTask, options: Options) -> None:
         # Enough that a request is always ready when a slot frees, even while some notes wait to retry.
-        self.capacity = 4 * options.get("concurrency", CONCURRENCY)
-        self._guideline = guideline
+        self.capacity = 4 * options.concurrency
+        self._guideline = task.guideline
         self._options = options
-        self._extractor = llm_extractor(guideline, options)
+        self._extractor = task.llm_extractor(options)
 
     def start(self, replies: ReplyStore | None, source: Chat | None = None) -> Session:
         self._session = Session(self._options, replies, source)
@@ -313,22 +312,27 @@ def as_they_arrive(notes: Iterable[Note]) -> Arrivals:
         yield item
 
 
-def with_kept_engine(notes: Iterable[Note], guideline: Guideline, options: Options) -> Iterator[AnyResult]:
-    """No reply is kept from one call to the next."""
-    settings = tuple(
-        (name, tuple(it) if isinstance(it, list) else it) for name, it in sorted(options.items())
-    )
-    paths = [Path(str(it)) for name, it in settings if name in PATH_OPTIONS]
+def with_fresh_engine(
+    notes: Arrivals, engine: Engine, summary: Summary, stopped: threading.Event | None = None
+) -> Generator[AnyResult]:
+    """A run with no folder. Its replies are held in memory, and `summary` counts how it goes."""
+    with closing(ReplyStore()) as replies, engine.running(replies) as summary.usage:
+        yield from summary.tally.counting(stream(notes, engine, stopped))
+
+
+def with_kept_engine(notes: Iterable[Note], task: AnyTask, options: Options) -> Iterator[AnyResult]:
+    """So that a loop or a Spark worker loads its model and connects only once. No reply is kept."""
+    paths = [Path(path) for name in PATH_OPTIONS if (path := getattr(options, name))]
     versions = tuple(path.stat().st_mtime_ns for path in paths if path.exists())
     try:
-        yield from stream(notes, _engine(guideline, settings, versions, os.getpid()))
+        yield from stream(notes, _engine(task.guideline, options, versions, os.getpid()))
     except EndpointError:
         _engine.cache_clear()  # the next call may have a better key, or a server that is up
         raise
 
 
 @lru_cache(maxsize=8)
-def _engine(guideline: Guideline, settings: tuple[tuple[str, Any], ...], *_identity: object) -> Engine:
-    engine = make_engine(guideline, cast(Options, dict(settings)))
+def _engine(guideline: Guideline, options: Options, *_identity: object) -> Engine:
+    engine = make_engine(task_for(guideline), options)
     engine.start(None)
     return engine

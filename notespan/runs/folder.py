@@ -11,9 +11,9 @@ from notespan.errors import NotespanWarning, UsageError
 from notespan.files import content_digest, make_folder, occupied, refuse_existing, remove_leftovers
 from notespan.llm.cache import Database, ReplyStore
 from notespan.llm.session import REPLIES
-from notespan.parsers.outputs import outcomes_path, output_format
-from notespan.runs.job import Job
+from notespan.runs.job import ASKED, Job
 from notespan.runs.manifest import MANIFEST, Manifest
+from notespan.tasks.outputs import outcomes_path, output_format
 
 _COMMIT_SECONDS = 0.5
 RESULTS = "results.db"
@@ -101,6 +101,15 @@ class RunFolder:
         earlier = self._earlier
         if earlier is None:
             return None
+        if (
+            not self.overwrite
+            and self.output.exists()
+            and earlier.job.reading.get(ASKED) != self.job.reading.get(ASKED)
+        ):
+            # To a run, another question would be a note that has changed, whose result it replaces.
+            raise UsageError(
+                f"{self.output} answers another question. Choose another output, or pass --overwrite."
+            )
         differences = earlier.differences(identity)
         if self.overwrite:
             # The command that was killed had --overwrite too, and giving it again must not start over.

@@ -1,7 +1,7 @@
 """What a run would send, and where, without sending it."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,20 +9,18 @@ from statistics import fmean
 from typing import NamedTuple
 
 from notespan.extractors.passes.samples import reflection_on
-from notespan.guidelines import Guideline, RecordGuideline
 from notespan.llm.cache import request_key
-from notespan.llm.chat import Message, Reply, Request
+from notespan.llm.chat import Reply, Request
 from notespan.llm.endpoint import Endpoint
 from notespan.llm.session import DeferredChat
-from notespan.model import AnyResult, Node, Note, Result, leaves
+from notespan.model import AnyResult, Note
 from notespan.parsers.notes.ids import counting_ids
-from notespan.parsers.outputs import output_format
-from notespan.runs.choosing import verification_prompt
 from notespan.runs.corpus import note_digest
 from notespan.runs.engine import completed, make_engine, problem_with
 from notespan.runs.folder import RunFolder, run_folder
 from notespan.runs.job import Job
 from notespan.runs.manifest import identity_of
+from notespan.tasks.outputs import output_format
 
 _NOTES_TO_JUDGE_BY = 200
 _STATEMENT_TOKENS = 100
@@ -61,12 +59,9 @@ class Forecast:
 
 
 def dry_run(job: Job, notes: Iterable[Note], output: Path | None, overwrite: bool) -> Forecast:
-    guideline, options = job.guideline, job.options
-    engine = make_engine(guideline, options)
-    forecast = Forecast(
-        Endpoint.of(options).url if "model" in options else None, votes=options.get("votes", 1)
-    )
-    forecast.consolidates = forecast.votes > 1 and isinstance(guideline, RecordGuideline)
+    task, guideline, options = job.task, job.guideline, job.options
+    engine = make_engine(task, options)
+    forecast = Forecast(Endpoint.of(options).url if options.model else None, votes=options.votes)
     done: list[AnyResult] = []
 
     def count(request: Request) -> None:
@@ -76,7 +71,7 @@ def dry_run(job: Job, notes: Iterable[Note], output: Path | None, overwrite: boo
             forecast.with_examples += bool(request.retrieved)
             forecast.input_tokens += schema + request.estimated_tokens
             forecast.shared_tokens += schema + replace(request, retrieved=(), turns=()).estimated_tokens
-            forecast.most_output_tokens += options.get("max_tokens", request.max_tokens)
+            forecast.most_output_tokens += options.max_tokens or request.max_tokens
             if request.reflection_follows:
                 forecast.reflections += 1
                 count(replace(reflection_on(request, Reply("ok")), reflection_follows=False))
@@ -85,7 +80,7 @@ def dry_run(job: Job, notes: Iterable[Note], output: Path | None, overwrite: boo
         for note in notes:
             forecast.notes += 1
             stored = folder.results.get(note.id) if folder else None
-            if stored and stored.state == "final" and stored.digest == note_digest(note, guideline):
+            if stored and stored.state == "final" and stored.digest == note_digest(note, task):
                 forecast.finished += 1
                 if len(done) < _NOTES_TO_JUDGE_BY:
                     done.append(guideline.result(note).model_validate_json(stored.result))
@@ -107,33 +102,15 @@ def dry_run(job: Job, notes: Iterable[Note], output: Path | None, overwrite: boo
         for _ in completed(to_send(), engine):
             pass
     left = forecast.notes - forecast.finished - forecast.unreadable
-    if isinstance(guideline, RecordGuideline) and guideline.answers_questions:
-        from notespan.tasks.answers.stages import requests_a_case
-
-        forecast.all_stages = left * requests_a_case(options)
-    if prompt := verification_prompt(guideline, options):
-        forecast.checks = _checks(prompt, left, done, guideline, options.get("events"))
+    later = task.later_requests(options)
+    forecast.consolidates, forecast.all_stages = (
+        later.consolidates,
+        later.all_stages and left * later.all_stages,
+    )
+    if later.check_prompt:
+        known = done or guideline.worked_examples
+        a_note = fmean(task.findings_to_check(result, options) for result in known) if known else 1
+        tokens = Request({}, tuple(later.check_prompt), (), (), 0).estimated_tokens + _STATEMENT_TOKENS
+        basis = "the notes already done" if done else "the guideline's examples" if known else "a guess"
+        forecast.checks = Checks(requests := round(left * a_note), requests * tokens, a_note, basis)
     return forecast
-
-
-def _checks(
-    prompt: tuple[Message, ...],
-    notes: int,
-    done: Sequence[AnyResult],
-    guideline: Guideline,
-    types: Sequence[str] | None,
-) -> Checks:
-    def findings(result: AnyResult) -> int:
-        if isinstance(result, Result):
-            return sum(not types or event.type in types for event in result.events)
-        checked: Node = result.record
-        if isinstance(guideline, RecordGuideline) and guideline.answers_questions:
-            checked = result.record.get("answer") or result.record.get("links")
-        return sum(leaf.support in ("quoted", "verified") for _, leaf in leaves(checked))
-
-    known = done or guideline.worked_examples
-    a_note = fmean(map(findings, known)) if known else 1
-    requests = round(notes * a_note)
-    tokens = Request({}, prompt, (), (), 0).estimated_tokens + _STATEMENT_TOKENS
-    basis = "the notes already done" if done else "the guideline's examples" if known else "a guess"
-    return Checks(requests, requests * tokens, a_note, basis)

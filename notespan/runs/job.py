@@ -1,52 +1,28 @@
 """What a run is asked to do, and how it went."""
 
+import hashlib
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cached_property
 from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import Any, cast, get_type_hints
+from typing import Any, cast
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field
 
-from notespan.errors import UsageError
 from notespan.guidelines import BUILT_IN, Guideline, load_guideline
-from notespan.guidelines.base import choices
 from notespan.llm.session import POSTPONED, Usage
 from notespan.model import AnyResult, Data, Note, Outcome
-from notespan.options import MINIMUM, Options
+from notespan.options import PATH_OPTIONS, Options
+from notespan.parsers.notes import ReadOptions
 from notespan.parsers.notes.ids import with_unique_ids
 from notespan.parsers.tables import STDIN
+from notespan.tasks import AnyTask, task_for
 
-Reader = Callable[..., Iterator[Note]]
-"""Takes a source, the guideline and the options of `ReadOptions`."""
-
-PATH_OPTIONS = ("examples", "weights", "embedding")
 _MOST_REASONS = 50
-
-
-def checked_options(given: Mapping[str, object]) -> Options:
-    """Without those that are None. Any other mistake is an error here, before it can cost anything."""
-    options = {name: value for name, value in given.items() if value is not None}
-    for name, value in options.items():
-        if name not in Options.__annotations__:
-            raise UsageError(choices("option", name, Options.__annotations__))
-        try:
-            _adapter(name).validate_python(value, strict=name not in ("examples", "weights"))
-        except ValidationError as error:
-            raise UsageError(f"{name}: {error.errors()[0]['msg']}.") from None
-        if name in MINIMUM and not cast(float, value) >= MINIMUM[name]:
-            raise UsageError(f"{name} must be at least {MINIMUM[name]}.")
-        if name != "api_key" and value in ("", [], ()):
-            raise UsageError(f"{name} is empty. Give it a value, or leave it out.")
-    return cast(Options, options)
-
-
-@cache
-def _adapter(name: str) -> TypeAdapter[Any]:
-    return TypeAdapter(get_type_hints(Options)[name])
+ASKED = "question_sha256"
 
 
 class Job(Data):
@@ -59,10 +35,28 @@ class Job(Data):
     limit: int | None = None
     format: str | None = None
     text: bool = True
+    question: str | None = Field(default=None, exclude=True, repr=False)
+    """What `ask` puts to every note. It is a patient's words, so the manifest has only its digest."""
+    answers: Path | None = Field(default=None, exclude=True)
 
-    @property
+    def asking(self, question: str | None, answers: Path | None) -> "Job":
+        digest = question and hashlib.sha256(os.fsencode(" ".join(question.split()))).hexdigest()
+        return self._changed(question=question, answers=answers, reading=self.reading | {ASKED: digest})
+
+    def _changed(self, **fields: Any) -> "Job":
+        return Job(**{name: getattr(self, name) for name in Job.model_fields} | fields)
+
+    @cached_property
+    def task(self) -> AnyTask:
+        if ASKED not in self.reading:
+            return task_for(self.guideline_source)
+        from notespan.tasks.answers import answers_task
+
+        return answers_task(self.guideline_source, self.question, self.answers)
+
+    @cached_property
     def options(self) -> Options:
-        return checked_options(self.settings)
+        return self.task.options(self.settings)
 
     @property
     def guideline(self) -> Guideline:
@@ -73,16 +67,18 @@ class Job(Data):
         """A pipe can be read only once, and may keep its reader waiting."""
         return any(it == STDIN or Path(it).is_fifo() or Path(it).is_char_device() for it in self.sources)
 
-    def notes(self, read: Reader, output: Path | None = None) -> Iterator[Note]:
+    def notes(self, output: Path | None = None) -> Iterator[Note]:
         """Every source is opened now, so that a mistake in the last shows before any is paid for."""
-        opened = [(source, self._read(source, read, output)) for source in self.sources]
+        opened = [(source, self._read(source, output)) for source in self.sources]
         if len(opened) == 1:
             return islice(opened[0][1], self.limit)
         placed = chain.from_iterable(zip(repeat(source), notes) for source, notes in opened)
         return islice(with_unique_ids(placed), self.limit)
 
-    def _read(self, source: str, read: Reader, output: Path | None) -> Iterator[Note]:
-        notes = read(source, self.guideline, **self.reading)
+    def _read(self, source: str, output: Path | None) -> Iterator[Note]:
+        notes = self.task.read(
+            Path(source), cast(ReadOptions, {k: v for k, v in self.reading.items() if k != ASKED})
+        )
         folder = Path(source).resolve()
         if output and folder in output.resolve().parents:
             # The copies of notes in a BRAT output are not new notes.
@@ -107,12 +103,10 @@ class Job(Data):
             if (path := self.settings.get(name)) and (old_base / path).exists()  # a model's name stays
         }
         schema = self.guideline_source
-        return self.model_copy(
-            update={
-                "guideline_source": schema if schema in BUILT_IN else rebased(schema),
-                "sources": [STDIN] if self.from_pipe else list(map(rebased, self.sources)),
-                "settings": self.settings | paths,
-            }
+        return self._changed(
+            guideline_source=schema if schema in BUILT_IN else rebased(schema),
+            sources=[STDIN] if self.from_pipe else list(map(rebased, self.sources)),
+            settings=self.settings | paths,
         )
 
 

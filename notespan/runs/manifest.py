@@ -3,9 +3,9 @@
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 
 from notespan.errors import InputError
 from notespan.files import content_digest, read_text, writing
@@ -13,8 +13,8 @@ from notespan.llm.endpoint import Endpoint
 from notespan.llm.session import Usage
 from notespan.llm.wire import Dialect
 from notespan.model import Data
-from notespan.options import flag
-from notespan.runs.job import PATH_OPTIONS, Job, OutcomeCounts
+from notespan.options import PATH_OPTIONS, flag
+from notespan.runs.job import Job, OutcomeCounts
 
 MANIFEST = "manifest.json"
 
@@ -76,6 +76,15 @@ class Manifest(Data):
     usage: Usage = Field(default_factory=Usage)
     output: Written | None = None
     batch: BatchState | None = None
+
+    @model_validator(mode="after")
+    def _without_idle_settings(self) -> Self:
+        """A stored run may have these with no examples to choose from, which is now refused."""
+        for name in () if "examples" in self.job.settings else ("shots", "select"):
+            if self.job.settings.get(name):
+                del self.job.settings[name]
+                self.identity.pop(name, None)
+        return self
 
     @classmethod
     def load(cls, folder: Path) -> "Manifest | None":

@@ -18,7 +18,7 @@ from notespan.guidelines import (
 )
 from notespan.guidelines.names import camel_case
 from notespan.guidelines.records import Fields
-from notespan.model import AnyResult, Result
+from notespan.model import Result
 
 _WIDTH = 110
 _HEADER = '''\
@@ -116,16 +116,9 @@ def _string(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def typed_result(result: AnyResult, guideline: Guideline) -> AnyResult:
-    """A built-in guideline's result, with each event in its own class. Any other result stays as it is.
-
-    A record needs no change, since its generated types are `TypedDict`s.
-    """
-    if (
-        isinstance(guideline, EventGuideline)
-        and guideline.name in BUILT_IN
-        and guideline is load_guideline(guideline.name)
-    ):
+def typed_result(result: Result, guideline: EventGuideline) -> Result:
+    """A built-in guideline's result, with each event in its own class. Any other result stays as it is."""
+    if guideline.name in BUILT_IN and guideline is load_guideline(guideline.name):
         return _result_type(guideline.name).model_validate(result.model_dump())
     return result
 

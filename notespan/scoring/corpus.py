@@ -98,7 +98,10 @@ def read_corpus(source: Source, name: str, guideline: EventGuideline | None = No
 def _documents(results: Iterable[Result], guideline: EventGuideline | None) -> Iterable[Document]:
     for result in results:
         if not isinstance(result, Result):
-            raise UsageError("give a path, or an iterable of results. One result goes in a list.")
+            raise UsageError(
+                "give a path, or an iterable of results of events. One result goes in a list, and records"
+                " go to notespan.score."
+            )
         result = in_terms_of(result, guideline) if guideline else result
         yield to_document(result)
 

@@ -6,9 +6,8 @@ from collections.abc import Collection, Sequence
 from os import PathLike
 from typing import TypedDict, Unpack
 
-from notespan.errors import InputError, NotespanWarning, UsageError
+from notespan.errors import InputError, NotespanWarning, UsageError, choices
 from notespan.guidelines import EventGuideline, load_event_guideline
-from notespan.guidelines.base import choices
 from notespan.parsers.brat.document import LINK_KINDS
 from notespan.scoring.corpus import Corpus, ScoredEvent, Source, check_same_text, event_types, read_corpus
 from notespan.scoring.report import SAMPLES, Agreement, Comparison, Report

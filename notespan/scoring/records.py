@@ -84,6 +84,20 @@ def _by_id(items: Iterable[T], side: str) -> dict[str, T]:
     return found
 
 
+class RecordScores(Protocol):
+    """What scoring any record guideline returns."""
+
+    @property
+    def complete(self) -> bool:
+        """Every gold item has a prediction that is `ok`."""
+
+    @property
+    def per_item(self) -> dict[str, list[tuple[float, float, float]]]:
+        """By measure, for the bootstrap."""
+
+    def as_dict(self) -> dict[str, Any]: ...
+
+
 @dataclass(frozen=True)
 class RecordReport:
     counts: list[dict[Names, Counts]]

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar, get_args
 
-from notespan.errors import UsageError
-from notespan.guidelines.base import choices
+from notespan.errors import UsageError, choices
 from notespan.parsers.spreadsheet import writing_csv
 from notespan.scoring.alignment import align, overlap, shared_tokens, tokens
 from notespan.scoring.corpus import ScoredEvent, ScoredMention

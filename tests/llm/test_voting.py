@@ -2,6 +2,7 @@ import asyncio
 
 from notespan.extractors.passes.samples import sampled, tally
 from notespan.llm.chat import Reply, Request, together, user
+from notespan.options import Options
 
 
 def test_half_of_the_samples_carry_a_choice_and_none_votes_twice():
@@ -37,5 +38,5 @@ def test_the_samples_of_one_prompt_are_asked_back_to_back():
     async def work(chat):
         return await together(chat.ask(Request({}, (), (), (user(part),), 1)) for part in "xy")
 
-    asyncio.run(sampled(work, Chat(), {"votes": 3}))
+    asyncio.run(sampled(work, Chat(), Options(votes=3)))
     assert asked == [(part, sample, 0.7) for part in "xy" for sample in range(3)]

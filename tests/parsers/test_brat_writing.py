@@ -1,5 +1,6 @@
 import csv
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -8,11 +9,11 @@ from hypothesis import strategies as st
 from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.guidelines import load_guideline
 from notespan.model import Event, Rejected, Result, Span
-from notespan.parsers import outputs
 from notespan.parsers.brat import read_brat, to_document
 from notespan.parsers.brat.folder import FileNames, folded
 from notespan.parsers.gold import read_gold, read_labelled
-from notespan.parsers.outputs import output_format, write_results
+from notespan.tasks import outputs
+from notespan.tasks.outputs import output_format, write_results
 from tests.generated import SDOH, one_result
 from tests.marked_up import saved
 
@@ -151,14 +152,14 @@ def test_what_brat_cannot_take(tmp_path):
 
 
 def test_choosing_the_format(tmp_path):
-    assert output_format("x.JSONL", None) == output_format("x.txt", "jsonl") == "jsonl"
+    assert output_format(Path("x.JSONL")) == output_format(Path("x.txt"), "jsonl") == "jsonl"
     for path, format, message in [
         ("x.doc", None, "--format"),
         ("x", "brot", "'brat'"),
         (tmp_path, "jsonl", "a file"),
     ]:
         with pytest.raises(UsageError, match=message):
-            output_format(path, format)
+            output_format(Path(path), format)
 
 
 def test_any_other_format_gets_an_outcomes_file(tmp_path, monkeypatch):

@@ -7,8 +7,8 @@ from notespan.guidelines import load_guideline
 from notespan.guidelines.brat_conf import read_conf
 from notespan.model import Result
 from notespan.parsers.gold import read_gold
-from notespan.parsers.outputs import write_results
 from notespan.scoring import score
+from notespan.tasks.outputs import write_results
 from tests import marked_up
 
 CORPORA = ["brat-in-the-wild", "leaf-trials/dev", "uw-social-history/dev"]

@@ -7,8 +7,8 @@ from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.guidelines import load_guideline
 from notespan.model import Event, Label, Result
 from notespan.parsers.gold import read_gold
-from notespan.parsers.outputs import write_results
 from notespan.parsers.results import read_results, result_line
+from notespan.tasks.outputs import write_results
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -5,7 +5,7 @@ import pytest
 
 from notespan.errors import InputError
 from notespan.extractors.passes.embeddings import sentence_embedder
-from notespan.parsers.mediqa import divisions
+from notespan.tasks.dialogues import divisions
 from tests.records.replies import answering, said
 
 TOPICS = {

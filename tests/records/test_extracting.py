@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 
 import notespan
+from notespan import read_notes
 from notespan.errors import UsageError
 from notespan.model import Note, leaves
-from notespan.tasks import read_inputs
 from tests.records.replies import EXAMPLES, answering, said
 from tests.scripted_server import completion, error, question
 
@@ -51,7 +51,7 @@ def test_each_value_is_tied_to_its_note_and_verified_by_default(server, cli):
 
 
 def test_every_value_of_invented_or_misused_quotes_has_no_support(server):
-    (note,) = read_inputs(EXAMPLES / "stays/hip-fracture", "rcp-discharge")
+    (note,) = read_notes(EXAMPLES / "stays/hip-fracture", "rcp-discharge")
     draft = {
         "GP_name": said("Dr Who", "Registered with Dr Who"),
         "primary_diagnosis": said(

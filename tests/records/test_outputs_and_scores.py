@@ -6,15 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
+from notespan import score
 from notespan.errors import NotespanWarning, UsageError
 from notespan.guidelines import load_guideline
 from notespan.model import Leaf, Note
-from notespan.parsers.outputs import write_results
-from notespan.parsers.rating_sheet import COLUMNS
 from notespan.parsers.results import read_results
-from notespan.scoring.ratings import score_ratings
 from notespan.scoring.text import extractiveness, rouge
-from notespan.tasks.scoring import score_records
+from notespan.tasks.outputs import write_results
+from notespan.tasks.ratings import COLUMNS, score_ratings
 from tests.records.replies import EXAMPLES
 
 RCP = load_guideline("rcp-discharge")
@@ -114,7 +113,7 @@ def test_a_failure_is_named_as_a_prediction_and_is_no_gold(name, counted):
     guideline = load_guideline(name)
     results = [guideline.worked_examples[0], guideline.result(Note("f", ""), outcome="refused")]
     with pytest.warns(NotespanWarning) as warned:
-        assert score_records(results, results, guideline).as_dict()[counted] == 1
+        assert score(results, results, schema=guideline).as_dict()[counted] == 1
     assert "not ok, and what they lack scores as missed (1, such as 'f')" in str(warned[0].message)
 
 

@@ -2,14 +2,14 @@ import json
 
 import pytest
 
+from notespan import read_notes
 from notespan.errors import InputError, NotespanWarning
-from notespan.tasks import read_inputs
 
 MIMIC = "ROW_ID,SUBJECT_ID,HADM_ID,CHARTDATE,CHARTTIME,CATEGORY,DESCRIPTION,ISERROR,TEXT\n"
 
 
 def stays(path, **reading):
-    return {it.id: it for it in read_inputs(path, "rcp-discharge", **reading)}
+    return {it.id: it for it in read_notes(path, "rcp-discharge", **reading)}
 
 
 def texts(stay):
@@ -78,7 +78,7 @@ def test_day_and_month_are_never_guessed(tmp_path):
 )
 def test_rows_that_cannot_be_one_stay_are_refused_up_front(tmp_path, rows, message):
     with pytest.raises(InputError, match=message):
-        read_inputs(table(tmp_path, "hadm_id,subject_id,timestamp,text\n" + rows), "rcp-discharge")
+        read_notes(table(tmp_path, "hadm_id,subject_id,timestamp,text\n" + rows), "rcp-discharge")
 
 
 def test_a_stay_with_nothing_to_read_fails_alone(tmp_path):

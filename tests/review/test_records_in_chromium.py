@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from notespan.model import Evidence, Leaf, RecordResult, Source
-from notespan.parsers.rating_sheet import read_ratings
+from notespan.tasks.ratings import read_ratings
 
 TEXTS = {
     "day 1": "🙂 Admitted with cough. Allergic to penicillin.",

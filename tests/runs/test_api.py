@@ -10,8 +10,9 @@ from notespan import Note
 from notespan.errors import EndpointError, UsageError
 from notespan.extractors.events.extractor import LlmEventExtractor
 from notespan.extractors.local import LocalExtractor
-from notespan.llm.chat import Request, user
-from notespan.llm.session import Postponed, open_chat
+from notespan.llm.chat import Postponed, Request, user
+from notespan.llm.session import open_chat
+from notespan.options import Options
 from notespan.schemas import sdoh
 from tests.runs.corpus import NOTHING, SECRET, answer, asked, note_text, number_in
 from tests.scripted_server import error
@@ -26,6 +27,8 @@ from tests.scripted_server import error
         ({"model": ""}, "model is empty"),
         ({"events": "Tobacco"}, "events: "),
         ({"temperature": 0}, "is for an LLM"),
+        ({"model": "m", "shots": 2}, "--shots needs labelled notes"),
+        ({"model": "m", "select": "mmr"}, "--select needs labelled notes"),
     ],
 )
 def test_a_wrong_option_is_an_error_at_the_call(options, message):
@@ -130,10 +133,10 @@ def test_other_commands_get_a_chat_that_resumes_and_keeps_to_a_budget(server):
         return Request({"properties": {}}, (), (), (user("x" * 400),), 10, sample, temperature=0.7)
 
     for _ in range(2):
-        with open_chat(server.options, Path("state")) as chat:
+        with open_chat(Options(**server.options), Path("state")) as chat:
             assert [chat.run(chat.ask(request(sample))).status for sample in (0, 1, 1)] == ["ok"] * 3
     assert [body["temperature"] for body in server.requests] == [0.7, 0.7]
-    with open_chat(server.options | {"token_budget": 150}) as chat:
+    with open_chat(Options(**server.options, token_budget=150)) as chat:
         chat.run(chat.ask(request(0)))
         with pytest.raises(Postponed):
             chat.run(chat.ask(request(1)))

@@ -11,6 +11,7 @@ import notespan
 from notespan.errors import EndpointError, UsageError
 from notespan.llm.client import Pace, retry_after
 from notespan.llm.endpoint import Endpoint
+from notespan.options import Options
 from tests.runs.corpus import NOTHING, SECRET, answer, note_text, number_in
 from tests.scripted_server import DROP, Http, completion, error, question
 
@@ -329,7 +330,7 @@ def test_azure_in_both_styles_with_a_key_or_entra(server, monkeypatch, options, 
     ],
 )
 def test_a_url_as_it_is_pasted(given, url, version):
-    endpoint = Endpoint.of({"base_url": given})
+    endpoint = Endpoint.of(Options(base_url=given))
     assert (endpoint.url, endpoint.api_version) == (url, version)
 
 
@@ -337,8 +338,8 @@ def test_openais_key_and_headers_go_only_where_they_are_meant_to(server, extract
     monkeypatch.setenv("OPENAI_API_KEY", "secret")
     monkeypatch.setenv("OPENAI_ORG_ID", "secret")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway: secret")
-    assert Endpoint.of({}).key_variables == ["OPENAI_API_KEY"]
-    assert Endpoint.of({"base_url": "https://api.openai.com.invalid/v1"}).key_variables == [
+    assert Endpoint.of(Options()).key_variables == ["OPENAI_API_KEY"]
+    assert Endpoint.of(Options(base_url="https://api.openai.com.invalid/v1")).key_variables == [
         "NOTESPAN_API_KEY"
     ]
     monkeypatch.setattr(Endpoint, "on_this_machine", False)
@@ -351,6 +352,6 @@ def test_openais_key_and_headers_go_only_where_they_are_meant_to(server, extract
 
 def test_a_missing_key_or_a_bad_url_is_found_before_anything_is_sent():
     with pytest.raises(UsageError, match="Set OPENAI_API_KEY"):
-        Endpoint.of({}).connect({})
+        Endpoint.of(Options()).connect(Options())
     with pytest.raises(UsageError, match="must be a URL"):
-        Endpoint.of({"base_url": "localhost:8000"})
+        Endpoint.of(Options(base_url="localhost:8000"))

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from notespan.guidelines import load_guideline
-from notespan.parsers.outputs import write_results
+from notespan.tasks.outputs import write_results
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import pytest
 
 pytest.importorskip("transformers")
 
+from notespan import extract
 from notespan.errors import UsageError
-from notespan.extractors.t5 import open_generator
 from notespan.extractors.t5.extractor import T5Reader
 from notespan.extractors.t5.folder import T5Settings
 from notespan.extractors.t5.network import Generation
@@ -108,5 +108,6 @@ def test_it_works_inside_a_running_loop_and_without_the_guidelines_named_example
 
 def test_without_the_train_extra_the_message_says_how_to_get_it(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "torch", None)
+    (tmp_path / "model.json").write_text('{"method": "t5"}')
     with pytest.raises(UsageError, match=r"pip install .*\[train\]"):
-        open_generator(GUIDELINE, tmp_path)
+        extract("", GUIDELINE, weights=tmp_path)

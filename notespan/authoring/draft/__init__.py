@@ -4,17 +4,24 @@ The sections go in order, each with the names so far, so that a table on a later
 """
 
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
 from pydantic import BaseModel
 
 from notespan.authoring.draft import questions
-from notespan.authoring.draft.document import ProseGuideline, Section
+from notespan.authoring.draft.document import ProseGuideline, Section, read_document
 from notespan.authoring.draft.merger import Merger
-from notespan.authoring.draft.outline import Draft, Unused
+from notespan.authoring.draft.outline import Draft, Unused, draft_yaml
 from notespan.authoring.draft.questions import Kind, Overview
-from notespan.errors import NotespanError
+from notespan.errors import NotespanError, UsageError
+from notespan.files import refuse_existing, writing
 from notespan.guidelines import EventGuideline
+from notespan.guidelines.brat_conf import read_conf_guideline
 from notespan.llm.chat import Chat, Message, ParsedReply, Request, ask, finished_part, user
+from notespan.llm.session import REPLIES, open_chat
+from notespan.options import Options
+from notespan.runs.folder import run_folder
 from notespan.schemas.strict import strict_schema
 from notespan.text import printable_line
 
@@ -24,26 +31,38 @@ _OVERVIEW_TOKENS = 200
 _SPARE_TOKENS = 500
 
 
-async def draft_guideline(
-    document: ProseGuideline,
-    chat: Chat,
+def draft_file(
+    source: Path,
+    output: Path,
+    options: Options,
     *,
     chunk_size: int,
-    kind: Kind | None = None,
-    conf: EventGuideline | None = None,
-    max_tokens: int | None = None,
-    on_section: Callable[[int, int], None] = lambda number, total: None,
+    kind: Kind | None,
+    conf: Path | None,
+    overwrite: bool,
+    on_section: Callable[[int, int], None],
 ) -> Draft:
-    """Without a `kind` or a `conf`, the model decides between events and a record."""
-    reader = _SectionReader(document, chat, max_tokens)
-    draft = await reader.begin("events" if conf else kind, min(chunk_size, _OPENING))
-    if conf:
-        draft.fix_names(conf)
-    sections = document.sections(chunk_size)
-    for number, section in enumerate(sections, 1):
-        on_section(number, len(sections))
-        await reader.read(section, draft)
-    return draft
+    """Writes nothing if nothing came of it. Replies are kept beside the output until all is read."""
+    if conf and kind == "record":
+        raise UsageError("an annotation.conf defines events, not a record. Leave out --conf or --kind.")
+    if output.suffix.lower() not in (".yaml", ".yml") or output.is_dir():
+        raise UsageError(f"{output}: a draft is a YAML file. Give -o a name that ends in .yaml.")
+    refuse_existing(output, overwrite)
+    document, kept = read_document(source), run_folder(output)
+    names = read_conf_guideline(conf) if conf else None
+    try:
+        with open_chat(options, kept) as chat:
+            reader = _SectionReader(document, chat, options.max_tokens)
+            draft = chat.run(reader.read_all(kind, names, chunk_size, on_section))
+        if draft.root.parts:
+            with writing(output) as file:
+                file.write(draft_yaml(draft, output.stem, options.model))
+            if not draft.unread:
+                (kept / REPLIES).unlink()
+        return draft
+    finally:
+        with suppress(OSError):
+            kept.rmdir()  # only if it is empty
 
 
 class _SectionReader:
@@ -51,6 +70,23 @@ class _SectionReader:
         self._document = document
         self._chat = chat
         self._max_tokens = max_tokens
+
+    async def read_all(
+        self,
+        kind: Kind | None,
+        conf: EventGuideline | None,
+        chunk_size: int,
+        on_section: Callable[[int, int], None],
+    ) -> Draft:
+        """Without a `kind` or a `conf`, the model decides between events and a record."""
+        draft = await self.begin("events" if conf else kind, min(chunk_size, _OPENING))
+        if conf:
+            draft.fix_names(conf)
+        sections = self._document.sections(chunk_size)
+        for number, section in enumerate(sections, 1):
+            on_section(number, len(sections))
+            await self.read(section, draft)
+        return draft
 
     async def begin(self, kind: Kind | None, length: int) -> Draft:
         opening = self._document.text.strip()[:length]

@@ -14,7 +14,7 @@ from notespan.authoring.draft.outline import Draft, DraftEntry, Sourced, SourceP
 from notespan.authoring.draft.questions import ArgumentItem, EventsReply, FieldItem, Item, RecordReply
 from notespan.guidelines.names import argument_name
 from notespan.model import Span
-from notespan.text import printable_line, sentence_ends, whole_words
+from notespan.text import printable_line, statements, whole_words
 
 _LONGEST_NAME = 80
 _AROUND_QUOTE = 200
@@ -46,8 +46,7 @@ class Merger:
         self._section = section
         text = document.text[section.start : section.end]
         self._anchorer = Anchorer(text)
-        # A line that goes on in lower case was only wrapped.
-        self._stops = [0, *sentence_ends(re.sub(r"(?<!\n)\n(?=[a-z])", " ", text)), len(text)]
+        self._stops = [0, *(end for _, end in statements(text)), len(text)]
 
     def merge(self, reply: EventsReply | RecordReply) -> None:
         if isinstance(reply, EventsReply):

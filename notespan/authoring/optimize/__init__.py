@@ -3,19 +3,19 @@
 import difflib
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple
 
-from notespan.authoring.optimize.cases import LabelledNote, Split, read_cases, share_out
+from notespan.authoring.optimize.cases import Split, read_cases, share_out
 from notespan.authoring.optimize.critic import Critic, QuoteGuard
-from notespan.authoring.optimize.judge import Judge
 from notespan.authoring.optimize.runner import (
     Budget,
     BudgetedModel,
+    Judge,
     OutOfCalls,
     Run,
     Runner,
@@ -23,11 +23,11 @@ from notespan.authoring.optimize.runner import (
     not_ok,
 )
 from notespan.authoring.optimize.search import Search, Trial, criticise_and_rewrite
-from notespan.authoring.optimize.targets import Target, find_targets
+from notespan.authoring.optimize.targets import find_targets
 from notespan.errors import UsageError
 from notespan.extras import require
 from notespan.files import content_digest, read_text, refuse_existing, writing
-from notespan.guidelines import BUILT_IN, EventGuideline, Guideline, load_guideline
+from notespan.guidelines import BUILT_IN, Guideline
 from notespan.guidelines.editing import rewritten, source_text
 from notespan.llm.session import Usage, open_chat
 from notespan.options import Options
@@ -35,6 +35,8 @@ from notespan.parsers.results import result_line
 from notespan.runs.folder import run_folder
 from notespan.scoring import bootstrap
 from notespan.scoring.report import SAMPLES
+from notespan.tasks import task_for
+from notespan.tasks.mistakes import LabelledNote
 
 DIFF, REPORT = "changes.diff", "report.json"
 _SHOTS = 3
@@ -79,34 +81,40 @@ class Optimized:
     """Of this command alone."""
 
 
-def optimize(
+def optimize_guideline(
     schema: str,
     gold: Path,
     test: Path | None,
     output: Path,
     plan: Plan,
-    options: Options,
+    keywords: Mapping[str, Any],
     *,
     overwrite: bool = False,
     on_step: Callable[[str], None] = lambda message: None,
 ) -> Optimized:
     """The replies are kept beside the output, so the same call goes on from where it stopped."""
-    original, folder = load_guideline(schema), run_folder(output)
+    task, folder = task_for(schema), run_folder(output)
+    original, retrieves = task.guideline, "examples" in keywords
+    shows_examples = retrieves or original.example_ids or plan.method == "mipro"
+    if not keywords.get("model"):
+        raise UsageError("this needs an LLM. Name one with --model.")
+    options = task.options({"examples": gold if shows_examples else None, **keywords})
     _check(schema, output, plan, options)
     method = _method(plan, options)
     targets = find_targets(original, plan.only)
     cases = read_cases(gold, original)
     unseen = read_cases(test, original) if test else None
     split = share_out(cases, unseen, original, held_out=plan.held_out, test=plan.test_size)
-    pool = read_cases(Path(options["examples"]), original) if "examples" in options else cases
+    pool = read_cases(Path(keywords["examples"]), original) if retrieves else cases
     examples = split.open_to_show(pool)
-    command = _digest(original, plan, options, [*split, examples])
+    command = _digest(original, plan, keywords, [*split, examples])
     refuse_existing(output, overwrite or _made_by(command, output))
     surveyed = [*split.held_out, *split.train[:_NOTES_SURVEYED]]
-    judge = Judge(original, surveyed, _wanted(original, targets, options))
+    # A stage that is not being rewritten need not be run.
+    stages = keywords.get("stages", [target.name for target in targets]) if task.stages else ()
+    judge = Judge(original, surveyed, options.events or stages)
     guard = QuoteGuard(original, (it for case in {*cases, *split.test, *pool} for it in case.patient_texts))
     source, budget = source_text(schema, original), Budget(plan.max_calls)
-    shows_examples = "examples" in options or original.example_ids or plan.method == "mipro"
 
     def step(message: str) -> None:
         on_step(f"[{budget.spent}/{budget.limit} calls] {message}")
@@ -117,7 +125,9 @@ def optimize(
         _examples_file(examples, folder) if shows_examples else nullcontext() as file,
     ):
         on_step("{} notes to learn from, {} held out, and {} for the final test.".format(*map(len, split)))
-        search = Search(original, targets, split, Runner(model, judge, file), Critic(critic, guard), step)
+        search = Search(
+            original, targets, split, Runner(model, judge, file, retrieves), Critic(critic, guard), step
+        )
         out_of_calls = _search(search, lambda: method(search, examples))
         changed = search.best.fingerprint != original.fingerprint
         tested = _test(search, original) if changed else None
@@ -149,10 +159,10 @@ def _model(options: Options, folder: Path, budget: Budget) -> Iterator[BudgetedM
 
 def _critic(name: str | None, model: BudgetedModel, folder: Path) -> AbstractContextManager[BudgetedModel]:
     """Another model shares the endpoint, but not the settings that suit one model."""
-    if name in (None, model.options["model"]):
+    if name in (None, model.options.model):
         return nullcontext(model)
-    shared = {key: value for key, value in model.options.items() if key in _OF_THE_ENDPOINT}
-    return _model(cast(Options, shared | {"model": name}), folder / "critic", model.budget)
+    shared = {key: getattr(model.options, key) for key in model.options.given.intersection(_OF_THE_ENDPOINT)}
+    return _model(Options.of(shared | {"model": name}), folder / "critic", model.budget)
 
 
 def _check(schema: str, output: Path, plan: Plan, options: Options) -> None:
@@ -160,7 +170,7 @@ def _check(schema: str, output: Path, plan: Plan, options: Options) -> None:
         raise UsageError(f"{output}: the new guideline is a YAML file. Give -o a name that ends in .yaml.")
     if output.exists() and output.samefile(BUILT_IN.get(schema, schema)):
         raise UsageError(f"{output} is the guideline to start from. Give -o another name.")
-    if plan.method == "mipro" and "select" in options:
+    if plan.method == "mipro" and "select" in options.given:
         raise UsageError("--method mipro chooses the examples itself. Leave out --select.")
 
 
@@ -172,16 +182,8 @@ def _method(plan: Plan, options: Options) -> Callable[[Search, Sequence[Labelled
     from notespan.authoring.optimize.mipro import search_jointly
 
     return lambda search, examples: search_jointly(
-        search, plan.rounds, options.get("shots", _SHOTS), examples
+        search, plan.rounds, options.shots if "shots" in options.given else _SHOTS, examples
     )
-
-
-def _wanted(guideline: Guideline, targets: Sequence[Target], options: Options) -> Sequence[str]:
-    """The event types or stages to score. A stage that is not being rewritten need not be run."""
-    if isinstance(guideline, EventGuideline):
-        guideline.check_types(options.get("events", ()))
-        return options.get("events", ())
-    return options.get("stages", [target.name for target in targets]) if guideline.answers_questions else ()
 
 
 def _search(search: Search, work: Callable[[], None]) -> bool:
@@ -237,7 +239,7 @@ def _diff(before: str, after: str, old_name: str, new_name: str) -> str:
 
 
 def _digest(
-    guideline: Guideline, plan: Plan, options: Options, shares: Sequence[Sequence[LabelledNote]]
+    guideline: Guideline, plan: Plan, options: Mapping[str, Any], shares: Sequence[Sequence[LabelledNote]]
 ) -> str:
     settings = sorted((name, value) for name, value in options.items() if name not in _MAY_CHANGE)
     digest = hashlib.sha256(repr([guideline.fingerprint, plan, settings, "examples" in options]).encode())

@@ -1,55 +1,19 @@
 """The labelled notes, shared out so that none serves two purposes."""
 
-import hashlib
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from notespan.errors import InputError, NotespanWarning
-from notespan.extractors.passes.examples import text_identity
-from notespan.guidelines import EventGuideline, Guideline
+from notespan.guidelines import Guideline
 from notespan.guidelines.records import QUESTION
-from notespan.model import AnyResult, Note, RecordResult, leaves, note_of
-from notespan.parsers.gold import read_gold
-from notespan.parsers.notes import PATIENT
-from notespan.tasks.scoring import labelled_records
-from notespan.text import CleanText
+from notespan.tasks import task_for
+from notespan.tasks.mistakes import LabelledNote
 
 _HELD_OUT = 30
 _TEST = 50
 _FEWEST = 3
-
-
-@dataclass(frozen=True, eq=False)
-class LabelledNote:
-    gold: AnyResult = field(repr=False)
-
-    @cached_property
-    def note(self) -> Note:
-        return note_of(self.gold)
-
-    @cached_property
-    def text(self) -> str:
-        return CleanText("\n".join(part.text for part in self.note.parts or [self.note])).text.strip()
-
-    @cached_property
-    def identity(self) -> bytes:
-        return hashlib.sha256(text_identity(self.text).encode()).digest()
-
-    @cached_property
-    def patient(self) -> bytes:
-        """A note that names no patient is a patient of its own."""
-        named = self.gold.meta.get(PATIENT)
-        return hashlib.sha256(named.encode()).digest() if named else self.identity
-
-    @property
-    def patient_texts(self) -> list[str]:
-        """All that it says about the patient: the note, its columns and its labelled values."""
-        record = self.gold.record if isinstance(self.gold, RecordResult) else None
-        return [self.text, *self.gold.meta.values(), *(leaf.text for _, leaf in leaves(record))]
 
 
 class Split(NamedTuple):
@@ -72,13 +36,7 @@ def _apart(cases: Iterable[LabelledNote], taken: Iterable[LabelledNote]) -> list
 
 def read_cases(path: Path, guideline: Guideline) -> list[LabelledNote]:
     """Each text once, shuffled by its content, so that no file's order or name changes the split."""
-    read: Iterable[AnyResult]
-    read = (
-        read_gold(path, guideline)
-        if isinstance(guideline, EventGuideline)
-        else labelled_records(path, guideline)
-    )
-    given = list(map(LabelledNote, read))
+    given = list(map(LabelledNote, task_for(guideline).read_gold(path)))
     usable = {
         (case.identity, case.gold.meta.get(QUESTION, "")): case
         for case in reversed(given)

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from pydantic import create_model
 from pydantic_core import from_json
 
-from notespan.authoring.optimize.judge import ModelMistake
 from notespan.authoring.optimize.runner import BudgetedModel
 from notespan.authoring.optimize.targets import Target
 from notespan.guidelines import Guideline
@@ -16,6 +15,7 @@ from notespan.guidelines.editing import definitions
 from notespan.llm.chat import Request, system, user
 from notespan.model import Data
 from notespan.schemas.strict import strict_schema
+from notespan.tasks.mistakes import ModelMistake
 from notespan.text import CleanText, printable_line, sentence_ends, sentences
 
 _RUN_OF_SHOWN = 5

@@ -15,15 +15,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TypeVar
 
-from notespan.authoring.optimize.cases import LabelledNote
 from notespan.authoring.optimize.critic import IN_GENERAL, Rewrite
-from notespan.authoring.optimize.judge import clipped
 from notespan.authoring.optimize.runner import f1
 from notespan.authoring.optimize.search import Search, Trial, weight
 from notespan.authoring.optimize.targets import Target, redefined
-from notespan.extractors.events.extractor import is_complete
-from notespan.guidelines import EventGuideline, Guideline
 from notespan.model import Result, plain
+from notespan.tasks import task_for
+from notespan.tasks.mistakes import LabelledNote, clipped
 
 os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"  # or a price list may be fetched
 import dspy
@@ -54,7 +52,7 @@ def search_jointly(search: Search, trials: int, shots: int, examples: Sequence[L
     found = search.mistakes(search.split.train[:_SAMPLE])
     if not (targets := sorted(found, key=lambda target: -weight(found[target]))[:_MOST_DEFINITIONS]):
         return
-    sample = [case for case in examples if _can_be_shown(case, original)][:_SAMPLE]
+    sample = [case for case in examples if task_for(original).can_be_shown(case.gold)][:_SAMPLE]
     bridge = _Bridge(search, targets, sample or search.split.train[:_SAMPLE], shots if sample else 0)
     try:
         bridge.compile(trials)
@@ -67,12 +65,6 @@ def search_jointly(search: Search, trials: int, shots: int, examples: Sequence[L
         if match.candidate >= match.best:
             search.best = without
             search.record(Trial("The examples", False, f"without them {match.on('held-out notes')}"))
-
-
-def _can_be_shown(case: LabelledNote, guideline: Guideline) -> bool:
-    if isinstance(case.gold, Result) and isinstance(guideline, EventGuideline):
-        return all(is_complete(event, guideline) for event in case.gold.events)
-    return True
 
 
 class _Program(dspy.Module):  # type: ignore[misc]

@@ -1,26 +1,70 @@
 """Running guidelines on labelled notes, within a budget of calls."""
 
 import asyncio
-from collections.abc import Sequence
+import warnings
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from math import ceil
 from typing import NamedTuple, cast
 
 from pydantic import BaseModel
 
-from notespan.authoring.optimize.cases import LabelledNote
-from notespan.authoring.optimize.judge import Judge, ModelMistake, Numbers, total
-from notespan.errors import EndpointError, NotespanError
+from notespan.errors import EndpointError, InputError, NotespanError, NotespanWarning
 from notespan.guidelines import Guideline
 from notespan.llm.cache import request_key
 from notespan.llm.chat import ParsedReply, Reply, Request, ask
 from notespan.llm.session import RecordingChat, Session
 from notespan.model import AnyResult, RecordResult
 from notespan.options import Options
-from notespan.runs.choosing import LlmExtractor, llm_extractor
 from notespan.runs.engine import describe_fault
+from notespan.tasks import LlmExtractor, task_for
+from notespan.tasks.mistakes import (
+    LabelledNote,
+    Marked,
+    ModelMistake,
+    Numbers,
+    total,
+)
 
 _MARGIN = 1.1
+
+
+class Judge:
+    """It scores only what the gold has somewhere. Anything else could only teach a model to leave it out."""
+
+    def __init__(self, guideline: Guideline, cases: Iterable[LabelledNote], wanted: Collection[str]) -> None:
+        """`wanted` are the event types or stages to score, if not all."""
+        self._task = task_for(guideline)
+        self.scored = {
+            place
+            for case in cases
+            for place, (in_gold, _, _) in self._compare(case, case.gold).counts.items()
+            if in_gold and (not wanted or place[1] in wanted)
+        }
+        if not self.scored:
+            raise InputError(
+                f"the gold has no label of what is to be optimised. See what differs with: notespan schema"
+                f" {guideline.name} --check --gold GOLD"
+            )
+
+    @property
+    def passes(self) -> list[str | None]:
+        """The extractions that a note takes. Stages go alone, so that none inherits a mistake."""
+        return [place[1] for place in sorted(self.scored)] if self._task.stages else [None]
+
+    def mark(self, case: LabelledNote, result: AnyResult, stage: str | None = None) -> Marked:
+        """A result that is not `ok` scores as `notespan score` has it, and teaches nothing."""
+        counts, mistakes = self._compare(case, result)
+        scored = {place for place in self.scored if stage in (None, place[1])}
+        return Marked(
+            {place: numbers for place, numbers in counts.items() if place in scored},
+            [mistake for mistake in mistakes if mistake.scored in scored and result.outcome == "ok"],
+        )
+
+    def _compare(self, case: LabelledNote, result: AnyResult) -> Marked:
+        # The warnings are about corpora, and this is one note.
+        with warnings.catch_warnings(action="ignore", category=NotespanWarning):
+            return self._task.mark(case, case.gold, result)
 
 
 class OutOfCalls(NotespanError):
@@ -53,7 +97,7 @@ class BudgetedModel(NamedTuple):
 
     async def ask(self, request: Request) -> Reply:
         # The user's limit is part of the request, so that raising it gets past a kept, cut-off reply.
-        request = replace(request, max_tokens=self.options.get("max_tokens", request.max_tokens))
+        request = replace(request, max_tokens=self.options.max_tokens or request.max_tokens)
         self.budget.charge(request_key(request, self.options))
         return await self.session.ask(request)
 
@@ -73,12 +117,16 @@ class Run(NamedTuple):
 
 
 class Runner:
-    def __init__(self, model: BudgetedModel, judge: Judge, examples: str | None) -> None:
-        """`examples` holds the notes that may be shown, in place of the user's file of them."""
+    def __init__(self, model: BudgetedModel, judge: Judge, examples: str | None, retrieves: bool) -> None:
+        """`examples` holds the notes that may be shown, in place of the user's file of them.
+
+        Unless the user `retrieves` from them, they serve only a guideline that names its examples.
+        """
         self.budget = model.budget
         self._model = model
         self._judge = judge
         self._examples = examples
+        self._retrieves = retrieves
         self._runs: dict[tuple[str, LabelledNote], Run] = {}
         self._latest: tuple[str, dict[str | None, LlmExtractor]] = ("", {})
         self._requests = 0
@@ -104,14 +152,13 @@ class Runner:
 
     def _extractors(self, guideline: Guideline) -> dict[str | None, LlmExtractor]:
         if self._latest[0] != guideline.fingerprint:
-            options = self._model.options.copy()
-            if self._examples and (guideline.example_ids or "examples" in options):
-                options["examples"] = self._examples
-            passes = self._judge.passes.items()
-            self._latest = (
-                guideline.fingerprint,
-                {it: llm_extractor(guideline, options | own) for it, own in passes},
-            )
+            examples = self._examples if guideline.example_ids or self._retrieves else None
+            task, options = task_for(guideline), replace(self._model.options, examples=examples)
+            extractors = {
+                stage: task.llm_extractor(replace(options, stages=(stage,)) if stage else options)
+                for stage in self._judge.passes
+            }
+            self._latest = guideline.fingerprint, extractors
         return self._latest[1]
 
     async def _extract_all(

@@ -7,13 +7,13 @@ from itertools import cycle
 from typing import NamedTuple
 
 from notespan.authoring.optimize import critic
-from notespan.authoring.optimize.cases import LabelledNote, Split
+from notespan.authoring.optimize.cases import Split
 from notespan.authoring.optimize.critic import Critic
-from notespan.authoring.optimize.judge import ModelMistake
 from notespan.authoring.optimize.runner import OutOfCalls, Run, Runner, comparable, errors, f1
 from notespan.authoring.optimize.targets import Target, redefined
 from notespan.errors import NotespanError
 from notespan.guidelines import Guideline
+from notespan.tasks.mistakes import LabelledNote, ModelMistake
 
 _NOISE = 1e-9
 _MISTAKES_SHOWN = 4

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from notespan.errors import UsageError
-from notespan.guidelines import Argument, EventGuideline, Guideline, RecordGuideline
-from notespan.guidelines.base import choices
+from notespan.errors import UsageError, choices
+from notespan.guidelines import Argument, Guideline
+from notespan.guidelines.base import Defined
 from notespan.guidelines.editing import Place, definitions, revised
-from notespan.guidelines.records import Fields
+from notespan.guidelines.parts import parts
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def redefined(
 
 
 def find_targets(guideline: Guideline, only: Collection[str] = ()) -> list[Target]:
-    found = list(_of_events(guideline) if isinstance(guideline, EventGuideline) else _of_record(guideline))
+    found = list(_targets(guideline))
     known = sorted({name for target in found for name in target.known_as}, key=lambda name: (len(name), name))
     for name in only:
         if name not in known:
@@ -57,26 +57,20 @@ def find_targets(guideline: Guideline, only: Collection[str] = ()) -> list[Targe
     return [target for target in found if not only or not target.known_as.isdisjoint(only)]
 
 
-def _of_events(guideline: EventGuideline) -> Iterator[Target]:
-    shared: dict[tuple[str, str], tuple[Argument, list[str]]] = {}
-    for type_name, kind in guideline.events.items():
-        yield Target(f"the event type {type_name}", (("events", type_name),))
-        for name, argument in kind.arguments.items():
-            shared.setdefault((name, argument.model_dump_json()), (argument, []))[1].append(type_name)
-    for (name, _), (argument, type_names) in shared.items():
-        places = tuple(("events", type_name, "arguments", name) for type_name in type_names)
-        yield from _with_labels(f"the {name} of {' or '.join(type_names)} events", places, argument.labels)
-
-
-def _of_record(guideline: RecordGuideline) -> Iterator[Target]:
-    def below(fields: Fields, within: Place) -> Iterator[Target]:
-        for name, field in fields.items():
-            place = (*within, "fields", name)
-            if not field.column:
-                yield from _with_labels(f"the field {_name(place)}", (place,), field.labels)
-                yield from below(field.fields, place)
-
-    return below(guideline.fields, ())
+def _targets(guideline: Guideline) -> Iterator[Target]:
+    shared: dict[object, tuple[Defined, list[Place]]] = {}
+    for place, part in parts(guideline, groups=True):
+        if place[-2] != "labels":
+            key = (place[-1], part.model_dump_json()) if isinstance(part, Argument) else place
+            shared.setdefault(key, (part, []))[1].append(place)
+    for part, places in sorted(shared.values(), key=lambda it: isinstance(it[0], Argument)):
+        *_, holder, name = places[0]
+        about = {
+            "events": f"the event type {name}",
+            "arguments": f"the {name} of {' or '.join(place[1] for place in places)} events",
+            "fields": f"the field {_name(places[0])}",
+        }
+        yield from _with_labels(about[holder], tuple(places), getattr(part, "labels", ()))
 
 
 def _with_labels(about: str, places: tuple[Place, ...], labels: Collection[str]) -> Iterator[Target]:

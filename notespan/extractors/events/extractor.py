@@ -11,9 +11,9 @@ from notespan.extractors.events.passage import EventPassage
 from notespan.extractors.events.strategies import Labelled, OneStep, TwoStep
 from notespan.extractors.events.votes import revised, voted
 from notespan.extractors.passes.examples import ExamplePool, WorkedExample, chosen_embedder, named_examples
-from notespan.extractors.passes.samples import StepResult, outcome_of, read_samples
+from notespan.extractors.passes.samples import SplitRule, StepResult, outcome_of, read_in_parts, read_samples
 from notespan.guidelines import EventGuideline
-from notespan.llm.chat import Chat, Reply, together
+from notespan.llm.chat import Chat, Status
 from notespan.model import Event, Label, Note, Result, Span
 from notespan.options import Options
 from notespan.parsers.gold import read_gold
@@ -21,29 +21,24 @@ from notespan.schemas.event_reply import EventReplyFormat
 from notespan.text import CleanText, split, whole_words
 
 _STRATEGIES = {"one-step": OneStep, "two-step": TwoStep}
-_CHUNK_SIZE = 12_000
 _LONGEST_EXAMPLE = 1_500
-_MOST_SPLITS = 3
-_SHORTEST_SPLIT = 80
+_SPLITS: dict[Status, SplitRule] = dict.fromkeys(["cut_off", "too_long"], SplitRule(80, 3, share=2 / 3))
 
 
 class LlmEventExtractor:
     def __init__(self, guideline: EventGuideline, options: Options) -> None:
         self._guideline = guideline
-        self._types = list(options.get("events", ())) or None
-        self._chunk_size = options.get("chunk_size", _CHUNK_SIZE)
-        form = EventReplyFormat(guideline, options.get("events"))
-        strategy = _STRATEGIES[options.get("strategy", "one-step")]
-        self._strategy = strategy(
-            guideline, form, _example_pool(guideline, options), options.get("hints", True)
-        )
+        self._types = list(options.events) or None
+        form = EventReplyFormat(guideline, options.events)
+        strategy = _STRATEGIES[options.strategy]
+        self._strategy = strategy(guideline, form, _example_pool(guideline, options), options.hints)
         self._options = options
-        self._verifier = EventVerifier(guideline, self._types) if options.get("verify") else None
+        self._verifier = EventVerifier(guideline, self._types) if options.verify else None
         self._filter = None
-        if options.get("focus"):
+        if options.focus:
             from notespan.extractors.local import sentence_filter
 
-            weights = options.get("weights")
+            weights = options.weights
             self._filter = sentence_filter(guideline, Path(weights) if weights else None)
 
     async def extract(self, note: Note, chat: Chat) -> Result:
@@ -51,7 +46,7 @@ class LlmEventExtractor:
         text = _blank_outside(clean.text, self._filter.keep(clean.text)) if self._filter else clean.text
         whole = EventPassage(self._guideline, clean, 0, text)
         samples = await read_samples(partial(self._read_whole, note, whole), revised, chat, self._options)
-        kept = voted(samples, self._guideline)
+        kept = voted(samples, self._guideline) if len(samples) > 1 else samples[0]
         found_any = bool(kept.found)
         if self._verifier and found_any:
             checked = await self._verifier.verify(kept.found, clean, text, chat)
@@ -62,35 +57,19 @@ class LlmEventExtractor:
         )
 
     async def _read_whole(self, note: Note, whole: EventPassage, chat: Chat) -> StepResult[list[Event]]:
-        readings = await self._read(note, whole.split(self._chunk_size), chat, _MOST_SPLITS)
-        return StepResult(
-            [event for passage, _ in readings for event in passage.events],
-            [quote for passage, _ in readings for quote in passage.rejected],
-            [reply for _, replies in readings for reply in replies],
-        )
-
-    async def _read(
-        self, note: Note, passages: list[EventPassage], chat: Chat, splits_left: int
-    ) -> list[tuple[EventPassage, list[Reply]]]:
-        """Each passage as finally read. One that is too much for the model is read again in smaller ones."""
-
-        async def read_one(passage: EventPassage) -> list[tuple[EventPassage, list[Reply]]]:
+        async def read(passage: EventPassage) -> StepResult[list[Event]]:
             replies = await self._strategy.read(note, passage, chat)
-            too_much = any(reply.status in ("cut_off", "too_long") for reply in replies)
-            if too_much and splits_left and len(passage.shown) >= _SHORTEST_SPLIT:
-                return await self._read(
-                    note, passage.split(len(passage.text) * 2 // 3), chat, splits_left - 1
-                )
-            return [(passage, replies)]
+            return StepResult(passage.events, passage.rejected, replies)
 
-        return [reading for readings in await together(map(read_one, passages)) for reading in readings]
+        parts = await read_in_parts(whole.split(self._options.chunk_size), read, _SPLITS)
+        return StepResult.after(parts, [event for part in parts for event in part.found])
 
 
 def _example_pool(guideline: EventGuideline, options: Options) -> ExamplePool[list[Event]] | None:
     named = named_examples(guideline, options)
-    if "examples" not in options:
+    if not options.examples:
         return None
-    source = options["examples"]
+    source = options.examples
     given = list(short_examples(read_gold(source, guideline), guideline))
     examples = [it for it in given if all(is_complete(event, guideline) for event in it.answer)]
     if not any(example.answer for example in examples):
@@ -101,9 +80,7 @@ def _example_pool(guideline: EventGuideline, options: Options) -> ExamplePool[li
     if left_out := len(given) - len(examples):
         message = f"{source}: examples in which an event lacks a required label are left out ({left_out})."
         warnings.warn(message, NotespanWarning, stacklevel=2)
-    return ExamplePool(
-        examples, options.get("select", "similar"), options.get("shots", 3), chosen_embedder(options), named
-    )
+    return ExamplePool(examples, options.select, options.shots, chosen_embedder(options), named)
 
 
 def short_examples(

@@ -12,8 +12,6 @@ T = TypeVar("T")
 
 
 def voted(samples: Sequence[StepResult[list[Event]]], guideline: EventGuideline) -> StepResult[list[Event]]:
-    if len(samples) == 1:
-        return samples[0]
     finished = [sample.finished for sample in samples]
     events: list[Event] = []
     rejected: list[Rejected] = []

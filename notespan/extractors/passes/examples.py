@@ -2,16 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import BaseModel
 
 from notespan.errors import InputError, UsageError
 from notespan.guidelines import Guideline
+from notespan.llm.chat import (
+    Chat,
+    Message,
+    ParsedReply,
+    Request,
+    ask,
+)
 from notespan.model import Note
 from notespan.options import Options, Selection
 
@@ -22,6 +30,8 @@ Embed = Callable[[Sequence[str]], Any]
 
 _MMR_RELEVANCE = 0.5
 _MMR_CANDIDATES = 50
+CHARACTERS_PER_TOKEN = 3
+"""Low, since clinical text is full of numbers and abbreviations."""
 
 
 @dataclass(frozen=True)
@@ -103,8 +113,9 @@ class ExamplePool(Generic[T]):
 
 def named_examples(guideline: Guideline, options: Options) -> list[str]:
     """The ids of the notes that the guideline wants shown, unless the user asks for another choice."""
-    named = [] if "select" in options else guideline.example_ids[: options.get("shots")]
-    if named and "examples" not in options:
+    most = options.shots if "shots" in options.given else None
+    named = [] if "select" in options.given else guideline.example_ids[:most]
+    if named and not options.examples:
         raise UsageError(
             f"{guideline.name} names its examples by id. Give the labelled notes that hold them with"
             " --examples, or go without them with --shots 0."
@@ -124,11 +135,11 @@ def _with_ids(examples: Sequence[WorkedExample[T]], ids: Sequence[str]) -> list[
 
 def chosen_embedder(options: Options) -> Embed | None:
     """The model that the user named with --embedding, if any."""
-    if "embedding" not in options:
+    if not options.embedding:
         return None
     from notespan.extractors.passes.embeddings import sentence_embedder
 
-    return sentence_embedder(options["embedding"])
+    return sentence_embedder(options.embedding)
 
 
 def _one_of_each(ranked: Iterable[tuple[int, int]], missing: list[int]) -> list[int]:
@@ -156,3 +167,24 @@ def identities(note: Note) -> tuple[Hashable, Hashable]:
 def text_identity(text: str) -> str:
     """The same for copies of a note that differ in letter case, spacing or punctuation."""
     return "".join(filter(str.isalnum, text.casefold()))
+
+
+def fitting(examples: Sequence[tuple[Message, ...]], room: int) -> tuple[Message, ...]:
+    """As many examples as there are characters for. The last is the best, and is the first to be taken."""
+    messages: tuple[Message, ...] = ()
+    for example in reversed(examples):
+        if size(example + messages) <= room:
+            messages = example + messages
+    return messages
+
+
+def size(messages: Sequence[Message]) -> int:
+    return sum(len(message["content"]) for message in messages)
+
+
+async def ask_with_examples(chat: Chat, request: Request, reply_type: type[BaseModel]) -> ParsedReply:
+    """A request that is too long for the model is asked again without its chosen examples."""
+    answer = await ask(chat, request, reply_type)
+    if answer.reply.status == "too_long" and request.retrieved:
+        return await ask(chat, replace(request, retrieved=()), reply_type)
+    return answer

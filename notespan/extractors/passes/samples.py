@@ -1,13 +1,14 @@
-"""A note read several times: each sample with its reflection, and the count of what they agree on."""
+"""How any note is read: in parts that the model can take, in samples that vote, and with reflection."""
 
 import asyncio
+import math
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
-from notespan.llm.chat import Chat, ParsedReply, Reply, Request, together
+from notespan.llm.chat import Chat, ParsedReply, Reply, Request, Status, together
 from notespan.model import Outcome, Rejected
 from notespan.options import VOTING_TEMPERATURE, Options
 
@@ -20,6 +21,69 @@ _REFLECT = (
     " any wrong label or value, and add only what it clearly states and you missed. Keep all that is right."
     " Give the whole answer again, as JSON."
 )
+
+
+@dataclass(frozen=True, repr=False)
+class StepResult(Generic[T]):
+    """What one step kept, what it set aside, and the last reply to each of its questions."""
+
+    found: T
+    rejected: Sequence[Rejected] = ()
+    replies: Sequence[Reply] = ()
+
+    @classmethod
+    def after(
+        cls, steps: Sequence["StepResult[Any]"], found: T, rejected: Iterable[Rejected] = ()
+    ) -> "StepResult[T]":
+        """With all that the steps set aside, each once, and all their replies."""
+        earlier = (it for step in steps for it in step.rejected)
+        return cls(
+            found, list(dict.fromkeys([*earlier, *rejected])), [it for step in steps for it in step.replies]
+        )
+
+    @property
+    def finished(self) -> bool:
+        return all(reply.status == "ok" for reply in self.replies)
+
+
+class Splittable(Protocol):
+    text: str
+
+    def split(self, limit: int, /) -> Iterable[Self]: ...
+
+
+PartT = TypeVar("PartT", bound=Splittable)
+
+
+class SplitRule(NamedTuple):
+    """When a part that was too much for the model is read again in smaller ones."""
+
+    shortest: int
+    """In characters."""
+    most_splits: int
+    share: float = 0.6
+    """The size of the smaller ones."""
+
+
+async def read_in_parts(
+    parts: Iterable[PartT],
+    read: Callable[[PartT], Awaitable[StepResult[T]]],
+    rules: Mapping[Status, SplitRule],
+    splits_left: float = math.inf,
+) -> list[StepResult[T]]:
+    """Each part as finally read, in order. `rules` are by the status of the reply that calls for a split."""
+
+    async def read_one(part: PartT) -> list[StepResult[T]]:
+        step, length = await read(part), len(part.text.strip())
+        rule = next((rules[reply.status] for reply in step.replies if reply.status in rules), None)
+        if not rule or not splits_left or length < rule.shortest:
+            return [step]
+        smaller = list(part.split(int(len(part.text) * rule.share)))
+        if any(len(it.text) == len(part.text) for it in smaller):
+            return [step]
+        return await read_in_parts(smaller, read, rules, min(splits_left, rule.most_splits) - 1)
+
+    return [step for steps in await together(map(read_one, parts)) for step in steps]
 
 
 @dataclass(frozen=True)
@@ -68,10 +132,10 @@ def tally(
 
 async def sampled(work: Callable[[Chat], Awaitable[T]], chat: Chat, options: Options) -> list[T]:
     """The work done `votes` times, each with replies of its own."""
-    votes = options.get("votes", 1)
+    votes = options.votes
     if votes == 1:
         return [await work(chat)]
-    temperature = options.get("temperature", VOTING_TEMPERATURE)
+    temperature = options.temperature or VOTING_TEMPERATURE
     gates: dict[Hashable, asyncio.Event] = {}
     return await together(work(_SampleChat(chat, number, temperature, gates)) for number in range(votes))
 
@@ -143,29 +207,6 @@ def verdict(replies: Sequence[Reply], found_any: bool) -> Verdict:
     )
 
 
-@dataclass(frozen=True, repr=False)
-class StepResult(Generic[T]):
-    """What one step kept, what it set aside, and the last reply to each of its questions."""
-
-    found: T
-    rejected: Sequence[Rejected] = ()
-    replies: Sequence[Reply] = ()
-
-    @classmethod
-    def after(
-        cls, steps: Sequence["StepResult[Any]"], found: T, rejected: Iterable[Rejected] = ()
-    ) -> "StepResult[T]":
-        """With all that the steps set aside, each once, and all their replies."""
-        earlier = (it for step in steps for it in step.rejected)
-        return cls(
-            found, list(dict.fromkeys([*earlier, *rejected])), [it for step in steps for it in step.replies]
-        )
-
-    @property
-    def finished(self) -> bool:
-        return all(reply.status == "ok" for reply in self.replies)
-
-
 async def read_samples(
     read: Callable[[Chat], Awaitable[StepResult[T]]],
     revised: Callable[[T, T], StepResult[T]],
@@ -184,11 +225,7 @@ async def read_samples(
         stands = revised(draft.found, reflection.found) if reflection.finished else StepResult(draft.found)
         return StepResult.after([draft, reflection, stands], stands.found)
 
-    return await sampled(read_and_reflect if reflects(options) else read, chat, options)
-
-
-def reflects(options: Options) -> bool:
-    return options.get("reflect", options.get("verify", False))
+    return await sampled(read_and_reflect if options.reflect else read, chat, options)
 
 
 def outcome_of(whole: StepResult[T], samples: Sequence[StepResult[T]], found_any: bool) -> Verdict:

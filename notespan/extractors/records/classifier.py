@@ -4,7 +4,7 @@ import hashlib
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.extractors.passes.examples import Embed, WorkedExample, chosen_embedder
 from notespan.extractors.records.chart import Chart
 from notespan.extractors.records.evidence import from_columns, leaf_of
-from notespan.extractors.records.requests import read_examples
+from notespan.extractors.records.requests import usable_examples
 from notespan.guidelines.records import Names, RecordGuideline, entries, nested
 from notespan.model import Leaf, Note, Record, RecordResult, Scalar, leaves
 from notespan.options import Options
@@ -123,9 +123,9 @@ def _fit(
 class ClassifierExtractor:
     """Without an LLM, only the label fields can be filled."""
 
-    def __init__(self, guideline: RecordGuideline, options: Options) -> None:
+    def __init__(self, guideline: RecordGuideline, options: Options, gold: Iterable[RecordResult]) -> None:
         names = ", ".join(path[-1] for path in guideline.label_slots)
-        if not names or "examples" not in options or options.get("labels_by", "classifier") != "classifier":
+        if not names or not options.examples or options.labels_by not in (None, "classifier"):
             alone = f" Without one, --examples GOLD gives {names} alone." if names else ""
             raise UsageError(f"{guideline.name} needs an LLM. Name one with --model.{alone}")
         if any(
@@ -133,7 +133,7 @@ class ClassifierExtractor:
         ):
             message = f"without --model, only {names} can be filled. The other fields are left empty."
             warnings.warn(message, NotespanWarning, stacklevel=2)
-        examples = read_examples(options["examples"], guideline)
+        examples = usable_examples(gold, options.examples)
         self._guideline = guideline
         self._classifier = LabelClassifier(guideline, examples, chosen_embedder(options))
         self.fingerprint = hashlib.sha256(

@@ -1,5 +1,6 @@
 """A record from a note or a stay by way of an LLM."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from notespan.errors import UsageError
@@ -10,35 +11,33 @@ from notespan.extractors.records.checks import revised, verify
 from notespan.extractors.records.conflicts import crosscheck
 from notespan.extractors.records.evidence import EvidencePlacer, from_columns
 from notespan.extractors.records.merger import merge
-from notespan.extractors.records.requests import FieldRequester, read_examples
+from notespan.extractors.records.requests import FieldRequester, usable_examples
 from notespan.extractors.records.votes import voted
 from notespan.guidelines.records import Names, RecordGuideline, entries, nested
 from notespan.llm.chat import Chat, together
 from notespan.model import Leaf, Note, Record, RecordResult, leaves
-from notespan.options import CONTEXT, LabelsBy, Options
+from notespan.options import LabelsBy, Options
 from notespan.schemas.record_reply import reply_formats
 
 
 class LlmRecordExtractor:
-    def __init__(self, guideline: RecordGuideline, options: Options) -> None:
+    def __init__(self, guideline: RecordGuideline, options: Options, gold: Iterable[RecordResult]) -> None:
+        """`gold` is what --examples holds."""
         self._guideline = guideline
-        self._verify = options.get("verify", guideline.verify)
         self._options = options
         self._labels_by = _labels_by(guideline, options)
         self._classifier = pool = None
         named = named_examples(guideline, options)
-        if "examples" in options:
-            examples, embed = read_examples(options["examples"], guideline), chosen_embedder(options)
-            if (shots := options.get("shots", guideline.shots)) or named:
-                pool = ExamplePool(examples, options.get("select", "similar"), shots, embed, named)
+        if options.examples:
+            examples, embed = usable_examples(gold, options.examples), chosen_embedder(options)
+            if options.shots or named:
+                pool = ExamplePool(examples, options.select, options.shots, embed, named)
             if self._labels_by != "llm":
                 from notespan.extractors.records.classifier import LabelClassifier  # scipy is slow to import
 
                 self._classifier = LabelClassifier(guideline, examples, embed)
-        context, second_pass = options.get("context", CONTEXT), options.get("second_pass", False)
-        self._drafters = [
-            FieldRequester(guideline, form, pool, context=context, second_pass=second_pass)
-            for form in reply_formats(guideline)
+        self._requesters = [
+            FieldRequester(guideline, form, pool, options) for form in reply_formats(guideline)
         ]
 
     async def extract(self, note: Note, chat: Chat) -> RecordResult:
@@ -56,19 +55,18 @@ class LlmRecordExtractor:
         record = nested(
             guideline.fields, {**held, **self._classified(record, chart), **from_columns(note, guideline)}
         )
-        if self._verify:
+        if self._options.verify:
             checked = await verify(record, guideline, chart, chat)
             record = checked.found
             outcome, reason = outcome_of(StepResult.after([agreed, checked], record), samples, found_any)
         return guideline.result(note, record, outcome=outcome, reason=reason, rejected=list(agreed.rejected))
 
     async def _read(self, note: Note, chart: Chart, chat: Chat) -> StepResult[Record]:
-        guideline, grounder = self._guideline, EvidencePlacer()
-        by_drafter = await together(drafter.draft(note, chart.whole, chat) for drafter in self._drafters)
-        drafts = [drafted for own in by_drafter for drafted in own]
-        grounded = [grounder.ground(it.draft, guideline.slots, it.passage) for it in drafts]
-        record = merge(grounded, guideline.fields, chart)
-        return StepResult(record, list(grounder.rejected), [drafted.reply for drafted in drafts])
+        guideline, placer = self._guideline, EvidencePlacer()
+        asked = await together(requester.read(note, chart.whole, chat) for requester in self._requesters)
+        parts = [part for own in asked for part in own]
+        placed = [placer.ground(claims, guideline.slots, on) for part in parts for on, claims in part.found]
+        return StepResult.after(parts, merge(placed, guideline.fields, chart), placer.rejected)
 
     def _classified(self, record: Record, chart: Chart) -> dict[Names, list[Leaf]]:
         """Where the classifier prevails: always, or in an ensemble on the labels that it is trusted with."""
@@ -90,7 +88,7 @@ class LlmRecordExtractor:
 def _labels_by(guideline: RecordGuideline, options: Options) -> LabelsBy:
     fields = guideline.label_slots.values()
     has_ensemble = any(label.classifier for field in fields for label in field.labels.values())
-    chosen = options.get("labels_by", "ensemble" if has_ensemble and "examples" in options else "llm")
+    chosen = options.labels_by or ("ensemble" if has_ensemble and options.examples else "llm")
     if chosen == "classifier" and not fields:
         raise UsageError(f"--labels-by: {guideline.name} has no field that takes one label. Leave it out.")
     if chosen == "ensemble" and not has_ensemble:

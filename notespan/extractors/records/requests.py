@@ -1,18 +1,24 @@
 """Asking a model for a record's values and their quotes, in as many parts as its context window needs."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
 
 from notespan.anchoring.words import content
 from notespan.errors import InputError, UsageError
-from notespan.extractors.passes.examples import ExamplePool, WorkedExample
+from notespan.extractors.passes.examples import (
+    CHARACTERS_PER_TOKEN,
+    ExamplePool,
+    WorkedExample,
+    ask_with_examples,
+    fitting,
+    size,
+)
+from notespan.extractors.passes.samples import SplitRule, StepResult, read_in_parts
 from notespan.extractors.records.chart import Chart, ChartPassage
 from notespan.guidelines import RecordGuideline
-from notespan.llm.chat import Chat, Message, Reply, Request, ask, exchange, system, together, user
+from notespan.llm.chat import Chat, Message, Request, Status, ask, exchange, system, user
 from notespan.model import Leaf, Note, Record, RecordResult, leaves, note_of
-from notespan.options import StrPath
-from notespan.parsers.record_gold import read_record_gold
+from notespan.options import Options
 from notespan.schemas.record_reply import RecordClaims, RecordReplyFormat
 from notespan.schemas.strict import strict_schema
 from notespan.text import CleanText, statements
@@ -41,13 +47,17 @@ SECOND_PASS = (
     " Give only those, with their quotes. Leave every other field null or an empty list."
 )
 _MOST_QUOTES = 2
-CHARACTERS_PER_TOKEN = 3
-"""Low, since clinical text is full of numbers and abbreviations."""
 
 _LONGEST_REPLY = 8_000
 _SHORTEST_PART = 600
-_SHORTEST_CUT_OFF = 3_000
-_MOST_SPLITS = 6
+_SPLITS: dict[Status, SplitRule] = {
+    "too_long": SplitRule(_SHORTEST_PART, 6),
+    # A short passage whose reply is cut off has a model that loops. Halves would only loop twice.
+    "cut_off": SplitRule(3_000, 2),
+}
+
+Claims = list[tuple[ChartPassage, RecordClaims]]
+"""What each reply gave, behind the passage that it is about."""
 
 
 def instructions(guideline: RecordGuideline, form: RecordReplyFormat) -> str:
@@ -84,11 +94,11 @@ def as_example(result: RecordResult) -> WorkedExample[Record]:
     return WorkedExample(Note(result.id, text), text, result.record)
 
 
-def read_examples(path: StrPath, guideline: RecordGuideline) -> list[WorkedExample[Record]]:
-    labelled: Iterable[RecordResult] = (it for it in read_record_gold(path, guideline) if it.outcome == "ok")
-    if not (examples := [example for example in map(as_example, labelled) if example.text]):
+def usable_examples(gold: Iterable[RecordResult], source: str) -> list[WorkedExample[Record]]:
+    labelled = (as_example(result) for result in gold if result.outcome == "ok")
+    if not (examples := [example for example in labelled if example.text]):
         raise InputError(
-            f"{path}: there are no labelled records here, with their text, to take examples from."
+            f"{source}: there are no labelled records here, with their text, to take examples from."
         )
     return examples
 
@@ -121,12 +131,6 @@ def _closest(wanted: set[str], sentences: list[str], stems: list[set[str]]) -> l
     return [sentences[n] for n in sorted({*chosen, *answers})]
 
 
-class PartReply(NamedTuple):
-    passage: ChartPassage
-    draft: RecordClaims
-    reply: Reply
-
-
 def fixed_messages(guideline: RecordGuideline, form: RecordReplyFormat) -> tuple[Message, ...]:
     shown = (message for result in guideline.worked_examples for message in show(as_example(result), form))
     return (system(instructions(guideline, form)), *shown)
@@ -140,15 +144,13 @@ class FieldRequester:
         guideline: RecordGuideline,
         form: RecordReplyFormat,
         pool: ExamplePool[Record] | None,
-        *,
-        context: int,
-        second_pass: bool,
+        options: Options,
     ) -> None:
         self._form = form
         self._pool = pool
-        self._second_pass = second_pass
+        self._second_pass, context = options.second_pass, options.context
         self._fixed = fixed_messages(guideline, form)
-        replies = 2 if second_pass else 1
+        replies = 2 if options.second_pass else 1
         self._longest_reply = min(context // (3 + replies), _LONGEST_REPLY)
         self._room = (context - replies * self._longest_reply) * CHARACTERS_PER_TOKEN - size(self._fixed)
         if self._room < _SHORTEST_PART:
@@ -157,18 +159,12 @@ class FieldRequester:
                 f" {size(self._fixed) // CHARACTERS_PER_TOKEN} tokens. Use a model with a longer context."
             )
 
-    async def draft(self, note: Note, whole: ChartPassage, chat: Chat) -> list[PartReply]:
-        """The drafts of each part of the passage, in its order."""
-        own = Note(note.id, whole.text)
-        return await self._draft_all(own, whole.split(self._room), chat, _MOST_SPLITS)
+    async def read(self, note: Note, whole: ChartPassage, chat: Chat) -> list[StepResult[Claims]]:
+        """For each part of the passage, in its order."""
+        read_part = partial(self._read_part, Note(note.id, whole.text), chat)
+        return await read_in_parts(whole.split(self._room), read_part, _SPLITS)
 
-    async def _draft_all(
-        self, own: Note, passages: list[ChartPassage], chat: Chat, splits: int
-    ) -> list[PartReply]:
-        parts = await together(self._draft_one(own, passage, chat, splits) for passage in passages)
-        return [drafted for part in parts for drafted in part]
-
-    async def _draft_one(self, own: Note, passage: ChartPassage, chat: Chat, splits: int) -> list[PartReply]:
+    async def _read_part(self, own: Note, chat: Chat, passage: ChartPassage) -> StepResult[Claims]:
         request = Request(
             schema=strict_schema(self._form.reply_type),
             fixed=self._fixed,
@@ -176,18 +172,11 @@ class FieldRequester:
             turns=(user(passage.text),),
             max_tokens=min(200 + 50 * len(self._form.keys) + len(passage.text), self._longest_reply),
         )
-        answer = await ask(chat, request, self._form.reply_type)
-        if answer.reply.status == "too_long" and request.retrieved:
-            answer = await ask(chat, replace(request, retrieved=()), self._form.reply_type)
-        # A short passage whose reply is cut off has a model that loops. Halves would only loop twice.
-        shortest = {"too_long": _SHORTEST_PART, "cut_off": _SHORTEST_CUT_OFF}.get(answer.reply.status)
-        if shortest and splits and len(passage.text) >= shortest:
-            left = splits - 1 if answer.reply.status == "too_long" else min(splits - 1, 1)
-            return await self._draft_all(own, passage.split(len(passage.text) * 3 // 5), chat, left)
-        answers = [answer]
-        if self._second_pass and answer.reply.status == "ok":
-            answers.append(await ask(chat, answer.follow_up(SECOND_PASS), self._form.reply_type))
-        return [PartReply(passage, self._form.read(each.content), each.reply) for each in answers]
+        answers = [first := await ask_with_examples(chat, request, self._form.reply_type)]
+        if self._second_pass and first.reply.status == "ok":
+            answers.append(await ask(chat, first.follow_up(SECOND_PASS), self._form.reply_type))
+        claims = [(passage, self._form.read(answer.content)) for answer in answers]
+        return StepResult(claims, replies=[answer.reply for answer in answers])
 
     def _retrieved(self, own: Note, passage: ChartPassage) -> tuple[Message, ...]:
         chosen = self._pool.choose(own, passage.text, _kind, (0, 1, 2)) if self._pool else []
@@ -196,16 +185,3 @@ class FieldRequester:
 
 def _kind(record: Record) -> int:
     return min(sum(1 for _ in leaves(record)), 2)
-
-
-def fitting(examples: Sequence[tuple[Message, ...]], room: int) -> tuple[Message, ...]:
-    """As many examples as there are characters for. The last is the best, and is the first to be taken."""
-    messages: tuple[Message, ...] = ()
-    for example in reversed(examples):
-        if size(example + messages) <= room:
-            messages = example + messages
-    return messages
-
-
-def size(messages: Sequence[Message]) -> int:
-    return sum(len(message["content"]) for message in messages)

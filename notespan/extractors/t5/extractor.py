@@ -3,10 +3,9 @@
 import asyncio
 import json
 from collections import defaultdict
-from collections.abc import Awaitable, Coroutine, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
 
 from tokenizers import Tokenizer
 
@@ -19,18 +18,15 @@ from notespan.extractors.t5.folder import CONFIG, WEIGHTS, T5Card, T5Settings
 from notespan.extractors.t5.formats import T5Format
 from notespan.extractors.t5.network import Generation, Generator, load_model
 from notespan.guidelines import EventGuideline
-from notespan.llm.chat import Reply, Request, together
+from notespan.llm.chat import Postponed, Reply, Request
+from notespan.llm.session import background_loop
 from notespan.model import Event, Label, Note, Result, Span
 from notespan.options import Options
 from notespan.schemas.event_reply import EventClaim, EventReplyFormat, Json
 
-T = TypeVar("T")
-_TURNS_TO_GATHER = 20
-"""Turns of the event loop in which every task gets to its next question. One that is late joins the next."""
-
 
 class T5Chat:
-    """Gathers the questions of many notes, so as to generate their answers in batches."""
+    """Postpones each new question until `answer_waiting`, so as to answer those of many notes in batches."""
 
     def __init__(
         self, generator: Generator, wording: T5Format, form: EventReplyFormat, max_tokens: int
@@ -39,26 +35,22 @@ class T5Chat:
         self._wording = wording
         self._form = form
         self._max_tokens = max_tokens
-        self._waiting: dict[str, asyncio.Future[Generation]] = {}
+        self._waiting: dict[str, None] = {}
+        self._answers: dict[str, Generation] = {}
 
-    async def serve(self, work: Awaitable[T]) -> T:
-        """Answer whatever the work asks, until it is done."""
-        task = asyncio.ensure_future(work)
-        while not task.done():
-            for _ in range(_TURNS_TO_GATHER):
-                await asyncio.sleep(0)
-            for prompt, generation in self._generator.generate(list(self._waiting), self._max_tokens):
-                self._waiting.pop(prompt).set_result(generation)
-                await asyncio.sleep(0)  # where Ctrl-C takes effect
-        return task.result()
+    def answer_waiting(self) -> None:
+        self._answers.update(self._generator.generate(list(self._waiting), self._max_tokens))
+        self._waiting.clear()
 
     async def ask(self, request: Request) -> Reply:
         if not isinstance(request, EventRequest) or len(request.turns) > 1:
             return Reply("invalid", reason="the model was not trained to answer a further question")
         topic = request.topic
-        future = asyncio.get_running_loop().create_future
-        awaited = [self._waiting.setdefault(prompt, future()) for prompt in self._wording.prompts(topic)]
-        answers = await asyncio.gather(*awaited)
+        prompts = self._wording.prompts(topic)
+        if new := [prompt for prompt in prompts if prompt not in self._answers]:
+            self._waiting.update(dict.fromkeys(new))
+            raise Postponed
+        answers = [self._answers[prompt] for prompt in prompts]
         cut_off = not all(answer.finished for answer in answers)
         claims = self._wording.read(topic, [answer.text for answer in answers], cut_off=cut_off)
         content = json.dumps(self._content(topic, [claim for claim in claims if claim]))
@@ -103,14 +95,25 @@ class T5Reader:
         self._max_tokens = habits.max_tokens
         self._wording = T5Format(guideline, generator.spells)
         self._form = EventReplyFormat(guideline, type_names)
-        options = Options(
-            strategy=habits.strategy, chunk_size=habits.chunk_size, events=type_names, shots=0, hints=False
-        )
+        asked = {"strategy": habits.strategy, "chunk_size": habits.chunk_size, "events": type_names or None}
+        options = Options.of(asked | {"shots": 0, "hints": False})
         self._extractor = LlmEventExtractor(guideline, options)
 
     def read(self, notes: Sequence[Note]) -> list[Result]:
         chat = T5Chat(self._generator, self._wording, self._form, self._max_tokens)
-        return _run(chat.serve(together(self._extractor.extract(note, chat) for note in notes)))
+        done: dict[int, Result] = {}
+
+        async def advance() -> None:
+            for number, note in enumerate(notes):
+                if number not in done:
+                    with suppress(Postponed):
+                        done[number] = await self._extractor.extract(note, chat)
+
+        while True:
+            asyncio.run_coroutine_threadsafe(advance(), background_loop()).result()
+            if len(done) == len(notes):
+                return [done[number] for number in range(len(notes))]
+            chat.answer_waiting()
 
 
 class T5Extractor:
@@ -140,18 +143,3 @@ class T5Extractor:
             result.events = [event for event in result.events if event.type in self._type_names]
             result.types = self._type_names
         return result
-
-
-def _run(work: Coroutine[Any, Any, T]) -> T:
-    if not _in_a_loop():
-        return asyncio.run(work)
-    # As in a notebook. A thread has room for only one loop.
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, work).result()
-
-
-def _in_a_loop() -> bool:
-    try:
-        return asyncio.get_running_loop().is_running()
-    except RuntimeError:
-        return False

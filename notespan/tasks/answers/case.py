@@ -10,9 +10,7 @@ from typing import cast
 
 from notespan.anchoring import Anchorer, Unplaced
 from notespan.anchoring.words import content
-from notespan.errors import UsageError
 from notespan.extractors.records.chart import Chart, Piece
-from notespan.guidelines import RecordGuideline, Schema, load_guideline
 from notespan.guidelines.records import CLINICIAN_QUESTION, QUESTION, STAGES, entries
 from notespan.model import Evidence, Leaf, Match, Note, RecordResult, note_of
 from notespan.text import covering, one_line, statements
@@ -217,12 +215,3 @@ class Answer(RecordResult):
 def is_answer(result: RecordResult) -> bool:
     """A result does not say what kind its guideline was, but it holds what was asked."""
     return bool(result.meta.keys() & {QUESTION, CLINICIAN_QUESTION}) and result.record.keys() <= set(STAGES)
-
-
-def load_question_guideline(schema: Schema) -> RecordGuideline:
-    guideline = load_guideline(schema)
-    if not (isinstance(guideline, RecordGuideline) and guideline.answers_questions):
-        raise UsageError(
-            f"{guideline.name} answers no questions. Name a guideline that has `input: question`."
-        )
-    return guideline

@@ -8,8 +8,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from notespan.anchoring import Unplaced
-from notespan.extractors.passes.samples import WITHDRAWN, StepResult, Votes, read_samples, tally
-from notespan.llm.chat import Chat, Json, ParsedReply, Reply, together
+from notespan.extractors.passes.samples import (
+    WITHDRAWN,
+    SplitRule,
+    StepResult,
+    Votes,
+    read_in_parts,
+    read_samples,
+    tally,
+)
+from notespan.llm.chat import Chat, Json, ParsedReply, Reply, Status
 from notespan.model import Match, Rejected
 from notespan.options import Options
 from notespan.tasks.answers.case import Excerpt
@@ -17,7 +25,7 @@ from notespan.tasks.answers.case import Excerpt
 NOTHING_PLACED = Reply("invalid", reason="none of the model's quotes is in the note")
 NO_AGREEMENT = Reply("invalid", reason="the samples agree on no sentence")
 
-_SHORTEST_HALVED = 1_200
+_SPLITS: dict[Status, SplitRule] = {"too_long": SplitRule(1_200, 20)}
 
 
 class CitedQuote(NamedTuple):
@@ -71,7 +79,11 @@ class CitationStage:
         return StepResult.after(samples, kept if kept or any(finished) else None, rejected)
 
     async def _sample(self, chat: Chat) -> StepResult[Ballot]:
-        parts = await self._in_parts(self.whole, self.room, chat)
+        async def read(part: Excerpt) -> StepResult[tuple[Excerpt, ParsedReply]]:
+            answer = await self.ask(part, chat)
+            return StepResult((part, answer), replies=[answer.reply])
+
+        parts = [step.found for step in await read_in_parts(self.whole.split(self.room), read, _SPLITS)]
         ballot: Ballot = {}
         rejected = []
         for excerpt, answer in parts:
@@ -85,19 +97,6 @@ class CitationStage:
         replies = [answer.reply for _, answer in parts]
         misquoted = self.question and rejected and not ballot
         return StepResult(ballot, rejected, [*replies, NOTHING_PLACED] if misquoted else replies)
-
-    async def _in_parts(self, excerpt: Excerpt, limit: int, chat: Chat) -> list[tuple[Excerpt, ParsedReply]]:
-        async def read(part: Excerpt) -> list[tuple[Excerpt, ParsedReply]]:
-            answer = await self.ask(part, chat)
-            if (
-                answer.reply.status == "too_long"
-                and len(part.lines) > 1
-                and len(part.text) > _SHORTEST_HALVED
-            ):
-                return await self._in_parts(part, len(part.text) * 3 // 5, chat)
-            return [(part, answer)]
-
-        return [it for part in await together(map(read, excerpt.split(limit))) for it in part]
 
     def _revised(self, draft: Ballot, reflection: Ballot) -> StepResult[Ballot]:
         return StepResult(

@@ -4,20 +4,27 @@ A model never names a sentence by its number. It copies the sentence, which smal
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from pydantic import BaseModel, create_model
 
 from notespan.errors import InputError, UsageError
-from notespan.extractors.passes.examples import ExamplePool, WorkedExample, chosen_embedder, named_examples
-from notespan.extractors.records.requests import CHARACTERS_PER_TOKEN, fitting, size
+from notespan.extractors.passes.examples import (
+    CHARACTERS_PER_TOKEN,
+    ExamplePool,
+    WorkedExample,
+    ask_with_examples,
+    chosen_embedder,
+    fitting,
+    named_examples,
+    size,
+)
 from notespan.guidelines import RecordGuideline
 from notespan.guidelines.records import entries
-from notespan.llm.chat import Chat, Message, ParsedReply, Request, ask, exchange, system, user
+from notespan.llm.chat import Chat, Message, ParsedReply, Request, exchange, system, user
 from notespan.model import Data, Leaf, Note, RecordResult, leaves
-from notespan.options import CONTEXT, Options
+from notespan.options import Options
 from notespan.schemas.strict import strict_schema
 from notespan.tasks.answers.case import Case, Excerpt, numbered
 from notespan.tasks.answers.inputs import labelled_cases
@@ -143,21 +150,24 @@ def shown(result: RecordResult, stage: str) -> tuple[Message, ...]:
 
 def example_pool(guideline: RecordGuideline, options: Options) -> ExamplePool[RecordResult] | None:
     """Cases are alike if their questions are."""
-    named, shots = named_examples(guideline, options), options.get("shots", guideline.shots)
-    if "examples" not in options:
+    named, shots = named_examples(guideline, options), options.shots
+    if not options.examples:
         return None
-    gold = (it for it in labelled_cases(options["examples"], guideline) if it.outcome == "ok")
+    gold = (it for it in labelled_cases(options.examples, guideline) if it.outcome == "ok")
     cases = ((Case.of(result), result) for result in gold)
     examples = [
         WorkedExample(_source(case), case.question, it) for case, it in cases if case.question and case.lines
     ]
     if not examples:
         raise InputError(
-            f"{options['examples']}: there are no labelled questions here, with their notes, to take examples"
+            f"{options.examples}: there are no labelled questions here, with their notes, to take examples"
             " from."
         )
-    select = options.get("select", "similar")
-    return ExamplePool(examples, select, shots, chosen_embedder(options), named) if shots or named else None
+    return (
+        ExamplePool(examples, options.select, shots, chosen_embedder(options), named)
+        if shots or named
+        else None
+    )
 
 
 def _source(case: Case) -> Note:
@@ -171,7 +181,7 @@ class Prompter:
         self._stage = stage
         self._pool = pool
         self._fixed = fixed_messages(guideline, stage)
-        context = options.get("context", CONTEXT)
+        context = options.context
         self._longest_reply = min(context // 5, _LONGEST_REPLY)
         self._room = (context - 2 * self._longest_reply) * CHARACTERS_PER_TOKEN - size(self._fixed)
         self.room_for_note = self._room - _FOR_THE_QUESTION
@@ -192,10 +202,7 @@ class Prompter:
             (user(message),),
             min(tokens, self._longest_reply),
         )
-        answer = await ask(chat, request, reply_type)
-        if answer.reply.status == "too_long" and retrieved:
-            return await ask(chat, replace(request, retrieved=()), reply_type)
-        return answer
+        return await ask_with_examples(chat, request, reply_type)
 
     def _retrieved(self, case: Case, room: int) -> tuple[Message, ...]:
         chosen = self._pool.choose(_source(case), case.question, self._kind, (0, 1, 2)) if self._pool else []

@@ -6,17 +6,15 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-from notespan.errors import UsageError
-from notespan.extractors.passes.samples import StepResult, Votes, reflects, sampled, verdict
+from notespan.extractors.passes.samples import StepResult, Votes, sampled, verdict
 from notespan.extractors.records.checks import verify
 from notespan.extractors.records.evidence import leaf_of
 from notespan.extractors.records.votes import Proposal, consolidated
 from notespan.guidelines import RecordGuideline
-from notespan.guidelines.base import choices
-from notespan.guidelines.records import REWORDED, STAGES, Fields
+from notespan.guidelines.records import REWORDED, Fields
 from notespan.llm.chat import Chat, Json, ParsedReply, Reply, ask, together
 from notespan.model import Leaf, Node, Note, Record, RecordResult, Rejected, leaves
-from notespan.options import Options, flag
+from notespan.options import Options
 from notespan.tasks.answers import prompts
 from notespan.tasks.answers.case import Case, Excerpt, sentences_of
 from notespan.tasks.answers.citations import NO_AGREEMENT, Citation, CitationStage, CitedQuote
@@ -177,16 +175,10 @@ class AnswerExtractor:
     """An `LlmExtractor`. A record has a key for each stage that was chosen and came to a result."""
 
     def __init__(self, guideline: RecordGuideline, options: Options) -> None:
-        if unfit := options.keys() & {"second_pass", "labels_by"}:
-            raise UsageError(f"{flag(min(unfit))} is not for questions. Leave it out.")
-        chosen = options.get("stages", STAGES)
-        for stage in chosen:
-            if stage not in STAGES:
-                raise UsageError(f"--stages: {choices('stage', stage, STAGES)}")
         self._guideline = guideline
         self._options = options
         pool = example_pool(guideline, options)
-        self._prompters = {stage: Prompter(guideline, stage, pool, options) for stage in chosen}
+        self._prompters = {stage: Prompter(guideline, stage, pool, options) for stage in options.stages}
 
     async def extract(self, note: Note, chat: Chat) -> RecordResult:
         guideline, case = self._guideline, Case(note)
@@ -199,7 +191,7 @@ class AnswerExtractor:
         else:
             work = [self._question_and_answer(stages)]
         done = _joined(*await together([*work, self._given_links(stages)]))
-        if self._options.get("verify", guideline.verify):
+        if self._options.verify:
             claims = {stage: node for stage, node in done.found.items() if stage in ("answer", "links")}
             done = _joined(done, await verify(claims, guideline, case.chart, chat))
         outcome, reason = verdict(done.replies, any(leaf.evidence for _, leaf in leaves(done.found)))
@@ -248,14 +240,6 @@ class AnswerExtractor:
             return StepResult({})
         given: list[Leaf] = [Leaf(value=it, support="input") for it in stages.case.given_answer.values()]
         return _under("links", await stages.links(given, stages.case.whole, "links"))
-
-
-def requests_a_case(options: Options) -> int:
-    """For a note that fits one request and answers its question, without verification."""
-    votes = options.get("votes", 1)
-    citing = votes * (1 + reflects(options))
-    each = {"question": 1, "evidence": citing, "answer": votes, "links": citing}
-    return sum(each[stage] for stage in set(options.get("stages", STAGES)))
 
 
 def _under(stage: str, step: StepResult[Any]) -> StepResult[Record]:

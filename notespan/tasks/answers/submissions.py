@@ -10,10 +10,12 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
-from notespan.errors import InputError, NotespanWarning
+from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.files import make_folder, writing
+from notespan.guidelines import Guideline, RecordGuideline
 from notespan.guidelines.records import STAGES
 from notespan.model import Data, Leaf, RecordResult
+from notespan.parsers.format import Format, Output
 from notespan.parsers.outcomes import OUTCOMES_FILE, read_outcomes
 from notespan.parsers.record_gold import read_json
 from notespan.tasks.answers.case import UNANSWERED, Answer, Case, numbered
@@ -159,8 +161,15 @@ def cut(text: str, stage: str) -> str:
     return " ".join(text.split()[: MOST_WORDS[stage]])
 
 
-def write_files(results: Iterable[RecordResult], folder: Path) -> None:
+def _check_guideline(guideline: Guideline | None) -> None:
+    if not (isinstance(guideline, RecordGuideline) and guideline.answers_questions):
+        raise UsageError("archehr output holds answers to questions. Name patient-answer with --schema.")
+
+
+def _write_files(results: Iterable[RecordResult], output: Output) -> None:
     """A file for each stage that ran. The task wants every case in it, so one that failed is there, empty."""
+    results, folder = list(results), output.path
+    _check_guideline(output.record_guideline(results[0].guideline if results else None))
     entries = list(map(entry_of, results))
     make_folder(folder)
     for stage, name in FILES.items():
@@ -251,3 +260,6 @@ def _stage_of(path: Path, text_stage: str | None) -> str:
     raise InputError(
         f"{path}: these could be questions or answers. Call it {FILES['question']} or {FILES['answer']}."
     )
+
+
+FORMAT = Format(_write_files, only_for="records", check=_check_guideline)

@@ -1,18 +1,20 @@
-"""Scores, as tables to read and as JSON."""
+"""Scores with all that was asked for beside them, as tables to read and as JSON."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol, Unpack
 
 from notespan.errors import UsageError
-from notespan.guidelines import RecordGuideline
-from notespan.scoring import Comparison, Counts, Report
+from notespan.files import refuse_existing
+from notespan.scoring import Comparison, Counts, Report, events
+from notespan.scoring.events import ScoreOptions
 from notespan.scoring.report import SAMPLES, Measure
-from notespan.tasks.scoring import score_records
+from notespan.scoring.tally import write_differences
 
 if TYPE_CHECKING:
     from notespan.scoring.bootstrap import Interval
+    from notespan.scoring.records import RecordScores
 
 _TITLES: dict[Measure, str] = {
     "overall": "Overall",
@@ -31,8 +33,76 @@ Json = dict[str, Any]
 _MOST_COLUMNS = 8
 
 
+class Sheet(Protocol):
+    @property
+    def complete(self) -> bool:
+        """Every gold item has a prediction that is `ok`, from each system."""
+
+    def as_dict(self) -> Json: ...
+
+    def as_text(self) -> str: ...
+
+
+def refuse_other(asked: Collection[str], known: Collection[str], what: str) -> None:
+    flags = {"output": "OUT.csv", "require_ok": "--require-ok"}
+    if name := next((it for it in asked if it not in known), None):
+        raise UsageError(f"{flags.get(name, f'--{name}')} is not for {what}. Leave it out.")
+
+
+def event_sheet(
+    gold: Path,
+    predicted: Path,
+    *,
+    output: Path | None = None,
+    include_detailed: bool = False,
+    errors: Path | None = None,
+    overwrite: bool = False,
+    compare: Path | None = None,
+    agreement: bool = False,
+    intervals: bool = False,
+    bertscore: str | None = None,
+    **options: Unpack[ScoreOptions],
+) -> "EventSheet":
+    """Takes the options of `notespan score`, and writes the files that they name."""
+    if bertscore:
+        raise UsageError(
+            "--bertscore is for text. Name note-section, visit-note or patient-answer with --schema."
+        )
+    if include_detailed and not output:
+        raise UsageError("--include_detailed writes beside OUT.csv. Name that file after GOLD and PREDICTED.")
+    if agreement and compare:
+        raise UsageError(
+            "--agreement is between two annotators, and --compare between two systems. Choose one."
+        )
+    detailed = output.with_stem(f"{output.stem}_detailed") if output and include_detailed else None
+    taken = {path.resolve() for path in (gold, predicted, compare) if path}
+    for path in filter(None, (output, detailed, errors)):
+        if path.resolve() in taken or path.is_dir():
+            raise UsageError(f"{path} is a folder, an input or another output. Name a new CSV file.")
+        taken.add(path.resolve())
+        refuse_existing(path, overwrite)
+
+    if compare:
+        comparison = events.compare(gold, predicted, compare, **options)
+        sheet = EventSheet(comparison.first, comparison=comparison)
+    elif agreement:
+        agreed = events.agreement(gold, predicted, **options)
+        sheet = EventSheet(agreed.report, kappa=agreed.kappa)
+    else:
+        sheet = EventSheet(events.score(gold, predicted, **options))
+    if intervals:
+        sheet.intervals = sheet.report.intervals()
+    if output:
+        sheet.report.write_csv(output)
+    if detailed:
+        sheet.report.write_detailed_csv(detailed)
+    if errors:
+        write_differences(sheet.report.errors, errors)
+    return sheet
+
+
 @dataclass
-class Findings:
+class EventSheet:
     """A report, and whatever else was asked for."""
 
     report: Report
@@ -40,7 +110,11 @@ class Findings:
     kappa: dict[str, float] | None = None
     intervals: "dict[Measure, Interval]" = field(default_factory=dict)
 
-    def as_dict(self) -> dict[str, Any]:
+    @property
+    def complete(self) -> bool:
+        return self.report.complete and (not self.comparison or self.comparison.second.complete)
+
+    def as_dict(self) -> Json:
         found = self.report.as_dict()
         for name, interval in self.intervals.items():
             found[name]["f1_interval"] = interval
@@ -132,25 +206,30 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1) 
     )
 
 
-def record_findings(
-    gold: Path,
-    predicted: Path,
-    guideline: RecordGuideline,
-    *,
-    other: Path | None,
-    intervals: bool,
-    bertscore: str | None,
-) -> tuple[Json, bool]:
-    """With whether every gold item has a prediction that is ok."""
+@dataclass
+class RecordSheet:
+    scores: Json
+    complete: bool = True
+
+    def as_dict(self) -> Json:
+        return self.scores
+
+    def as_text(self) -> str:
+        return _as_tables(self.scores)
+
+
+def record_sheet(
+    score: Callable[[Path], "RecordScores"], predicted: Path, other: Path | None, intervals: bool
+) -> RecordSheet:
     from notespan.scoring import bootstrap
 
-    report = score_records(gold, predicted, guideline, bertscore=bertscore)
+    report = score(predicted)
     found, measures, complete = report.as_dict(), report.per_item, report.complete
     if intervals:
         ranges = bootstrap.intervals(_by_item(measures, measures), bootstrap.f1, SAMPLES)
         found["intervals"] = {name: it._asdict() for name, it in zip(measures, ranges, strict=True)}
     if other:
-        second = score_records(gold, other, guideline, bertscore=bertscore)
+        second = score(other)
         complete, others = complete and second.complete, second.per_item
         if not (shared := [name for name in measures if name in others]):
             raise UsageError(f"{predicted} and {other} have no measure in common. Compare the same stages.")
@@ -167,14 +246,14 @@ def record_findings(
             }
             for name, it in zip(shared, tests, strict=True)
         }
-    return found, complete
+    return RecordSheet(found, complete)
 
 
 def _by_item(measures: Mapping[str, Sequence[Any]], names: Iterable[str]) -> list[tuple[Any, ...]]:
     return list(zip(*(measures[name] for name in names), strict=True))
 
 
-def as_text(found: Json) -> str:
+def _as_tables(found: Json) -> str:
     """A table for each set of rows that have the same measures, and then the single figures."""
     tables: dict[tuple[str, tuple[str, ...]], list[list[str]]] = {}
     figures = []

@@ -1,24 +1,25 @@
 """One result against its gold: counts from our scorers, and mistakes in words that a critic can use."""
 
-import warnings
+import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
-from notespan.authoring.optimize.cases import LabelledNote
-from notespan.errors import InputError, NotespanWarning
-from notespan.guidelines import EventGuideline, Guideline, RecordGuideline
+from notespan.extractors.passes.examples import text_identity
+from notespan.guidelines import EventGuideline, RecordGuideline
 from notespan.guidelines.editing import Place
 from notespan.guidelines.names import brat_names
+from notespan.guidelines.parts import field_keys
 from notespan.guidelines.records import QUESTION, Names
-from notespan.model import AnyResult, Leaf, RecordResult, Result, leaves
-from notespan.options import Options
+from notespan.model import AnyResult, Leaf, Note, RecordResult, Result, leaves, note_of
+from notespan.parsers.notes import PATIENT
 from notespan.scoring import Difference, score
 from notespan.scoring.records import compare_records
 from notespan.scoring.report import MEASURES
 from notespan.scoring.tally import TRIGGER
 from notespan.scoring.text import rouge
-from notespan.tasks.scoring import score_records
 from notespan.text import CleanText, sentences
 
 Numbers = tuple[float, float, float]
@@ -28,6 +29,35 @@ _EVENT_ROWS = (*MEASURES["overall"], *MEASURES["attributes"])
 _GOOD_ENOUGH = 0.95
 _AROUND = 150
 _LONGEST_SHOWN = 600
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledNote:
+    gold: AnyResult = field(repr=False)
+
+    @cached_property
+    def note(self) -> Note:
+        return note_of(self.gold)
+
+    @cached_property
+    def text(self) -> str:
+        return CleanText("\n".join(part.text for part in self.note.parts or [self.note])).text.strip()
+
+    @cached_property
+    def identity(self) -> bytes:
+        return hashlib.sha256(text_identity(self.text).encode()).digest()
+
+    @cached_property
+    def patient(self) -> bytes:
+        """A note that names no patient is a patient of its own."""
+        named = self.gold.meta.get(PATIENT)
+        return hashlib.sha256(named.encode()).digest() if named else self.identity
+
+    @property
+    def patient_texts(self) -> list[str]:
+        """All that it says about the patient: the note, its columns and its labelled values."""
+        record = self.gold.record if isinstance(self.gold, RecordResult) else None
+        return [self.text, *self.gold.meta.values(), *(leaf.text for _, leaf in leaves(record))]
 
 
 class ModelMistake(NamedTuple):
@@ -60,52 +90,7 @@ def clipped(text: str) -> str:
     return words if len(words) <= _LONGEST_SHOWN else f"{words[:_LONGEST_SHOWN].rpartition(' ')[0]} ..."
 
 
-class Judge:
-    """It scores only what the gold has somewhere. Anything else could only teach a model to leave it out."""
-
-    def __init__(self, guideline: Guideline, cases: Iterable[LabelledNote], wanted: Collection[str]) -> None:
-        """`wanted` are the event types or stages to score, if not all."""
-        self._guideline = guideline
-        self.scored = {
-            place
-            for case in cases
-            for place, (in_gold, _, _) in self._compare(case, case.gold).counts.items()
-            if in_gold and (not wanted or place[1] in wanted)
-        }
-        if not self.scored:
-            raise InputError(
-                f"the gold has no label of what is to be optimised. See what differs with: notespan schema"
-                f" {guideline.name} --check --gold GOLD"
-            )
-
-    @property
-    def passes(self) -> dict[str | None, Options]:
-        """The options of each extraction that a note takes. Stages go alone, so none inherits a mistake."""
-        if isinstance(self._guideline, RecordGuideline) and self._guideline.answers_questions:
-            return {stage: {"stages": [stage]} for _, stage in sorted(self.scored)}
-        return {None: {}}
-
-    def mark(self, case: LabelledNote, result: AnyResult, stage: str | None = None) -> Marked:
-        """A result that is not `ok` scores as `notespan score` has it, and teaches nothing."""
-        counts, mistakes = self._compare(case, result)
-        scored = {place for place in self.scored if stage in (None, place[1])}
-        return Marked(
-            {place: numbers for place, numbers in counts.items() if place in scored},
-            [mistake for mistake in mistakes if mistake.scored in scored and result.outcome == "ok"],
-        )
-
-    def _compare(self, case: LabelledNote, result: AnyResult) -> Marked:
-        guideline, gold = self._guideline, case.gold
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", NotespanWarning)  # they are about corpora, and this is one note
-            if isinstance(guideline, EventGuideline):
-                assert isinstance(gold, Result) and isinstance(result, Result)
-                return _mark_events(case, gold, result, guideline)
-            assert isinstance(gold, RecordResult) and isinstance(result, RecordResult)
-            return _mark_record(case, gold, result, guideline)
-
-
-def _mark_events(case: LabelledNote, gold: Result, result: Result, guideline: EventGuideline) -> Marked:
+def mark_events(case: LabelledNote, gold: Result, result: Result, guideline: EventGuideline) -> Marked:
     report = score([gold], [result], schema=guideline)
     rows = defaultdict(list)
     for row, counts in report.rows.items():
@@ -143,11 +128,14 @@ def _event_mistake(case: LabelledNote, error: Difference, guideline: EventGuidel
     return ModelMistake(case, place, blamed, clipped(text[start:end]), clipped(problem))
 
 
-def _mark_record(
-    case: LabelledNote, gold: RecordResult, result: RecordResult, guideline: RecordGuideline
+def mark_record(
+    case: LabelledNote,
+    gold: RecordResult,
+    result: RecordResult,
+    guideline: RecordGuideline,
+    counts: dict[Names, Numbers],
 ) -> Marked:
     right, given = _by_field(gold), _by_field(result)
-    counts = (_stage_counts if guideline.answers_questions else _counts)(gold, result, guideline)
     mistakes = []
     for path, (in_gold, predicted, correct) in counts.items():
         if (most := max(in_gold, predicted)) and correct < _GOOD_ENOUGH * most:
@@ -157,34 +145,19 @@ def _mark_record(
             blamed = tuple(_blamed(guideline, path, right, given[path]))
             excerpt = _record_excerpt(case, [*right[path], *given[path]])
             weight = min(most - correct, 1)
-            mistakes.append(ModelMistake(case, _field_place(path), blamed, excerpt, problem, theirs, weight))
-    return Marked({_field_place(path): numbers for path, numbers in counts.items()}, mistakes)
+            mistakes.append(ModelMistake(case, field_keys(path), blamed, excerpt, problem, theirs, weight))
+    return Marked({field_keys(path): numbers for path, numbers in counts.items()}, mistakes)
 
 
-def _counts(gold: RecordResult, result: RecordResult, guideline: RecordGuideline) -> dict[Names, Numbers]:
+def field_counts(
+    gold: RecordResult, result: RecordResult, guideline: RecordGuideline
+) -> dict[Names, Numbers]:
     right, given = _by_field(gold), _by_field(result)
     counts: dict[Names, Numbers] = dict(compare_records(gold.record, result.record, guideline.fields))
     for path in counts:
         if guideline.fields_along(path)[-1][1].type == "narrative":
             ours, theirs = _told(right[path]), _told(given[path])
             counts[path] = (bool(ours), bool(theirs), rouge(ours, theirs)["rouge1"])
-    return counts
-
-
-def _stage_counts(
-    gold: RecordResult, result: RecordResult, guideline: RecordGuideline
-) -> dict[Names, Numbers]:
-    """By each stage's headline measure. A result that is not `ok` misses all that it was asked for."""
-    counts: dict[Names, Numbers] = {}
-    for stage in gold.record.keys() & result.record.keys() if result.outcome == "ok" else gold.record:
-        ours = gold.model_copy(update={"record": {stage: gold.record[stage]}})
-        theirs = result.model_copy(
-            update={"record": {stage: result.record[stage]} if result.outcome == "ok" else {}}
-        )
-        in_gold, predicted, percent = total(
-            next(iter(score_records([ours], [theirs], guideline).per_item.values()))
-        )
-        counts[stage,] = (in_gold, predicted, percent / 100)
     return counts
 
 
@@ -206,10 +179,6 @@ def _listed(values: list[Leaf], with_evidence: bool) -> str:
     return clipped(" | ".join(leaf.text + source(leaf) for leaf in values)) or "nothing"
 
 
-def _field_place(path: Names) -> Place:
-    return tuple(key for name in path for key in ("fields", name))
-
-
 def _blamed(
     guideline: RecordGuideline, path: Names, right: dict[Names, list[Leaf]], given: list[Leaf]
 ) -> Iterator[Place]:
@@ -218,15 +187,15 @@ def _blamed(
     A narrative is also put down to the note's topic, whose definition can say how to write about it.
     """
     along = [field for _, field in guideline.fields_along(path)]
-    yield _field_place(path)
-    yield from (_field_place(path[:depth]) for depth, group in enumerate(along[:-1], 1) if group.many)
+    yield field_keys(path)
+    yield from (field_keys(path[:depth]) for depth, group in enumerate(along[:-1], 1) if group.many)
     labelled = [(path, along[-1], {it.value for it in right[path]} ^ {it.value for it in given})]
     if along[-1].type == "narrative":
         topics = ((at, field) for at, field in guideline.label_slots.items() if field.topic)
         labelled += [(at, field, {leaf.value for leaf in right[at]}) for at, field in topics]
-    for at, field, values in labelled:
-        named = zip(field.labels, field.choices, strict=True)
-        yield from ((*_field_place(at), "labels", label) for label, value in named if value in values)
+    for at, own, values in labelled:
+        named = zip(own.labels, own.choices, strict=True)
+        yield from ((*field_keys(at), "labels", label) for label, value in named if value in values)
 
 
 def _record_excerpt(case: LabelledNote, values: list[Leaf]) -> str:

@@ -1,9 +1,9 @@
-"""Stays, from folders of text files or from rows with one admission id, with their notes in time order."""
+"""Hospital stays: the notes of a folder, or the rows that share an admission id, in time order."""
 
 import re
 import warnings
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime, time
 from pathlib import Path
@@ -22,9 +22,10 @@ from notespan.parsers.notes.from_table import (
     TIME_NAMES,
     patient_column,
 )
-from notespan.parsers.tables import DateOrder, Table, TableRow, parse_date, read_rows
+from notespan.parsers.tables import STDIN, DateOrder, Table, TableRow, is_table, parse_date, read_rows
 from notespan.parsers.tables.dates import NULLS, order_shown
 from notespan.parsers.tables.source import is_stored
+from notespan.tasks.records import RecordsTask
 
 T = TypeVar("T")
 Timed = tuple[datetime | None, Note]
@@ -35,6 +36,38 @@ _DATE_IN_NAME = re.compile(
 _STAY_NAMES = ("hadm_id", "admission_id", "stay_id", "encounter_id", "visit_occurrence_id", "visit_id")
 _TYPE_NAMES = ("title", "note_title", "note_type", "type", "category", "description")
 _ZERO_FRACTION = re.compile(r"(?<=\d)\.0+$")  # pandas, in a column of whole numbers that has blanks
+
+
+class StaysTask(RecordsTask):
+    def read(self, path: Path, reading: ReadOptions) -> Iterator[Note]:
+        """A fault that could mix up patients or the order of events is raised before any stay is given."""
+        if path.is_dir() and (files := _tables_in(path)):
+            return table_stays(files, self.guideline, reading)
+        if is_table(path) or str(path) == STDIN:
+            return table_stays([path], self.guideline, reading)
+        if not path.is_dir():
+            return read_notes(path, **reading)
+        reading = reading.copy()
+        order = reading.pop("date_order", None)
+        return folder_stays(path, lambda: read_notes(path, **reading), order, self.guideline)
+
+    def gather(self, notes: Iterable[Note | None]) -> Iterator[Note | None]:
+        """Only the last note shows that a folder's stays are whole, so those come last."""
+        by_folder = defaultdict(list)
+        for note in notes:
+            if not note or not note.source:
+                yield note
+            elif is_table(note.source) or str(note.source) == STDIN:
+                raise UsageError(
+                    f"{note.source}: these notes have lost their admission ids, so they cannot be grouped"
+                    f" as stays. Read them with read_notes(path, schema={self.guideline.name!r})."
+                )
+            elif note.source.is_dir():
+                by_folder[note.source].append(note)
+            else:
+                yield note
+        for folder, own in by_folder.items():
+            yield from folder_stays(folder, own.copy, None, self.guideline)
 
 
 def stay_note(stay_id: str, notes: list[Timed], meta: dict[str, str], guideline: RecordGuideline) -> Note:
@@ -70,11 +103,11 @@ def completed(items: Iterable[tuple[str, T]], sizes: Counter[str]) -> Iterator[t
             yield waiting[0], held.pop(waiting.popleft())
 
 
-def folder_stays(folder: Path, guideline: RecordGuideline, reading: ReadOptions) -> Iterator[Note]:
-    order = reading.get("date_order")
-    reading = reading.copy()
-    reading.pop("date_order", None)
-    names = [note.id for note in read_notes(folder, **reading)]
+def folder_stays(
+    folder: Path, read: Callable[[], Iterable[Note]], order: DateOrder | None, guideline: RecordGuideline
+) -> Iterator[Note]:
+    """The files' names give the order of their notes."""
+    names = [note.id for note in read()]
     if len({"/" in name for name in names}) > 1:
         raise InputError(f"{folder}: some notes are in folders and some are not. Put each stay in its own.")
     dated = {name: found for name in names if (found := _DATE_IN_NAME.search(name.rpartition("/")[2]))}
@@ -108,7 +141,7 @@ def folder_stays(folder: Path, guideline: RecordGuideline, reading: ReadOptions)
 
     # The notes of a folder come together, but a folder inside it may part them.
     sizes = Counter(map(stay_of, names))
-    grouped = completed(((stay_of(note.id), note) for note in read_notes(folder, **reading)), sizes)
+    grouped = completed(((stay_of(note.id), note) for note in read()), sizes)
     return (
         stay_note(name, list(map(timed, sorted(notes, key=_natural))), {}, guideline)
         for name, notes in grouped
@@ -251,3 +284,11 @@ def _row_stay(
                     stay_id, "", problem=f"{row.place}: {name} differs between the rows of this stay."
                 )
     return stay_note(stay_id, notes, meta, guideline)
+
+
+def _tables_in(folder: Path) -> list[Path]:
+    """None beside text files. A workbook here is most often a copy of another table, or a rating sheet."""
+    if any(it.suffix.lower() == ".txt" for it in folder.rglob("*")):
+        return []
+    files = (it for it in folder.iterdir() if it.is_file() and not it.name.startswith("."))
+    return sorted(it for it in files if is_table(it) and it.suffix.lower() != ".xlsx")

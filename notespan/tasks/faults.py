@@ -1,24 +1,77 @@
-"""Where a guideline and labelled notes disagree."""
+"""What is wrong with a guideline of each kind: by the limits of providers and BRAT, and against gold."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from notespan.authoring.check.content import Finding, Keys, label_of, parts, unused, uses, values
-from notespan.errors import InputError
-from notespan.guidelines import Argument, EventGuideline, Guideline, RecordGuideline
-from notespan.guidelines.base import choices
+from notespan.errors import NotespanWarning, choices
+from notespan.guidelines import Argument, EventGuideline, RecordGuideline
 from notespan.guidelines.names import brat_names
-from notespan.model import Leaf
+from notespan.guidelines.parts import (
+    Finding,
+    Keys,
+    field_keys,
+    label_of,
+    parts,
+    uses,
+    values,
+)
+from notespan.model import Leaf, RecordResult
 from notespan.parsers.brat import ResultMaker
 from notespan.parsers.gold import read_gold
-from notespan.tasks.scoring import labelled_records
+from notespan.schemas.event_reply import EventReplyFormat
+from notespan.schemas.record_reply import reply_formats
+from notespan.schemas.strict import exceeded_limits, strict_schema
 
 _LONGEST_LABEL = 40
 
 
-class _Disagreements:
+def brat_clashes(guideline: EventGuideline) -> Iterator[Finding]:
+    for keys, part in parts(guideline):
+        if isinstance(part, Argument) and not part.brat.on:
+            span_type = brat_names(str(keys[-1]), part.brat).type
+            if span_type in guideline.events:
+                yield Finding(
+                    "problem",
+                    keys,
+                    f"in BRAT files its spans are called {span_type}, and so is an event type."
+                    " Rename one, or give this one another name with `brat: {type: ...}`.",
+                )
+
+
+def event_limits(guideline: EventGuideline) -> Iterator[Finding]:
+    form = EventReplyFormat(guideline)
+    fix = "Extract a few types at a time, with --events."
+    if exceeded := exceeded_limits(strict_schema(form.reply_type)):
+        message = f"a provider may refuse the reply's schema, which has {' and '.join(exceeded)}. {fix}"
+        yield Finding("problem", ("events",), message)
+    elif not form.spelled_out:
+        yield Finding(
+            "advice",
+            ("events",),
+            "a schema that spelled out each type would be past Azure's limits, so all share a looser one,"
+            f" which cannot make a model give required labels. {fix}",
+        )
+
+
+def record_limits(guideline: RecordGuideline) -> Iterator[Finding]:
+    with warnings.catch_warnings(action="ignore", category=NotespanWarning):  # it would say the same
+        forms = reply_formats(guideline)
+    for form in forms:
+        if exceeded := exceeded_limits(strict_schema(form.reply_type)):
+            yield Finding(
+                "problem",
+                field_keys(next(iter(form.slots))),
+                f"a provider may refuse its schema, which has {' and '.join(exceeded)}. Flatten or split it.",
+            )
+    if len(forms) > 1:
+        message = f"one reply for all would be past Azure's limits, so each note is sent {len(forms)} times."
+        yield Finding("advice", ("fields",), message)
+
+
+class Disagreements:
     """Each disagreement, with how often it occurs and the first note that has it."""
 
     def __init__(self) -> None:
@@ -37,21 +90,8 @@ class _Disagreements:
             yield finding._replace(message=f"{finding.message} ({extent})")
 
 
-def check_against_gold(guideline: Guideline, gold: Path) -> Iterator[Finding]:
-    tally = _Disagreements()
-    if isinstance(guideline, EventGuideline):
-        _read_events(guideline, gold, tally)
-    else:
-        _read_records(guideline, gold, tally)
-    if not tally.notes:
-        raise InputError(f"{gold}: there are no labelled notes here.")
-    yield from tally.findings()
-    for keys, names in unused(guideline, tally.used).items():
-        yield Finding("advice", keys, f"the gold never has {', '.join(names)}.")
-
-
-def _read_events(guideline: EventGuideline, gold: Path, tally: _Disagreements) -> None:
-    maker = ResultMaker(guideline)
+def event_disagreements(guideline: EventGuideline, gold: Path) -> Disagreements:
+    maker, tally = ResultMaker(guideline), Disagreements()
     explained: dict[str, Finding] = {}
     for result in read_gold(gold, guideline, maker):
         tally.notes += 1
@@ -67,6 +107,7 @@ def _read_events(guideline: EventGuideline, gold: Path, tally: _Disagreements) -
                     keys = ("events", event.type, "arguments", name)
                     message = "it is required, but gold events have none of its labels."
                     tally.add(Finding("problem", keys, message), result.id)
+    return tally
 
 
 def _explain_loss(guideline: EventGuideline, kind: str) -> Finding:
@@ -104,13 +145,15 @@ def _explain_loss(guideline: EventGuideline, kind: str) -> Finding:
     return Finding("advice", ("events",), f"results have no place for {kind}.")
 
 
-def _read_records(guideline: RecordGuideline, gold: Path, tally: _Disagreements) -> None:
-    for result in labelled_records(gold, _without_labels(guideline)):
+def record_disagreements(guideline: RecordGuideline, gold: Iterable[RecordResult]) -> Disagreements:
+    tally = Disagreements()
+    for result in gold:
         tally.notes += result.outcome == "ok"
         tally.used.update(uses(guideline, [result]))
         for keys, field, leaf in values(guideline, result):
             if field.labels and label_of(field, leaf) is None:
                 tally.add(Finding("problem", keys, _unknown_label(leaf, list(field.labels))), result.id)
+    return tally
 
 
 def _unknown_label(leaf: Leaf, labels: list[str]) -> str:
@@ -123,7 +166,7 @@ def _unknown(kind: str, given: str, known: Iterable[str]) -> str:
     return f"the gold has an {choices(kind, given, known)}"
 
 
-def _without_labels(guideline: RecordGuideline) -> RecordGuideline:
+def without_labels(guideline: RecordGuideline) -> RecordGuideline:
     """One under which the gold can be read to its end, whatever labels it has."""
 
     def opened(fields: dict[str, Any]) -> dict[str, Any]:

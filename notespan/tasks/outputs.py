@@ -1,0 +1,173 @@
+"""The formats that results can be written in, the choice between them, and conversion."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from os import PathLike
+from pathlib import Path
+
+from notespan.errors import UsageError, choices
+from notespan.files import refuse_existing, writing
+from notespan.guidelines import EventGuideline, Guideline, Schema, load_guideline
+from notespan.guidelines.brat_conf import guideline_conf
+from notespan.model import AnyResult, Outcome, RecordResult, Result
+from notespan.parsers import exports, letter
+from notespan.parsers.brat import Document, find_confs, is_brat, read_brat, to_document, write_brat
+from notespan.parsers.brat.folder import write_confs
+from notespan.parsers.corrections import is_corrections
+from notespan.parsers.exports.facts import known_guideline
+from notespan.parsers.format import Format, Output
+from notespan.parsers.gold import is_results_file, markup_files, read_labelled
+from notespan.parsers.outcomes import OUTCOMES_FILE, NoteOutcome, outcomes_beside, writing_outcomes
+from notespan.parsers.results import read_results, result_line
+from notespan.tasks import task_for
+
+
+def _write_jsonl(results: Iterable[AnyResult], output: Output) -> None:
+    with writing(output.path) as file:
+        file.writelines(result_line(result, output.text) for result in results)
+
+
+def _write_brat(results: Iterable[Result], output: Output) -> None:
+    guideline = output.guideline if isinstance(output.guideline, EventGuideline) else None
+    named: set[EventGuideline | None] = set()
+
+    def documents() -> Iterator[Document]:
+        for result in results:
+            named.add(guideline or known_guideline(result, None))
+            yield to_document(result)
+
+    write_brat(documents(), output.path, guideline)
+    if not guideline and len(named) == 1 and (built_in := named.pop()):
+        # So that brat offers all its types and labels, and not only those that occur.
+        write_confs(guideline_conf(built_in), output.path)
+
+
+FORMATS = {
+    "jsonl": Format(_write_jsonl, (".jsonl", ".ndjson"), holds_outcomes=True),
+    "brat": Format(_write_brat, holds_outcomes=True, needs_text=True, only_for="events"),
+    "markdown": Format(letter.write_markdown, (".md", ".markdown"), only_for="records", or_folder=True),
+    "html": Format(letter.write_html, (".html", ".htm"), only_for="records", or_folder=True),
+    **exports.FORMATS,
+}
+
+
+def _all_formats() -> dict[str, Format]:
+    """Ours come last, so that a .csv is a plain table unless a task's own is asked for."""
+    from notespan.tasks.answers import AnswersTask
+    from notespan.tasks.dialogues import DialoguesTask
+    from notespan.tasks.records import RecordsTask
+
+    return RecordsTask.formats() | DialoguesTask.formats() | AnswersTask.formats() | FORMATS
+
+
+def _format(name: str) -> Format:
+    """The tasks are imported only for a format of theirs."""
+    if found := FORMATS.get(name) or _all_formats().get(name):
+        return found
+    raise UsageError(f"--format: {choices('format', name, _all_formats())}")
+
+
+def _by_suffix(path: Path) -> str:
+    for formats in (FORMATS.copy, _all_formats):
+        by_suffix = {suffix: name for name, known in formats().items() for suffix in known.suffixes}
+        if longest := max(filter(path.name.lower().endswith, by_suffix), key=len, default=""):
+            return by_suffix[longest]
+    raise UsageError(
+        f"cannot tell the format of {path}. End its name in one of {', '.join(by_suffix)},"
+        f" or pass --format with one of {', '.join(_all_formats())}."
+    )
+
+
+def output_format(
+    path: Path, format: str | None = None, *, text: bool = True, guideline: Guideline | None = None
+) -> str:
+    """The format that was asked for, or else the one of the path's suffix. Call it before any costly work."""
+    name = format.lower() if format else _by_suffix(path)
+    known = _format(name)
+    if guideline:
+        _check_holds(name, task_for(guideline).yields)
+        if known.check:
+            known.check(guideline)
+    kind = "folder" if known.is_folder(path) else "file"
+    if path.exists() and path.is_dir() != (kind == "folder"):
+        raise UsageError(f"{name} output is a {kind}, and {path} is not one. Choose another output.")
+    if known.needs_text and not text:
+        raise UsageError(
+            f"{name} output holds the notes' text. Leave out --no-text, or choose another format."
+        )
+    return name
+
+
+def _check_holds(name: str, kind: str) -> None:
+    if _format(name).only_for not in (None, kind):
+        others = ", ".join(other for other, it in _all_formats().items() if it.only_for in (None, kind))
+        raise UsageError(f"{name} output cannot hold {kind}. Choose one of {others}.")
+
+
+def outcomes_path(path: Path, format: str) -> Path:
+    """Where an export's outcomes file goes: inside a folder, or beside a file."""
+    return path / OUTCOMES_FILE if _format(format).is_folder(path) else outcomes_beside(path)
+
+
+def write_results(
+    results: Iterable[AnyResult],
+    path: str | PathLike[str],
+    format: str | None = None,
+    *,
+    guideline: Schema | None = None,
+    text: bool = True,
+    overwrite: bool = False,
+) -> Counter[Outcome]:
+    """Write results as they come, and count their outcomes."""
+    path, guideline = Path(path), None if guideline is None else load_guideline(guideline)
+    name = output_format(path, format, text=text, guideline=guideline)
+    refuse_existing(path, overwrite)
+    if not _format(name).holds_outcomes:
+        refuse_existing(outcomes_path(path, name), overwrite)
+    outcomes: Counter[Outcome] = Counter()
+    with ExitStack() as stack:
+        record = None
+        if not _format(name).holds_outcomes:
+            record = stack.enter_context(writing_outcomes(outcomes_path(path, name)))
+
+        def counted() -> Iterator[AnyResult]:
+            for result in results:
+                _check_holds(name, "records" if isinstance(result, RecordResult) else "events")
+                outcomes[result.outcome] += 1
+                if record:
+                    record(NoteOutcome.of(result))
+                yield result
+
+        _format(name).write(counted(), Output(path, guideline, text))
+    return outcomes
+
+
+def read_any(source: Path, guideline: Guideline | None = None) -> Iterator[AnyResult]:
+    """Events or records, from any source. An events guideline has its events put into its own terms."""
+    if guideline:
+        return task_for(guideline).read_results(source)
+    if is_results_file(source) and not is_corrections(source):
+        return read_results(source)
+    return read_labelled(source)
+
+
+def convert(
+    source: Path,
+    output: Path,
+    format: str | None = None,
+    *,
+    guideline: Guideline | None = None,
+    overwrite: bool = False,
+) -> Counter[Outcome]:
+    """Returns how many notes have each outcome. From BRAT to BRAT, without a guideline, nothing changes."""
+    format = output_format(output, format)
+    inner, outer = sorted((source.resolve(), output.resolve()), key=lambda path: -len(path.parts))
+    if inner == outer or (format == "brat" and is_brat(source) and inner.is_relative_to(outer)):
+        raise UsageError(f"writing {output} would change the input, {source}. Choose an output outside it.")
+    refuse_existing(output, overwrite)
+    if format == "brat" and guideline is None and is_brat(source) and not markup_files(source):
+        return write_brat(read_brat(source), output, confs=find_confs(source))
+    return write_results(
+        read_any(source, guideline), output, format, guideline=guideline, overwrite=overwrite
+    )
