@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from spacy.language import Language
@@ -9,6 +10,7 @@ from spacy.tokens import Doc, Span
 
 from notespan.model import AnyResult, Note, Result, leaves
 from notespan.model import Span as Characters
+from notespan.parsers.notes.content import as_plain_text
 from notespan.parsers.results import parse_result, result_line
 from notespan.runs.engine import with_kept_engine
 from notespan.tasks import task_for
@@ -39,7 +41,9 @@ class Component:
         def notes() -> Iterator[Note]:
             for position, doc in enumerate(docs):
                 waiting.append(doc)
-                yield Note(str(position), doc.text)
+                note = Note(str(position), doc.text)
+                # Markup stays, since spans must count the Doc's own characters.
+                yield replace(note, problem=as_plain_text(note).problem)
 
         for result in with_kept_engine(notes(), self._task, self._options):
             doc = waiting.popleft()

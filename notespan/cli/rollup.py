@@ -77,7 +77,7 @@ def rollup(
         patients = map(counted, patients)
         columns, rows = long_table(patients) if long else wide_table(layout, patients)
         if output:
-            write_rows(output, columns, rows, for_excel=True)
+            write_rows(output, columns, rows)
         else:
             add = csv_writer(sys.stdout, columns, "\n")
             for row in rows:

@@ -186,7 +186,7 @@ def test_one_filtered_part_makes_the_note_partial(server, extract):
 
 
 def test_a_blank_note_costs_no_request(server, extract):
-    assert (extract(" \r\n").outcome, server.requests) == ("ok", [])
+    assert (extract(" \r\n").outcome, server.requests) == ("failed", [])
 
 
 def test_two_steps_ask_for_triggers_and_then_for_each_ones_arguments(server, extract):

@@ -141,3 +141,15 @@ def test_a_correction_names_the_document_that_it_replaces(tmp_path, target):
         tmp_path, bundle(first=old, b=document("new", attached(b"y"), relatesTo=relations))
     )
     assert [note.meta.get("replaces") for note in notes] == [None, "DocumentReference/old"]
+
+
+def test_a_replaced_document_cannot_outvote_its_correction(tmp_path):
+    about = {"subject": {"reference": "Patient/7"}, "status": "superseded"}
+    replaces = [{"code": "replaces", "target": {"reference": "DocumentReference/wrong"}}]
+    notes = read_resources(
+        tmp_path,
+        document("right", attached(b"Never smoked."), date="2024-01-01", relatesTo=replaces, **about),
+        document("wrong", attached(b"Smokes 1 pack a day."), date="2024-01-02", **about),
+    )
+    (patient,) = notespan.rollup(notespan.extract_many(notes, schema="sdoh"))
+    assert patient.statuses["Tobacco"].status == "never"

@@ -76,7 +76,7 @@ def test_parquet_has_integer_note_ids_unless_one_is_no_integer(tmp_path):
         notespan.write_results([result(SMOKER, it) for it in ids], path, overwrite=True)
         return pq.read_table(path).to_pydict()
 
-    assert exported("7", "-8")["note_id"] == [7, -8]
+    assert exported("7", "-8", "9.0")["note_id"] == [7, -8, 9]
     assert exported("7", "8")["note_nlp_id"] == exported("7", "8")["note_nlp_id"]
     with pytest.warns(NotespanWarning, match="bigint"):
         assert exported(str(2**31))["note_id"] == [2**31]

@@ -40,6 +40,7 @@ _FIRST_ID = 2**27
 """Below it are the ids of other tools, which mostly count from 1."""
 _NO_CONCEPT = 0
 _INTEGER = re.compile(r"-?[0-9]{1,18}")
+_AS_PANDAS_WRITES = re.compile(r"^([0-9]+)\.0$")
 _UNLOADABLE = re.compile(r"\0|(?<=[\r\n])\\(?=\.[\r\n])")
 """PostgreSQL stores no NUL, and takes a line of \\. for the end of the data."""
 _SYNTAX = re.compile(r"[;=\s\0]+")
@@ -95,7 +96,7 @@ def _rows(results: Iterable[BaseResult], output: Output, doubts: Counter[str]) -
     system, today = f"notespan {version('notespan')}", date.today().isoformat()
     for given in results:
         result, guideline = with_guideline(given, output.guideline, NAME)
-        note_id = result.meta.get(SOURCE_ID, result.id)
+        note_id = _AS_PANDAS_WRITES.sub(r"\1", result.meta.get(SOURCE_ID, result.id))
         if result.events and not _INTEGER.fullmatch(note_id):
             doubts[_NOT_INTEGERS] += 1
         elif result.events and abs(int(note_id)) > _LARGEST_ID:

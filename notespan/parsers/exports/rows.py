@@ -31,20 +31,19 @@ def spooled(items: Iterable[Any], output: Path) -> Iterator[Iterator[Any]]:
         yield (marshal.loads(spool.read(int.from_bytes(size))) for size in iter(lambda: spool.read(8), b""))
 
 
-def write_rows(path: Path, columns: Columns, rows: Rows, *, for_excel: bool = False) -> None:
+def write_rows(path: Path, columns: Columns, rows: Rows) -> None:
     """As Parquet if the name ends so, and otherwise as CSV."""
     if path.suffix.lower() == ".parquet":
         write_parquet_rows(path, columns, rows)
     else:
-        write_csv_rows(path, columns, rows, for_excel=for_excel)
+        write_csv_rows(path, columns, rows)
 
 
-def write_csv_rows(path: Path, columns: Columns, rows: Rows, *, for_excel: bool) -> None:
+def write_csv_rows(path: Path, columns: Columns, rows: Rows) -> None:
     with writing_csv(path, columns) as add:
         for row in rows:
             add(row)
-    if for_excel:
-        mark_for_excel(path)
+    mark_for_excel(path)
 
 
 def write_database_csv(path: Path, columns: Columns, rows: Rows) -> None:

@@ -53,7 +53,7 @@ _JOINER = " | "
 
 def write_csv(results: Iterable[BaseResult], output: Output) -> None:
     with _spooled(results, output) as (layout, rows):
-        write_csv_rows(output.path, layout.columns(), rows, for_excel=True)
+        write_csv_rows(output.path, layout.columns(), rows)
 
 
 def write_parquet(results: Iterable[BaseResult], output: Output) -> None:

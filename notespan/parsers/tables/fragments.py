@@ -17,8 +17,8 @@ _DIGIT = re.compile(r"\d")
 _LETTERS_AND_DIGITS = re.compile(r"[^\W_]+")
 _PROSE = re.compile(r"[^\W\d]{2}\s+[^\W\d]{2}|^\D+:$")
 _ID_NAME = re.compile(r"(?:id|key|number|mrn)$")
-_FOOTER = re.compile(r"\(\d+ rows?(?:\(s\))?(?: affected)?\)\s*|Completion time: \d\S+\s*")
-"""What psql and SQL Server print below a table."""
+_FOOTER = re.compile(r"\(\d+ rows?(?:\(s\))?(?: affected)?\)\s*|Completion time: \d\S+\s*|```\s*")
+"""What psql and SQL Server print below a table, and the end of one that was pasted from Markdown."""
 
 _SPREAD = "this row seems to run on to line {}. Put quotation marks around a cell that holds a line break."
 _STRAY = "this is no row of the table. Remove it, or put it inside the quotation marks of its cell."
