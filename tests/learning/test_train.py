@@ -86,6 +86,37 @@ def test_bare_entities_are_learnt_from_a_results_file(train, cli, tmp_path):
     assert "On 60 validation notes, overall F1 is 1.000" in trained.err
 
 
+def test_a_fact_is_learnt_from_sentences_that_have_no_spans(train, cli, tmp_path):
+    rows = ["He on ice.,Fall status=yes", "She in the kitchen.,"] * 60
+    (tmp_path / "sentences.csv").write_text("\n".join(["text,facts", *rows]))
+    assert train("gold.markup", "sentences.csv", "--epochs", 25).status == 0
+    (tmp_path / "note.txt").write_text("She in the kitchen. He on ice.")
+    extracted = cli("extract", "--schema", "falls.yaml", "note.txt", "--weights", "model")
+    [fall] = json.loads(extracted.out)["events"]
+    assert (fall["type"], fall["status"]["label"], fall["trigger"]["start"] >= 20) == ("Fall", "yes", True)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("He fell.,Fall status=maybe", "sentences.csv:2: unknown status label 'maybe'"),
+        ("He fell.,Fall", "lacks its status label"),
+        ("He fell.,Aid Aid", "with a semicolon"),
+        (",Aid", "give a sentence"),
+    ],
+)
+def test_a_mistake_in_a_sentence_is_named_without_its_text(train, tmp_path, row, message):
+    (tmp_path / "sentences.csv").write_text(f"text,facts\n{row}\n")
+    refused = train("gold.markup", "sentences.csv")
+    assert (refused.status, message in refused.err, "He fell" in refused.err) == (2, True, False)
+
+
+def test_sentences_alone_are_refused(train, tmp_path):
+    (tmp_path / "sentences.csv").write_text("text,facts\nHe fell.,Fall status=yes\n")
+    refused = train("sentences.csv")
+    assert (refused.status, "Add gold that has spans" in refused.err) == (2, True)
+
+
 def test_an_existing_output_is_refused(train, tmp_path):
     (tmp_path / "model").mkdir()
     (tmp_path / "model/model.json").write_text("{}")

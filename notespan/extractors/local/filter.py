@@ -28,7 +28,7 @@ _TITLE = re.compile(
 _LABEL_REACH, _TITLE_REACH = 6, 14
 _WRAPPED_LINE = 50
 _ANSWER_LENGTH = 45
-_ANSWERS = 6
+_ANSWERS, _REMARKS = 6, 2
 
 
 class Passage(NamedTuple):
@@ -118,10 +118,11 @@ def statements(text: str) -> Iterator[Bounds]:
 
 def _with_question_and_answers(text: str, units: Sequence[Bounds], index: int) -> range:
     """A statement, the question or title just before it, and the answers or short remarks that follow."""
-    last = index
+    last, remarks = index, 0
     for (_, before), (start, end) in pairwise(units[index : index + 1 + _ANSWERS]):
+        remarks += text[before - 1] == "."
         if text[before - 1] not in ":?" and (
-            end - start > _ANSWER_LENGTH or text.count("\n", before, start) > 1
+            end - start > _ANSWER_LENGTH or remarks > _REMARKS or text.count("\n", before, start) > 1
         ):
             break
         last += 1
