@@ -33,6 +33,8 @@ def test_the_built_in_model_fails_a_spanish_note_and_says_what_to_do():
         POLISH,
         "NIEGA ALCOHOL",
         "No fuma.",
+        "Duerme en la calle.",
+        "Cocaína inhalada en el pasado.",
         "SOCIAL HISTORY: Niega tabaco. Vive con su madre.",
         "Nega tabagismo e etilismo.",
         "Pas de tabac, pas d'alcool.",

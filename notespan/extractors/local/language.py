@@ -18,33 +18,43 @@ from notespan.text import sentences
 
 _EVERYDAY = {
     "en": "the and of with without is was has had have are not denies denied reports states says uses used"
-    " lives pt he she his her they for to from at on but never former years day daily history",
-    "es": "con sin ni del una uno que por pero desde hace está tiene niega niegan negado negada negados sí"
+    " lives pt he she his her they for to from at on but never former years day daily history"
+    " disease syndrome pain",
+    "es": "de la el en su sus los las un muy más cada sobre entre hasta según como"
+    " con sin ni del una uno que por pero desde hace está tiene niega niegan negado negada negados sí"
     " refiere paciente años día días diario diarios veces vive trabaja bebe fuma fumar fumador fumadora"
     " exfumador consumo uso hábitos antecedentes nunca ninguno ocasionalmente positivo negativo actualmente"
     " tabaco drogas hijos esposa esposo casado casada",
-    "pt": "não com sem uma que por desde há está nega negado refere paciente doente anos vezes vive trabalha"
+    "pt": "de da ao seu sua mais muito cada sobre até como mora"
+    " não com sem uma que por desde há está nega negado refere paciente doente anos vezes vive trabalha"
     " bebe fuma fumar fumador fumante tabagista etilista consumo uso hábitos antecedentes nunca"
     " ocasionalmente positivo negativo tabaco drogas álcool filhos esposa esposo casado casada",
-    "fr": "pas ne avec une les est dans depuis aucun aucune jamais nie ans jour jours seul seule boit"
+    "fr": "de la le du des en un aux sa ses sur chez sans très il elle vit fumeur"
+    " pas ne avec une les est dans depuis aucun aucune jamais nie ans jour jours seul seule boit"
     " actif occasionnel antécédents douleur ancien sevré sevrage tabac tabagisme alcool enfants",
-    "it": "con senza una uno del che è nega riferisce paziente anni giorno vive lavora beve fuma fumo"
+    "it": "da la le un nel nella della alla molto ogni"
+    " con senza una uno del che è nega riferisce paziente anni giorno vive lavora beve fuma fumo"
     " fumatore consumo uso nessun nessuna positivo negativo dolore alcol figli",
-    "de": "und mit ohne ist nicht kein keine keinen eine seit bei verneint patientin jahre jahren täglich"
+    "de": "der das dem den im ein zu zur zum auf nach wird sehr sich wohnt"
+    " und mit ohne ist nicht kein keine keinen eine seit bei verneint patientin jahre jahren täglich"
     " gelegentlich lebt trinkt raucht raucher nichtraucher alkohol",
-    "nl": "het een niet geen zonder sinds heeft patiënt jaar woont drinkt rookt gebruikt",
+    "nl": "de en bij voor zijn het een niet geen zonder sinds heeft patiënt jaar woont drinkt rookt gebruikt",
 }
 """Words that are common in each language's notes. One of up to three letters may be an abbreviation."""
 _WORDS_OF = {language: frozenset(words.split()) for language, words in _EVERYDAY.items()}
 
 _WORD = re.compile(r"[^\W\d_]+")
 _QUOTED = re.compile(r'"[^"\n]{1,300}"|“[^”\n]{1,300}”')
+_NAME = re.compile(r"[A-Z][^\W\d_A-Z]++ (?:(?:d[aeiu]|de[lnr]|l[ae]|l[ao]s|van) ){0,2}[A-Z][^\W\d_A-Z]+")
+"""As in "Maria de la Cruz"."""
 _NOT_LATIN = re.compile(r"[^\0-\u024f\u1e00-\u1eff]")
 
 _SAMPLES, _SAMPLE_LENGTH = 5, 120
 _LIKELY = 0.25
 _UNLIKELY = 0.02
+_DOUBTFUL = 0.1
 _SURE = 0.8
+_VERY_SURE = 0.9
 _LETTERS_TO_BE_SURE = 80
 _MORE_THAN_A_QUOTE = 200
 _LEAST_SHARE = 0.1
@@ -86,7 +96,7 @@ def language_checked(result: Result, languages: Collection[str]) -> Result:
 
 
 def _foreign_sentences(text: str, languages: Collection[str]) -> list[tuple[int, int]]:
-    foreign_words = _everyday_words(frozenset(languages))[1]
+    foreign_words = {word for word in _everyday_words(frozenset(languages))[1] if len(word) > 3}
     if text.isascii() and foreign_words.isdisjoint(text.lower().split()):
         return []
     return [
@@ -98,15 +108,18 @@ def _foreign_sentences(text: str, languages: Collection[str]) -> list[tuple[int,
 
 
 def _is_foreign(text: str, languages: Collection[str]) -> bool:
+    if _own_chance(_chances(_WORD.findall(text.lower())), languages) >= 2 * _LIKELY:  # Most notes end here.
+        return False
     words = _words(_QUOTED.sub(" ", text)) or _words(text)
     chances = _chances(words)
-    own_chance = sum(chances.get(language, 0) for language in languages)
+    own_chance = _own_chance(chances, languages)
     if own_chance >= _LIKELY:
         return False
     own_words, foreign_words = _everyday_words(frozenset(languages))
     own = len(own_words.intersection(words))
     letters = "".join(set(words))
-    hints = sum(2 if len(word) > 3 else 1 for word in set(words) & foreign_words)
+    short_weight = int(own_chance < _UNLIKELY)
+    hints = sum(2 if len(word) > 3 else short_weight for word in set(words) & foreign_words)
     likeliest, chance = next(iter(chances.items()))
     sure = own_chance < _UNLIKELY and chance >= _SURE
     # A list of anatomical terms reads as Spanish, but has none of its everyday words.
@@ -120,9 +133,14 @@ def _is_foreign(text: str, languages: Collection[str]) -> bool:
         return True
     if not own and other_script >= max(3, len(letters) / 3):  # An ideograph says as much as several letters.
         return True
-    if sure and set(languages) == {"en"}:
-        hints += sum(not word.isascii() for word in words)
+    if own_chance < _DOUBTFUL and set(languages) == {"en"}:
+        hints += sum(not word.isascii() for word in set(words) if len(word) > 1)
+    hints += own_chance < _UNLIKELY and chance >= _VERY_SURE and sum(len(word) > 3 for word in words) > 2
     return hints > 2 * own + 1
+
+
+def _own_chance(chances: dict[str, float], languages: Collection[str]) -> float:
+    return sum(chances.get(language, 0) for language in languages)
 
 
 def _sample(text: str) -> str:
@@ -134,9 +152,15 @@ def _sample(text: str) -> str:
 
 def _words(text: str) -> list[str]:
     """In lower case. Abbreviations are in no language, so they are left out, unless all is in capitals."""
-    words = _WORD.findall(text)
+    words = _WORD.findall(_NAME.sub(_unless_everyday, text))
     plain = [word for word in words if word[1:] == word[1:].lower()]
     return [word.lower() for word in (plain if any(len(it) > 3 for it in plain) else words)]
+
+
+def _unless_everyday(name: re.Match[str]) -> str:
+    """A heading may have capitals too."""
+    first, *_, last = name[0].lower().split()
+    return name[0] if any({first, last} & words for words in _WORDS_OF.values()) else " "
 
 
 @cache
