@@ -83,6 +83,25 @@ def test_a_record_has_a_row_for_each_value(export):
     assert export("fhir", record, options=["--overwrite"]).status == 2
 
 
+@pytest.mark.parametrize(
+    ("markup", "code"),
+    [
+        ("{Lights up|Tobacco status=current form=smoked} hourly.", "72166-2"),
+        ("{Zyn|Tobacco status=current form=smokeless} daily.", "Z72.0"),
+        ("Relies on a {food bank|Food_insecurity status=current kind=shortage}.", "Z59.41"),
+        ("Gets {vouchers|Food_insecurity status=current kind=aid}.", None),
+        ("Gets {SNAP|Food_insecurity status=current}.", None),
+        ("{Evicted|Housing_insecurity status=current kind=unstable}.", "Z59.819"),
+        ("Not {homeless|Housing_insecurity status=none kind=homeless}.", None),
+        ("The {power|Utilities_need status=current} was shut off.", "Z59.12"),
+        ("Has {no ride|Transportation_need status=current}.", "Z59.82"),
+    ],
+)
+def test_a_code_follows_the_labels_and_without_them_the_words(export, markup, code):
+    (observation,) = export("fhir", result(markup, patient="p", date="2024-01-01")).rows
+    assert observation["code"].get("coding", [{}])[-1].get("code") == code
+
+
 def test_omop(export):
     plan = "{Will|status=future#1} {live|Living_arrangement#1} there."
     results = [result(text, str(n)) for n, text in enumerate([SMOKER, DENIES, MOTHER, QUIT, plan])]

@@ -293,25 +293,25 @@ codes:
     - when: {status: current, form: smokeless}
       code: &tobacco_use icd10cm Z72.0 Tobacco use
     # An event that has no form, as none has in results of the first edition, goes by its words.
-    - when: {status: current}
+    - when: {status: current, form: ""}
       says: &smoking [smok*, smkr, exsmok*, cig, cigs, cigar*, pipe, pack*, pk*, ppd]
       unless: &not_smoking
               [smokeless, chew*, dip*, snuff, snus, vap*, e-cig*, ecig*, electronic, juul*, patch*, gum,
                pouch*, second*, passive*, expos*]
       code: *smoking_status
       value: *smoker
-    - when: {status: past}
+    - when: {status: past, form: ""}
       says: *smoking
       unless: *not_smoking
       code: *smoking_status
       value: *former
-    - when: {status: never}
+    - when: {status: never, form: [smoked, ""]}
       says: [smok*, nonsmok*, tobacco, tob, cigarette*]
       unless: [smokeless, chew*, dip*, snuff, snus, vap*, e-cig*, ecig*, electronic, juul*, patch*, gum,
                pouch*, second*, passive*, expos*, cigar, cigars, pipe, hookah]
       code: *smoking_status
       value: snomed 266919005 Never smoked
-    - when: {status: current}
+    - when: {status: current, form: ""}
       says: [tobacco, tob, snuff, snus]
       unless: [vap*, e-cig*, ecig*, electronic, second*, passive*, expos*]
       code: *tobacco_use
@@ -335,20 +335,22 @@ codes:
       code: &food [snomed 733423003 Food insecurity, icd10cm Z59.41]
       domain: food-insecurity
     - when: {kind: ""}
-      unless: &food_aid [snap, wic, ebt, stamps, pantry, pantries, bank, calfresh, meals on wheels, assistance]
+      unless: &food_aid [snap, wic, ebt, stamps, pantry, pantries, bank, calfresh, meals on wheels,
+                         assistance]
       code: *food
       domain: food-insecurity
   Transportation_need:
     - {code: &transport icd10cm Z59.82 Transportation insecurity, domain: transportation-insecurity}
   Utilities_need:
-    - says: &cut_off [was shut, were shut, been shut, got shut, is shut, was cut, been cut, got cut, disconnected,
-                      was turned off, been turned off, no heat*, no electric*, no power, no running, no water, no gas,
-                      without]
-      unless: &only_threatened [threat*, notice, warn*, will, may, might, about to, worr*, afraid]
+    - unless: &cut_off [was shut, were shut, been shut, got shut, is shut, was cut, been cut, got cut,
+                        disconnected, was turned off, been turned off, no heat*, no electric*, no power,
+                        no running, no water, no gas, without]
+      code: &utility_bills icd10cm Z59.861 Difficulty paying for utilities
+      domain: financial-insecurity
+    - unless: &only_threatened [threat*, notice, warn*, will, may, might, about to, worr*, afraid]
       code: &no_utilities icd10cm Z59.12 Inadequate housing utilities
       domain: inadequate-housing
-    - code: &utility_bills icd10cm Z59.861 Difficulty paying for utilities
-      domain: financial-insecurity
+    - {code: *utility_bills, domain: financial-insecurity}
   Financial_strain:
     - {code: &money icd10cm Z59.869 Financial insecurity, domain: financial-insecurity}
   Social_isolation:
@@ -364,25 +366,26 @@ variables:
               cigarette*: 0.05, ciggies: 0.05, roll-up*: 0.05, rollies: 0.05}
       daily: {ppd: 1, p.p.d: 1, pkpd: 1, cpd: 0.05}
       unnamed_unit: 0.05
-      total: [pack-year*, pack-yr*, packs-year*, pack/year*, pack/yr*, pk-year*, pk-yr*, pk/yr*, pck-yr*, pack-y, pk-y,
-              py, pys, pyh, pyr, pyrs, p-yr*, p/y, p.y, ppy, year-pack*, pack* per year history, pack* a year history,
-              pack* per year smoking]
-      starts: [start*, began, begun, beginning, onset, took up, picked up, picked it up, restart*, resum*, relaps*,
-               1st cig*, went back, cut down, cut back, reduced, decreased, increased]
+      total: [pack-year*, pack-yr*, packs-year*, pack/year*, pack/yr*, pk-year*, pk-yr*, pk/yr*, pck-yr*,
+              pack-y, pk-y, py, pys, pyh, pyr, pyrs, p-yr*, p/y, p.y, ppy, year-pack*, pack* per year history,
+              pack* a year history, pack* per year smoking]
+      starts: [start*, began, begun, beginning, onset, took up, picked up, picked it up, restart*, resum*,
+               relaps*, 1st cig*, went back, cut down, cut back, reduced, decreased, increased]
       stops: [quit*, stop, stopped, stopping, gave up, gave it up, gave them up, given up, giving up, ceased,
-              cessation, discontinued, kicked, ended, end date, abstinent, abstained, smoke-free, tobacco-free, cigarette-free,
-              nicotine-free,
-              last cig*, last smok*, last use*, not smok*, n't smok*, hasn't smok*, haven't smok*, not had a cig*,
-              hasn't had a cig*, not touched, hasn't touched, no cig*, no smoking, no tobacco, none since,
-              not since, non-smoker, off cig*, last attempt to quit]
+              cessation, discontinued, kicked, ended, end date, abstinent, abstained, smoke-free,
+              tobacco-free, cigarette-free, nicotine-free, last cig*, last smok*, last use*, not smok*,
+              n't smok*, hasn't smok*, haven't smok*, not had a cig*, hasn't had a cig*, not touched,
+              hasn't touched, no cig*, no smoking, no tobacco, none since, not since, non-smoker, off cig*,
+              last attempt to quit]
       former: [former, ex, ex-smoker, reformed]
-      others: [alcohol*, etoh, drink*, drank, beer*, wine, liquor, sober, sobriety, drug*, marijuana, cannabis, weed,
-               cocaine, crack, heroin, meth, vap*, e-cig*, juul*, smokeless, chew*, snuff, dip, caffeine, coffee,
-               job, work*, retired, passive, second-hand, six-pack, 6-pack, 12-pack]
-      people: [wife, husband, spouse, partner, boyfriend, girlfriend, mother, father, mom, mum, dad, parent*, brother*,
-               sister*, sibling*, son, sons, daughter*, child, grand*, uncle, aunt, friend*, roommate*,
-               family history, family hx, fhx, fh, uspstf, guideline*, criteria]
-      general: [adults, people, individuals, a person, anyone, those who, those with, patients who, patients with]
+      others: [alcohol*, etoh, drink*, drank, beer*, wine, liquor, sober, sobriety, drug*, marijuana,
+               cannabis, weed, cocaine, crack, heroin, meth, vap*, e-cig*, juul*, smokeless, chew*, snuff,
+               dip, caffeine, coffee, job, work*, retired, passive, second-hand, six-pack, 6-pack, 12-pack]
+      people: [wife, husband, spouse, partner, boyfriend, girlfriend, mother, father, mom, mum, dad, parent*,
+               brother*, sister*, sibling*, son, sons, daughter*, child, grand*, uncle, aunt, friend*,
+               roommate*, family history, family hx, fhx, fh, uspstf, guideline*, criteria]
+      general: [adults, people, individuals, a person, anyone, those who, those with, patients who,
+                patients with]
   pack_years: {from: smoking, gives: total}
   quit_year: {from: smoking, gives: end_year, argument: history}
 
@@ -394,8 +397,8 @@ variables:
     rename: &need_labels {current: "yes", none: "no"}
     suggest:
       - kind: homeless
-        says: [street*, car, van, truck, vehicle, tent, encampment, outside, outdoors, unsheltered, rough, bridge,
-               abandoned, park, woods, Z59.02]
+        says: [street*, car, van, truck, vehicle, tent, encampment, outside, outdoors, unsheltered, rough,
+               bridge, abandoned, park, woods, Z59.02]
         unless: [shelter, shelters]
         code: icd10cm Z59.02 Unsheltered homelessness
       - kind: homeless
@@ -428,10 +431,11 @@ variables:
   Tobacco:
     by: form
     kinds:
-      smoked: [smok*, non-smok*, ex-smok*, smkr, cig, cigs, cigar*, pipe, hookah, pack, packs, pack-year*, pk*, ppd, cpd]
+      smoked: [smok*, non-smok*, ex-smok*, smkr, cig, cigs, cigar*, pipe, hookah, pack, packs, pack-year*,
+               pk*, ppd, cpd]
       vaped: [vap*, e-cig*, electronic cig*, juul*, smok* e-cig*, smok* a vape]
-      smokeless: [smokeless, smokeless tobacco, chew*, chew* tobacco, dip, dips, dipp*, dip* tobacco, oral tobacco,
-                  snuff, snus, pouch*, zyn]
+      smokeless: [smokeless, smokeless tobacco, chew*, chew* tobacco, dip, dips, dipp*, dip* tobacco,
+                  oral tobacco, snuff, snus, pouch*, zyn]
       any: [tobacco, tob, nicotine]
     usual: smoked
     firm: &firm_use
@@ -441,15 +445,15 @@ variables:
         says: [quit, stopped, gave up, given up, sober, clean, abstinent, remission, last, since, ago, free]
     weak: &weak_use
       - when: {status: current}
-        says: [disorder, dependence, abuse, history, hx, h/o, smoked, drank, used, pack-year*, pk-yr*, py, packs/day,
-               started, start date, began]
-        unless: &in_use [smokes, drinks, uses, current, currently, active*, counsel*, advised, today, withdrawal,
-                         intoxicat*, detox*]
+        says: [disorder, dependence, abuse, history, hx, h/o, smoked, drank, used, pack-year*, pk-yr*, py,
+               packs/day, started, start date, began]
+        unless: &in_use [smokes, drinks, uses, current, currently, active*, counsel*, advised, today,
+                         withdrawal, intoxicat*, detox*]
       - {when: {status: current}, under: &problem_list [problem*, pmh*, medical history], unless: *in_use}
   Alcohol:
     kinds:
-      misuse: [alcohol* abuse, etoh abuse, alcohol* misuse, alcohol withdrawal, binge*, binge drink*, heavy drink*,
-               heavy alcohol, excess* drink*, excess* alcohol, problem drink*, drink* problem*]
+      misuse: [alcohol* abuse, etoh abuse, alcohol* misuse, alcohol withdrawal, binge*, binge drink*,
+               heavy drink*, heavy alcohol, excess* drink*, excess* alcohol, problem drink*, drink* problem*]
       spirits: [liquor, spirits]
       any: [alcohol*, etoh, drink*]
     firm: *firm_use
@@ -466,8 +470,8 @@ variables:
       kratom: [kratom]
       synthetic: [k2, spice, bath salts, synthetic drug*]
       prescription: [prescription, prescription drug*]
-      injected: [iv, i.v, ivdu, ivda, idu, intravenous*, inject*, needle*, iv drug*, i.v. drug*, intravenous drug*,
-                 inject* drug*, iv substance*, iv illicit drug*]
+      injected: [iv, i.v, ivdu, ivda, idu, intravenous*, inject*, needle*, iv drug*, i.v. drug*,
+                 intravenous drug*, inject* drug*, iv substance*, iv illicit drug*]
       any: [drug*, substance*, illicit*, recreational]
     firm: *firm_use
     weak: *weak_use
@@ -480,8 +484,8 @@ variables:
         unless: [now, currently, works, unemployed, laid off, not working]
     suggest:
       - when: {status: unemployed}
-        says: [unemploy*, jobless, laid off, fired, let go, lost, out of work, no job, between jobs, looking for,
-               not working, not employed, not currently, redundant]
+        says: [unemploy*, jobless, laid off, fired, let go, lost, out of work, no job, between jobs,
+               looking for, not working, not employed, not currently, redundant]
         code: icd10cm Z56.0 Unemployment
   Living_arrangement:
     by: residence
@@ -514,7 +518,8 @@ variables:
   Food_insecurity:
     by: kind
     kinds:
-      shortage: [insecur*, afford*, hungry, hunger, skip*, run* out, ran out, enough, short, relies, rely*, depend*]
+      shortage: [insecur*, afford*, hungry, hunger, skip*, run* out, ran out, enough, short, relies, rely*,
+                 depend*]
       aid: *food_aid
     usual: shortage
   Mental_health:
@@ -533,4 +538,6 @@ variables:
         says: [grief, griev*, bereave*, mourn*, recent*]
         unless: [friend*, dog, cat, pet]
         code: icd10cm Z63.4 Death of family member
-      - {when: {kind: divorce_separation}, says: [divorc*, separat*], code: icd10cm Z63.5 Disruption of family by separation and divorce}
+      - when: {kind: divorce_separation}
+        says: [divorc*, separat*]
+        code: icd10cm Z63.5 Disruption of family by separation and divorce
