@@ -29,7 +29,7 @@ _EVERYDAY = {
     " não com sem uma que por desde há está nega negado refere paciente doente anos vezes vive trabalha"
     " bebe fuma fumar fumador fumante tabagista etilista consumo uso hábitos antecedentes nunca"
     " ocasionalmente positivo negativo tabaco drogas álcool filhos esposa esposo casado casada",
-    "fr": "de la le du des en un aux sa ses sur chez sans très il elle vit fumeur"
+    "fr": "de la le du des en un aux sa ses sur chez sans très il elle fumeur"
     " pas ne avec une les est dans depuis aucun aucune jamais nie ans jour jours seul seule boit"
     " actif occasionnel antécédents douleur ancien sevré sevrage tabac tabagisme alcool enfants",
     "it": "da la le un nel nella della alla molto ogni"

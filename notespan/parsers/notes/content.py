@@ -89,7 +89,7 @@ def _rtf_text(rtf: str) -> str:
     # Without outer braces, an addendum after the first document is dropped. Links keep only their words.
     whole = "{" + rtf.rstrip("\0").replace("{\\rtf", "\\par{\\rtf").replace('HYPERLINK "', '"') + "}"
     with suppress(ValueError, LookupError, TypeError):
-        halves: str = rtf_to_text(whole)
+        halves: str = rtf_to_text(whole)  # type: ignore[no-untyped-call]
         return halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace").strip()
     raise _NotText(_BROKEN.format("RTF"))
 
