@@ -360,9 +360,11 @@ def score(gold: Scored, predicted: Scored | None = None, **options: Any) -> Any:
     if predicted is None:
         from notespan.tasks.ratings import score_ratings
 
-        if not isinstance(sides[0], Path):
+        if options or not isinstance(sides[0], Path):
             raise UsageError("give both the gold and the predictions. Only a rating sheet is scored alone.")
         return score_ratings(sides[0])
     sides = [side if isinstance(side, Path) else list(side) for side in sides]
+    if not all(isinstance(it, BaseResult) for side in sides if isinstance(side, list) for it in side):
+        raise UsageError("give a path, or an iterable of results. One result goes in a list.")
     task = task_to_score(sides[0], sides[1], options.pop("schema", None))
     return (task.score if task else scoring.score)(*sides, **options)

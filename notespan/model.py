@@ -284,16 +284,27 @@ class ParsedResult(RecordResult[dict[str, Any]], Generic[ModelT]):
                 return self._model.model_validate(values)
             except ValidationError as error:
                 first = error.errors()[0]
-            # A field that the note leaves unsaid takes its default, if it has one.
-            holder: Any = values
-            for step in first["loc"][:-1] if first["input"] is None else ():
-                holder = holder[step] if isinstance(step, int) else holder.get(step, holder)
-            if first["input"] is not None or holder.pop(first["loc"][-1], False) is not None:
+            if not _leave_unsaid(values, first["loc"]):
                 place = ".".join(map(str, first["loc"]))
                 raise NotespanError(
                     f"{self.id!r} does not fit {self._model.__name__} at {place!r} ({first['type']}). Let"
                     " that field be None, or read `values`."
                 )
+
+
+def _leave_unsaid(holder: Any, path: FieldPath) -> bool:
+    """Whether a None on the path was dropped, for its default, or else an empty group became None."""
+    try:
+        child = holder[path[0]]
+    except (LookupError, TypeError):
+        return False
+    if child is None:
+        del holder[path[0]]
+    elif not _leave_unsaid(child, path[1:]):
+        if not isinstance(child, dict) or any(it not in (None, []) for it in child.values()):
+            return False
+        holder[path[0]] = None
+    return True
 
 
 AnyResult = Result | RecordResult

@@ -83,6 +83,9 @@ def test_records_are_scored_read_and_written_by_their_guidelines_name(cli, serve
     for sides in ("r.jsonl", "r.jsonl"), (notespan.read_gold("r.jsonl", "rcp-discharge"), iter(records)):
         assert notespan.score(*sides).as_dict() == printed
 
+    with pytest.raises(NotespanError, match="not a record of rcp-discharge"):
+        notespan.score(records, [notespan.Result(id=records[0].id)], schema="rcp-discharge")
+
     notespan.write_results(records, "o.md", guideline="rcp-discharge")
     assert cli("convert", "r.jsonl", "-o", "c.md", "--schema", "rcp-discharge").status == 0
     assert Path("o.md").read_text("utf-8") == Path("c.md").read_text("utf-8")
@@ -118,13 +121,16 @@ class Pathology(pydantic.BaseModel):
     side: Literal["left", "right"]
     size: int | None = pydantic.Field(alias="size (mm)")
     nodes: list[Node]
+    sentinel: Node | None
+    grade: int | str = "X"
 
 
 def test_a_pydantic_class_comes_back(server):
-    reply = {"size (mm)": None, "nodes": [{"quotes": ["axilla"], "site": "axilla", "positive": None}]}
+    reply = dict.fromkeys(["size (mm)", "site", "positive", "grade"])
+    reply["nodes"] = [{"quotes": ["axilla"], "site": "axilla", "positive": None}]
     server.replies(reply | {"side": {"quotes": ["Left"], "value": "left"}}, reply | {"side": None}, "?")
     good, lacking, failed = (notespan.extract("Left axilla.", Pathology, **server.options) for _ in range(3))
-    expected = Pathology(side="left", nodes=[Node(site="axilla")], **{"size (mm)": None})
+    expected = Pathology(side="left", nodes=[Node(site="axilla")], sentinel=None, **{"size (mm)": None})
     assert good.parsed == pickle.loads(pickle.dumps(good)).parsed == expected
     assert json.loads(result_line(good))["record"]["side"]["evidence"][0]["text"] == "Left"
     for result, why in (lacking, "does not fit Pathology at 'side'"), (failed, "it is failed"):

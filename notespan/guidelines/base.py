@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from notespan.errors import choices as choices
+from notespan.errors import choices
 from notespan.model import Value
 
 FORMAT_VERSION = 1

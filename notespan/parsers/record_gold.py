@@ -56,7 +56,7 @@ def read_json(path: Path) -> Any:
 
 
 def checked_records(
-    results: Iterable[AnyResult], path: Path, guideline: RecordGuideline
+    results: Iterable[AnyResult], path: Path | str, guideline: RecordGuideline
 ) -> Iterator[RecordResult]:
     for result in results:
         if not isinstance(result, RecordResult) or not _fits(result.record, guideline.fields):

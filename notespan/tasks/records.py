@@ -107,6 +107,10 @@ class RecordsTask(Task[RecordGuideline, RecordResult]):
     def score(self, gold: Any, predicted: Any, **options: Any) -> RecordScores:
         if unknown := options.keys() - {"bertscore"}:
             raise UsageError(f"for records: {choices('option', min(unknown), ['bertscore', 'schema'])}")
+        gold, predicted = (
+            side if isinstance(side, Path) else list(checked_records(side, f"the {name}", self.guideline))
+            for name, side in (("gold", gold), ("predictions", predicted))
+        )
         return self._score(gold, predicted, options.get("bertscore"))
 
     def _score(self, gold: Records, predicted: Records, bertscore: str | None) -> RecordScores:

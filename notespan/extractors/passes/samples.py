@@ -188,21 +188,21 @@ class ReflectedChat:
         return await self._first.ask(reflection_on(request, reply))
 
 
-class Verdict(NamedTuple):
+class NoteVerdict(NamedTuple):
     outcome: Outcome
     reason: str | None
 
 
-def verdict(replies: Sequence[Reply], found_any: bool) -> Verdict:
+def verdict(replies: Sequence[Reply], found_any: bool) -> NoteVerdict:
     """A note's outcome, from the last reply for each of its parts."""
     troubles = [reply for reply in replies if reply.status != "ok"]
     if not troubles:
-        return Verdict("ok", None)
+        return NoteVerdict("ok", None)
     reason = "; ".join(dict.fromkeys(reply.reason or reply.status for reply in troubles))
     if found_any or len(troubles) < len(replies):
-        return Verdict("partial", reason)
+        return NoteVerdict("partial", reason)
     statuses = {reply.status for reply in troubles}
-    return Verdict(
+    return NoteVerdict(
         "filtered" if "filtered" in statuses else "refused" if "refused" in statuses else "failed", reason
     )
 
@@ -228,10 +228,10 @@ async def read_samples(
     return await sampled(read_and_reflect if options.reflect else read, chat, options)
 
 
-def outcome_of(whole: StepResult[T], samples: Sequence[StepResult[T]], found_any: bool) -> Verdict:
+def outcome_of(whole: StepResult[T], samples: Sequence[StepResult[T]], found_any: bool) -> NoteVerdict:
     """Any sample that did not finish makes the note partial, so an `ok` note's shares are of all samples."""
     outcome, reason = verdict(whole.replies, found_any)
     unfinished = sum(not sample.finished for sample in samples)
     if outcome == "partial" and unfinished and len(samples) > 1:
         reason = f"{unfinished} of {len(samples)} samples did not finish: {reason}"
-    return Verdict(outcome, reason)
+    return NoteVerdict(outcome, reason)
