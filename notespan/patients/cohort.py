@@ -15,7 +15,7 @@ from notespan.parsers.exports.facts import with_guideline
 from notespan.parsers.exports.table import each_result
 from notespan.parsers.notes.options import DATE, PATIENT, REFERENCE, REPLACES, SOURCE_ID
 from notespan.parsers.tables import AmbiguousDate, DateOrder, parse_date
-from notespan.patients.history import Histories, Visit
+from notespan.patients.history import Histories, Visit, current_versions, sketch_of
 from notespan.patients.index_dates import Index, read_index
 from notespan.patients.row import Layout, Patient
 
@@ -26,11 +26,7 @@ _NO_TEXT = (
     "some results have no text ({}), so numbers are read from their spans alone, and what was copied forward"
     " into them passes for new."
 )
-_AMENDED = (
-    "some notes have the id of an earlier note of the same patient ({}). Only the last version of each"
-    " counts. If they are separate notes, extract again with another --id-column; if they are parts of one,"
-    " with --line-column."
-)
+_AMENDED = "notes that a later version amends or replaces are left out ({}). Only the last version counts."
 _NO_MARKS = "the guideline has no `marks:`, so a denial or an event about a relative passes for a finding."
 _NOT_IN_COHORT = (
     "patients who have notes but no index date are left out ({}). Ids must match exactly, as text."
@@ -91,7 +87,7 @@ def each_patient(
         amended = 0
         for patient, day in cohort:
             history = histories.of(patient)
-            amended += len(history) - len({visit.identity for visit in history})
+            amended += len(history) - len(current_versions(history))
             yield layout.patient(patient, history, day, window)
         if amended:
             warnings.warn(_AMENDED.format(amended), NotespanWarning, stacklevel=2)
@@ -126,7 +122,7 @@ class _Gathering:
         identity = source if (source := meta.get(SOURCE_ID, result.id)) != patient else f"{result.id} {time}"
         identity = meta.get(REFERENCE, identity)  # FHIR's ids are unique only within a kind of resource.
         traced = self._options.get("trace_copies", True) and time is not None
-        versions = identity, meta.get(REFERENCE), meta.get(REPLACES, "").split()
+        versions = identity, sketch_of(result.text), meta.get(REFERENCE), meta.get(REPLACES, "").split()
         content = self.layout.read(result, time.date() if time else None, traced)
         visit = Visit(
             time, result.id, result.outcome == "ok", guideline.looked_for(result), *versions, *content

@@ -44,7 +44,10 @@ _FILLERS = frozenset(
     y year years yes you young your
     """.split()  # noqa: SIM905
 )
-_REASONS = frozenset("after because before by cold due following on upon using when with".split())  # noqa: SIM905
+_REASONS = re.compile("after|because|before|by|cold|due|during|following|on|upon|using|when|while|with")
+_DENYING = re.compile(r"no[nt]?\b(?! since)|\w*n't")
+_PRONOUNS = ("he", "she", "i", "you", "they")
+_AGE_WORDS = ("age", "ages", "aged")
 _OWN_CLAUSE = frozenset(["with", "presents", "presenting", "w"])
 _ATTEMPT = (
     r"(?:tr(?:y|ie)|attempt|plan|want|hop|ready|willing|advis|urg|like|unable|fail|intend|need|encourag)"
@@ -100,6 +103,11 @@ class _Scan:
     """Since the last that named the habit or gave a fact."""
     waiting: str = ""
     """A time that came before its verb."""
+    denying: bool = False
+    """The stop was said as "no ...", which tells when only with "since" or "for"."""
+    within: bool = False
+    of_age: bool = False
+    """The clause has said "age"."""
     explained: bool = False
     """A reason follows the verb, so strange words are no object of it."""
 
@@ -121,7 +129,7 @@ class _Scan:
     def slot_of_time(self) -> Slot | None:
         last = self.facts[-1] if self.facts and self.facts[-1].clause == self.clause else None
         if self.verb == "stop":
-            return "stop"
+            return None if self.denying and self.link != "since" else "stop"
         if not (self.on_topic and self.near):
             return None
         if self.link in ("until", "till") or (
@@ -153,7 +161,7 @@ class HabitReader:
             "rate": rf"(?:{NUMBER}[- ]?(?:(?!{TIME_UNIT})[a-z]+ )??)?{unit}{of_what}{period}",
             "bare_rate": rf"{NUMBER}{period}",
             "ago_field": rf"\b(?:years|yrs) since \w+(?: \w+)?{_OF}{NUMBER}",
-            "years_field": rf"\b(?:years|yrs)(?: (?:of )?(?:{name}|used?))*{is_}{NUMBER}",
+            "years_field": rf"\b(?:years|yrs)(?: (?:of|did|have|you|{name}|used?))*{is_}{NUMBER}",
             "span": rf"(?<![\d/-]){YEAR} ?(?:-|to|and) ?(?:{YEAR}|present|now)(?![/-]\d)",
             "age": rf"{NUMBER}[- ]?(?:{TIME_UNIT}\.?[- ](?:old|of age)|y ?[/.]?o\b)",
             "point": POINT,
@@ -185,6 +193,7 @@ class HabitReader:
             ):
                 scan.verb = ""
             scan.link, scan.previous, scan.anchored, scan.strange, scan.explained = "", "", False, 0, False
+            scan.of_age = scan.within = False
             for kind, words, named_next in tokens:
                 self._take(scan, kind, words, named_next)
             if ends_sentence or scan.anchored or scan.strange:
@@ -233,7 +242,8 @@ class HabitReader:
         numbers = re.findall(
             NUMBER, words if kind.endswith("field") else self._period.sub("", words).partition("(")[0]
         )
-        if not numbers and re.match(r"\w+s\b", words):  # "A pack a day" is one, but "packs a day" are not.
+        # "A pack a day" is one, but "packs a day" and "a steroid pack daily" are not.
+        if not numbers and (re.match(r"\w+s\b", words) or (scan.previous != "a" and not scan.on_topic)):
             return
         amount = number_of(numbers[-kind.endswith("field")] if numbers else "")
         if kind.startswith("total"):
@@ -261,15 +271,15 @@ class HabitReader:
 
 
 def _take_word(scan: _Scan, word: str) -> None:
+    scan.within |= word in ("in", "within")
+    scan.of_age |= word in _AGE_WORDS
     if word in ("since", "from", "between", "until", "till", "to", "through", "-", "after"):
         scan.link = word
-    if word in _REASONS and scan.verb == "stop":
+    if _REASONS.fullmatch(word) and scan.verb == "stop":
         scan.explained = True
     elif word in _OWN_CLAUSE:
         scan.anchored, scan.strange = False, 1
-    elif not (
-        word in _FILLERS or word == scan.link or word.endswith("ly") or word in ("age", "ages", "aged")
-    ):
+    elif not (word in _FILLERS or word == scan.link or word.endswith("ly") or word in _AGE_WORDS):
         scan.strange += 1
         if scan.verb and not scan.explained:  # "stopped metformin"
             scan.verb = "" if scan.anchored or scan.verb == "former" else "void"
@@ -277,14 +287,14 @@ def _take_word(scan: _Scan, word: str) -> None:
 
 def _take_verb(scan: _Scan, kind: str, words: str) -> None:
     # "The pain started", "aspirin was stopped".
-    has_own_subject = scan.strange and not scan.anchored and scan.previous not in ("he", "she", "i", "they")
+    has_own_subject = scan.strange and not scan.anchored and scan.previous not in _PRONOUNS
     has_own_subject = has_own_subject and (kind == "start" or words.endswith("ed"))
     if kind == "attempt" or has_own_subject:
         scan.verb = "void"
     elif kind != "former":
         scan.verb = "start" if kind == "start" else "stop"
         scan.link, scan.strange, scan.explained = "", 0, False
-        scan.anchored = False
+        scan.anchored, scan.denying = False, bool(_DENYING.match(words))
     elif not scan.verb:
         scan.verb = "former"
 
@@ -301,7 +311,8 @@ def _times(scan: _Scan, kind: str, words: str, named_next: bool) -> Iterator[tup
                 (slot, number_of(it), "") for slot, it in zip(slots, re.findall(YEAR, words), strict=False)
             )
     elif kind == "duration" and scan.previous != "age":
-        yield from _duration(scan, years_in(words), named_next)
+        if not (scan.within and {scan.previous, words.split()[0]} & {"last", "past"}):  # a screener's period
+            yield from _duration(scan, years_in(words), named_next)
     elif kind == "point":
         time, slot = time_of(words, scan.today), scan.slot_of_time()
         if time and slot and (not scan.today or time.year <= scan.today.year):
@@ -327,16 +338,15 @@ def _stop_before(scan: _Scan, years: Number) -> Iterator[tuple[Slot, Number, Giv
 def _count(scan: _Scan, kind: str, words: str) -> Iterator[tuple[Slot, Number, GivenAs]]:
     """A number with no unit is an age, or the years in "and 2 a day for 10"."""
     number, slot = number_of(words), scan.slot_of_time()
-    says_age = scan.previous in ("age", "ages", "aged") or (scan.previous == "of" and scan.link != "after")
     if scan.previous in ("for", "x") and any(it.slot == "years" for it in scan.facts) and scan.on_topic:
         yield "years", number, ""
     elif not 5 <= number.low <= number.high <= 105:
         return
     elif number.high - number.low > 4:
-        if scan.on_topic and (says_age or scan.link in ("from", "between")):
+        if scan.on_topic and (scan.of_age or scan.link in ("from", "between")):
             yield "start", Number(number.low, number.low), "age"
             yield "stop", Number(number.high, number.high), "age"
     elif slot and (
-        says_age or scan.previous in (scan.link, "at", "was") or (kind == "age" and scan.verb != "former")
+        scan.of_age or scan.previous in (scan.link, "at", "was") or (kind == "age" and scan.verb != "former")
     ):
         yield slot, number, "age"

@@ -5,9 +5,12 @@ import pickle
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import IO, NamedTuple
+from zlib import crc32
 
 from notespan.patients.habits import Passage
 from notespan.patients.mentions import Mention
+
+_SKETCH = 32
 
 
 class Visit(NamedTuple):
@@ -20,6 +23,8 @@ class Visit(NamedTuple):
     """The only event types that were looked for, if not all were."""
     identity: str
     """The same for each version of a note."""
+    sketch: frozenset[int]
+    """See `sketch_of`."""
     reference: str | None
     replaces: list[str]
     """The references of the notes that this one corrects."""
@@ -67,13 +72,37 @@ class Statement:
     kinds: frozenset[str]
     """The mention's, or those that its note and the earlier ones give it."""
 
+    @property
+    def moment(self) -> dt.datetime:
+        """The note's, unless a form says that it was answered on an earlier day."""
+        now = self.visit.moment
+        answered = max((it for it in self.mention.answered if it <= now), default=now)
+        return answered if answered.date() < now.date() else now
+
 
 def current_versions(visits: Iterable[Visit]) -> list[Visit]:
     """In order of time. Of two versions of a note, the later stands, or else the one that was given later."""
     ordered = sorted(visits, key=lambda visit: (visit.moment, len(visit.note), visit.note))
     replaced = {it for visit in ordered for it in visit.replaces if it != visit.reference}
-    latest = {visit.identity: visit for visit in ordered}
-    return [it for it in ordered if latest[it.identity] is it and it.reference not in replaced]
+    versions: dict[str, list[Visit]] = {}
+    for visit in ordered:
+        earlier = versions.get(visit.identity, ())
+        versions[visit.identity] = [*(it for it in earlier if not _is_revision(visit, it)), visit]
+    kept = {id(it) for latest in versions.values() for it in latest}
+    return [it for it in ordered if id(it) in kept and it.reference not in replaced]
+
+
+def sketch_of(text: str | None) -> frozenset[int]:
+    """A sample of a note's words, the same for the same words."""
+    return frozenset(sorted(map(crc32, set((text or "").encode(errors="replace").split())))[:_SKETCH])
+
+
+def _is_revision(one: Visit, other: Visit) -> bool:
+    """Under one id, quite other words are an addendum or a further part. Short notes cannot show that."""
+    if max(len(one.sketch), len(other.sketch)) < _SKETCH or not (one.sketch and other.sketch):
+        return True
+    sample = sorted(one.sketch | other.sketch)[:_SKETCH]
+    return len(one.sketch.intersection(other.sketch, sample)) >= _SKETCH / 3
 
 
 def statements_on(subject: str, visits: Iterable[Visit]) -> list[Statement]:
@@ -90,7 +119,7 @@ def statements_on(subject: str, visits: Iterable[Visit]) -> list[Statement]:
             else:
                 statements.append(source := Statement(mention, visit, visit, mention.kinds))
             sources.update(dict.fromkeys(keys, source))
-    return statements
+    return sorted(statements, key=lambda it: it.moment)
 
 
 class Histories:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -10,6 +11,7 @@ from notespan.guidelines.codes import Condition, any_word, says_any, words_patte
 from notespan.guidelines.variables import ANY, Variable, status_argument, told_labels
 from notespan.model import Event, Result
 from notespan.parsers.exports.facts import NoteWords, spans_of
+from notespan.parsers.tables.dates import date_readings
 
 MENTIONED = "mentioned"
 """The status of an event that has no label to give one."""
@@ -22,6 +24,7 @@ State = Literal["present", "past", "denied", "never", "ended"]
 
 _SEPARATOR = re.compile(r"[,;(/]|\b(?:and|or|nor|but)\b|\s\s", re.IGNORECASE)
 _ASKED = re.compile(r"[^.;\n]{0,120}?[:?]")
+_DATED = re.compile(r"[^:\n]{0,30}:[^:\n()]{0,50}\((\d\d?/\d\d?/\d{4})\)")
 _END_OF_LIST = re.compile(r":|[a-z]{2}\.\s|\n\s*\n")
 _LONGEST_LIST, _REST_OF_HEADING = 400, 10
 """In characters."""
@@ -43,6 +46,8 @@ class Mention(NamedTuple):
     emphasis: int = 0
     """1 for firm words, -1 for weak ones."""
     in_form: bool = False
+    answered: tuple[datetime, ...] = ()
+    """The ways to read the date that a form gives for this answer."""
     ending: int | None = None
     """Which of the variable's `ended_by` it is."""
     spared: tuple[int, ...] = ()
@@ -70,6 +75,15 @@ class Placed:
     def fits(self, condition: Condition) -> bool:
         wordless = not (condition.says or condition.unless)
         return condition.fits_labels(self.labels) and (wordless or condition.fits_words(self.says))
+
+    def answered(self) -> tuple[datetime, ...]:
+        """A screener's old answer is printed in later notes with its date, which holds for its sub-lines."""
+        start = self.event.trigger.start
+        for other in reversed(self._others) if self.in_form else ():
+            near = other.type == self.event.type and 0 <= start - other.trigger.start < _LONGEST_LIST
+            if near and (found := _DATED.match(self._words.text or "", other.trigger.end)):
+                return tuple(date_readings(found[1], ("mdy", "dmy")))
+        return ()
 
     def is_under(self, headings: Sequence[str]) -> bool:
         start = self.event.trigger.start
@@ -195,6 +209,7 @@ class Subject:
             details="; ".join(f"{name}={labels[name]}" for name in others if name in labels),
             emphasis=1 if firm else -weak,
             in_form=it.in_form,
+            answered=it.answered(),
             confidence=it.confidence,
             ending=None,
             spared=tuple(n for n, rule in enumerate(rules.ended_by) if says_any(it.quote, rule.spares)),

@@ -55,7 +55,8 @@ class NumberReader:
             return
         slots: set[Slot] = set()
         if text:
-            others = [it for it in events if it not in own]
+            taken = set(own)
+            others = [it for it in events if it not in taken]
             for clauses in self._finder.passages(text, own, others):
                 if facts := self._habit.facts([(it.text, it.ends_sentence) for it in clauses], today):
                     held = [it.event for it in clauses if it.event]

@@ -1,7 +1,7 @@
 """The stretches of a note that speak of one habit of the patient. A model's spans often miss some of it."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -62,14 +62,16 @@ class PassageFinder:
 
     def passages(self, text: str, own: Sequence[Placed], others: Sequence[Placed]) -> Iterator[list[Clause]]:
         rivals = [it for it in others if not it.of_patient or _takes_numbers(it, own[0])]
-        rivals = [it for it in rivals if not any(_joined(it, one) for one in own)]
+        # In "quit smoking and drinking in 2010", the two share a cue and so the rest.
+        cues = {span for it in own if it.state == "past" for span in it.spans}
+        rivals = [it for it in rivals if not (it.of_patient and it.state == "past" and cues & set(it.spans))]
+        places = [it.event.trigger.start for it in rivals]
         for start, end in _stretches(own, len(text)):
             owner: Owner = "subject"
             passage: list[Clause] = []
             for clause in _clauses(text, start, end, own):
-                inside = [
-                    it for it in rivals if 0 <= it.event.trigger.start - clause.start < len(clause.text)
-                ]
+                first, last = (bisect_left(places, clause.start + it) for it in (0, len(clause.text)))
+                inside = rivals[first:last]
                 if inside and self._total.search(clause.text.lower()):  # That unit is the habit's alone.
                     inside = [it for it in inside if not it.of_patient]
                 owner = "own" if clause.event else self._owner(clause.text.lower(), inside, owner)
@@ -135,12 +137,6 @@ def _clauses(text: str, start: int, end: int, own: Sequence[Placed]) -> Iterator
                 text[start:stop], start, hard, own[at] if at >= 0 and triggers[at] >= start else None
             )
         start = max(start, after)
-
-
-def _joined(other: Placed, own: Placed) -> bool:
-    """In "quit smoking and drinking in 2010", the two share a cue and so the rest."""
-    same = other.of_patient and other.state == own.state == "past"
-    return same and any(span in own.spans for span in other.spans)
 
 
 def _cut(clause: Clause, event: Placed, rivals: Sequence[Placed]) -> Clause:

@@ -11,7 +11,7 @@ from notespan.model import Result
 from notespan.patients.habits import Passage, year_of_birth
 from notespan.patients.history import Visit, Window, current_versions, statements_on
 from notespan.patients.mentions import DOUBTFUL, LONGEST_QUOTE, Mention, Subject, placed_events
-from notespan.patients.numbers import Answer, NumberReader, Reckoning, measurements, tells_of_past
+from notespan.patients.numbers import NumberReader, Reckoning, measurements, tells_of_past
 from notespan.patients.status import NO_NOTES, NOT_DOCUMENTED, NOT_PROCESSED, Status, standing, status_of
 from notespan.patients.timeline import FINDINGS, Thread, threads_of
 
@@ -60,7 +60,8 @@ class Layout:
         }
         self._rules = {name: labelled[name] for name in (*self.types, *(bases[it] for it in self.variables))}
         self._subjects: dict[str, Subject] = {}
-        self._keys = {name: self._subject_key(name, rules) for name, rules in self._rules.items()}
+        sharers_last = sorted(self._rules, key=lambda name: not self._rules[name].suggest)
+        self._keys = {name: self._subject_key(name, self._rules[name]) for name in sharers_last}
         self._by_type: dict[str, list[str]] = {name: [] for name in guideline.events}
         for key, subject in self._subjects.items():
             for name in {*subject.types, *(ending.type for ending in subject.rules.ended_by)}:
@@ -141,19 +142,9 @@ class Layout:
                 answers[name] = _missing(subject, threads, unprocessed, limits, window)
         for name, variable in self.variables.items():
             if variable.gives != "label":
-                base, answer = variable.source[0].type, None
-                if (thread := chosen[base]) and thread.verdict.state in FINDINGS:
-                    key, visits = (
-                        (name, [it for it in known if window.holds(it)])
-                        if variable.gives == "number"
-                        else (base, known)
-                    )
-                    answer = Reckoning(key, visits, thread).answer(variable.gives)
-                answers[name] = (
-                    _number(answer)
-                    if answer
-                    else _missing(self._subject(base), (), unprocessed, limits, window)
-                )
+                base = variable.source[0].type
+                found = _number(name, variable, chosen[base], known, window)
+                answers[name] = found or _missing(self._subject(base), (), unprocessed, limits, window)
         statuses, variables = (
             {name: answers[name] for name in names} for names in (self.types, self.variables)
         )
@@ -219,8 +210,18 @@ def _suggestions(threads: Sequence[Thread], rules: Variable, window: Window) -> 
         )
 
 
-def _number(answer: Answer) -> Status:
+def _number(
+    name: str, variable: Variable, thread: Thread | None, visits: Sequence[Visit], window: Window
+) -> Status | None:
     """It carries the note and the date of the latest of its sources."""
+    if not thread or thread.verdict.state not in FINDINGS:
+        return None
+    if variable.gives == "number":
+        reckoning = Reckoning(name, list(filter(window.holds, visits)), thread)
+    else:  # A habit's history stays true, however long ago it was written.
+        reckoning = Reckoning(variable.source[0].type, visits, thread)
+    if not (answer := reckoning.answer(variable.gives)):
+        return None
     sources = sorted(answer.sources, key=lambda it: (it.visit.moment, it.passage.start))
     quote = " … ".join(dict.fromkeys(it.passage.quote for it in sources))[: 2 * LONGEST_QUOTE]
     _, passage, visit = sources[-1]

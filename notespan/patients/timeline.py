@@ -42,7 +42,7 @@ def threads_of(statements: Sequence[Statement], subject: Subject) -> list[Thread
 
 
 def _by_time(statements: Sequence[Statement]) -> Iterator[list[Statement]]:
-    return (list(group) for _, group in groupby(statements, key=lambda it: it.visit.moment))
+    return (list(group) for _, group in groupby(statements, key=lambda it: it.moment))
 
 
 def _fill_in_kinds(statements: Sequence[Statement], rules: Variable) -> None:

@@ -18,6 +18,8 @@ _DAYS = {
 }
 _MONTHS = [name.lower() for name in calendar.month_name[1:]]
 _MONTH = rf"(?:{'|'.join(_MONTHS)}|sept|{'|'.join(name[:3] for name in _MONTHS)})\b\.?"
+_SEASONS = {"spring": 6, "summer": 9, "fall": 12, "autumn": 12}
+"""The month in which each ends. Winter lies in two years."""
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 
 TIME_UNIT = rf"(?:{'|'.join(_DAYS)})\b"
@@ -30,6 +32,7 @@ DATE = (
 )
 RECENT = (
     r"\b(?:(?<!the )last (?:year|month|week)|(?:earlier )?this (?:year|month|week)|yesterday|today"
+    rf"|last (?:{'|'.join(_SEASONS)})"
     rf"|(?:(?<=in )|(?<=since )|last |this past |this ){_MONTH}(?!,? (?:of )?(?:{_DAY},? )?{YEAR}))(?![a-z])"
 )
 POINT = rf"{AGO}|{RECENT}|{DATE}"
@@ -85,6 +88,8 @@ def time_of(point: str, today: date | None) -> Time | None:
         month = [name[:3] for name in _MONTHS].index(named[0][:3]) + 1
         has_come = month < today.month or (month == today.month and not point.startswith("last"))
         return Time(today.year if has_come else today.year - 1, month)
+    if over := _SEASONS.get(point.removeprefix("last ")):
+        return Time(today.year if today.month > over else today.year - 1)
     if point.endswith("year"):
         return Time(today.year)
     then = today - timedelta(days=point == "yesterday")
@@ -95,7 +100,7 @@ def time_before(today: date, years: Number) -> Time | None:
     """Whole years give only a year. "10 to 15 years ago" and "over a year ago" give none."""
     if (middle := years.typical) is None or middle >= today.year - 1:
         return None
-    if (years.low < middle and years.high - years.low >= 1) or (years.high == math.inf and middle < 5):
+    if years.high - years.low >= 1:
         return None
     if middle >= 1 and middle.is_integer():
         return Time(today.year - int(middle))

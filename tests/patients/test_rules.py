@@ -95,6 +95,20 @@ def row(results):
         ([food("Gets [SNAP]") + food("Denies [food insecurity]", "none")], {"food_need": "no"}),
         ([ride("No [ride]"), ride("Has a [car]", "none")], {"transportation_need": "past"}),
         ([ride("No [ride]") + ride("[Transport] needs: No", "none")], {"transportation_need": "yes"}),
+        (
+            [
+                ride("No [ride]"),
+                ride("[Transport]: No needs (2/6/2019)", "none") + ride("[Bus]: fine", "none"),
+            ],
+            {"transportation_need": "yes"},
+        ),
+        (
+            [ride("No [ride]"), ride("[Transport]: No needs (2/6/2021)", "none")],
+            {"transportation_need": "past"},
+        ),
+        ([tobacco("Quit [smoking]", "past"), tobacco("Social history: [smoker]")], {"smoking": "current"}),
+        ([drug("Quit [heroin]", "past"), drug("Used [heroin] last night")], {"Drug": "current"}),
+        ([alcohol("[Drinks] rarely") + alcohol("[Drank] more years ago", "past")], {"Alcohol": "current"}),
         ([RETIRED + work("[Worked] as a welder", "unemployed")], {"Employment": "retired"}),
         ([RETIRED + work("[Occupation]: welder", "employed")], {"Employment": "retired"}),
         ([RETIRED, work("[Worked] as a welder", "unemployed")], {"Employment": "retired"}),
@@ -153,7 +167,17 @@ def test_a_document_that_another_replaces_does_not_count():
     meta = {"patient": "p", "date": "2024-01-01"}
     wrong = result(SMOKES, "a", reference="DocumentReference/a", **meta)
     right = result(NEVER_SMOKED, "b", reference="DocumentReference/b", replaces="DocumentReference/a", **meta)
-    assert row([right, wrong])["smoking"] == "never"
+    with pytest.warns(NotespanWarning, match="last version"):
+        assert row([right, wrong])["smoking"] == "never"
+
+
+def test_an_addendum_does_not_replace_its_note_but_a_revision_does():
+    body = " ".join(f"word{n}" for n in range(80)) + ". "
+    meta = {"patient": "p", "date": "2024-01-01", "source_id": "17"}
+    first = result(body + HEROIN, "17", **meta)
+    assert row([first, result("Addendum: " + SMOKES, "17~2", **meta)])["Drug"] == "current"
+    with pytest.warns(NotespanWarning, match="last version"):
+        assert row([first, result(body + SMOKES, "17~2", **meta)])["Drug"] == "not documented"
 
 
 def test_notes_that_have_their_patients_id_are_no_amendments():

@@ -376,7 +376,8 @@ variables:
               tobacco-free, cigarette-free, nicotine-free, last cig*, last smok*, last use*, not smok*,
               n't smok*, hasn't smok*, haven't smok*, not had a cig*, hasn't had a cig*, not touched,
               hasn't touched, no cig*, no smoking, no tobacco, none since, not since, non-smoker, off cig*,
-              last attempt to quit]
+              last attempt to quit,
+              d/c'd, remission, switched to vap*, switched from cig* to vap*]
       former: [former, ex, ex-smoker, reformed]
       others: [alcohol*, etoh, drink*, drank, beer*, wine, liquor, sober, sobriety, drug*, marijuana,
                cannabis, weed, cocaine, crack, heroin, meth, vap*, e-cig*, juul*, smokeless, chew*, snuff,
@@ -442,13 +443,15 @@ variables:
       - when: {status: current}
         says: [again, relaps*, resum*, restart*, still, continues, back to, back on, back up, now]
       - when: {status: past}
-        says: [quit, stopped, gave up, given up, sober, clean, abstinent, remission, last, since, ago, free]
+        says: [quit, stopped, gave up, given up, sober, clean, abstinent, remission, not touched, not smoked,
+               none since, not since, last drink, last use*, last cig*, smoke-free]
     weak: &weak_use
       - when: {status: current}
-        says: [disorder, dependence, abuse, history, hx, h/o, smoked, drank, used, pack-year*, pk-yr*, py,
+        says: [disorder, dependence, abuse, history of, hx of, h/o, smoked, drank, used, pack-year*, pk-yr*, py,
                packs/day, started, start date, began]
-        unless: &in_use [smokes, drinks, uses, current, currently, active*, counsel*, advised, today,
-                         withdrawal, intoxicat*, detox*]
+        unless: &in_use [smokes, drinks, uses, current, currently, active*, every day, some days, counsel*,
+                         advised, today, yesterday, last night, morning, days ago, week*, month*, recent*,
+                         withdrawal, intoxicat*, detox*, overdos*, present illness]
       - {when: {status: current}, under: &problem_list [problem*, pmh*, medical history], unless: *in_use}
   Alcohol:
     kinds:

@@ -38,7 +38,7 @@ def parse_date(text: str, order: DateOrder | None = None) -> datetime | None:
         return None
     with suppress(ValueError):
         return datetime.fromisoformat(text).replace(tzinfo=None)
-    readings = _readings(text, [order] if order else ["dmy", "mdy"])
+    readings = date_readings(text, [order] if order else ["dmy", "mdy"])
     if len(readings) > 1:
         raise AmbiguousDate(
             "the day and the month could be either way round."
@@ -53,12 +53,12 @@ def order_shown(texts: Iterable[str]) -> DateOrder | None:
     """The order that a column's dates prove, as 31/01/2024 does, if none of them contradicts it."""
     orders: list[DateOrder] = ["dmy", "mdy"]
     for text in texts:
-        if fitting := [order for order in ("dmy", "mdy") if _readings(text.strip(), [order])]:
+        if fitting := [order for order in ("dmy", "mdy") if date_readings(text.strip(), [order])]:
             orders = [order for order in orders if order in fitting]
     return orders[0] if len(orders) == 1 else None
 
 
-def _readings(text: str, orders: Iterable[str]) -> set[datetime]:
+def date_readings(text: str, orders: Iterable[str]) -> set[datetime]:
     if not (found := _WRITTEN.fullmatch(text.lower())):
         return set()
     first, second, third, hour, minute, seconds, half = found.groups()
