@@ -13,7 +13,7 @@ from notespan.errors import NotespanError
 
 Outcome = Literal["ok", "partial", "refused", "filtered", "failed"]
 Match = Literal["exact", "normalized", "fuzzy"]
-Support = Literal["none", "quoted", "verified", "input"]
+Support = Literal["none", "quoted", "verified", "reviewed", "input"]
 Scalar = str | bool | int | float
 
 

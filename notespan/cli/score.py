@@ -44,7 +44,7 @@ def score(
         typer.Argument(
             help="A BRAT folder or a results file (JSONL). For records, also a CSV or a folder of JSON."
             " For answers, also ArchEHR-QA's key or XML."
-            " By itself, a filled rating sheet or a folder of them."
+            " By itself, a filled rating sheet, a review page's ratings, or a folder of them."
         ),
     ],
     predicted: Annotated[Path | None, typer.Argument(help="In any of the forms that GOLD takes.")] = None,
@@ -95,6 +95,7 @@ def score(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace existing outputs.")] = False,
 ) -> None:
     """Score predictions against gold. Takes the arguments of the official n2c2 scorer."""
+    from notespan.parsers.corrections import saved_kind
     from notespan.scoring.sheets import RecordSheet, Sheet, event_sheet, refuse_other
     from notespan.tasks import task_to_score
 
@@ -107,12 +108,12 @@ def score(
         and source.name != "DEFAULT"
     }
     sheet: Sheet
-    if predicted is None or gold.suffix.lower() == ".xlsx":
+    if predicted is None or gold.suffix.lower() == ".xlsx" or saved_kind(predicted) == "records":
         from notespan.tasks.ratings import score_ratings
 
-        if gold.suffix.lower() in (".jsonl", ".ann"):
+        if gold.suffix.lower() in (".jsonl", ".ann") or saved_kind(gold) == "events":
             raise UsageError("give both GOLD and PREDICTED. Only a rating sheet is scored by itself.")
-        refuse_other(asked, (), "rating sheets")
+        refuse_other(asked, {"agreement"}, "rating sheets")
         sheet = RecordSheet(score_ratings(*filter(None, (gold, predicted))))
     else:
         asked.pop("require_ok", None)

@@ -1,4 +1,4 @@
-"""Labelled records: a results file, a table, or plain JSON in the guideline's own shape."""
+"""Labelled records: a results file, corrections, a table, or plain JSON in the guideline's own shape."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -13,6 +13,7 @@ from notespan.guidelines.base import Mistake
 from notespan.guidelines.records import Fields
 from notespan.model import AnyResult, Node, Note, RecordResult
 from notespan.parsers.brat.folder import files_below
+from notespan.parsers.corrections import is_corrections, read_corrected_records
 from notespan.parsers.notes.from_table import ID_NAMES, TEXT_NAMES
 from notespan.parsers.results import read_results
 from notespan.parsers.tables import read_rows
@@ -25,6 +26,8 @@ def is_jsonl(path: Path) -> bool:
 def read_record_gold(path: str | PathLike[str], guideline: RecordGuideline) -> Iterator[RecordResult]:
     """In a folder, `ID.json` is a record, and `ID.txt` beside it is its note."""
     path = Path(path)
+    if is_corrections(path):
+        return checked_records(read_corrected_records(path), path, guideline)
     if is_jsonl(path):
         return checked_records(read_results(path), path, guideline)
     if path.is_dir():

@@ -101,8 +101,13 @@ def _compare(
     terms = guideline if markup_files(path) else None if as_it_is else named
     notes = list(read_labelled(path, load_event_guideline(terms) if terms else None))
     stored = is_brat(source) and not markup_files(source)  # BRAT can hold more than its results do
-    report = score(notes if markup_files(path) else path, source if stored else events, **options)
-    return Gold({note.id: note for note in notes if note.outcome == "ok"}, report)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", NotespanWarning)
+        report = score(notes if markup_files(path) else path, source if stored else events, **options)
+    for warning in caught:
+        warnings.warn(warning.message, stacklevel=3)
+    cautions = [str(it.message) for it in caught if it.category is NotespanWarning]
+    return Gold({note.id: note for note in notes if note.outcome == "ok"}, report, cautions)
 
 
 def _frame_height(result: AnyResult) -> int:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from notespan.model import BaseResult
+from notespan.parsers import corrections
 
 Kind = Literal["events", "records"]
 Json = dict[str, Any]
@@ -31,12 +32,13 @@ def document(kind: Kind, notes: Iterable[Json], index: Json) -> Iterator[str]:
     )
     for note in notes:
         yield _data("note", note)
-    yield _data("index", index)
+    saved_as = {"format": corrections.FORMAT, "version": corrections.VERSION}
+    yield _data("index", index | {"corrections": saved_as})
     yield f"<script>{script}</script>\n</html>\n"
 
 
 def _joined(kind: Kind, suffix: str) -> str:
-    """The files that both kinds of page share, then this kind's own. Scripts only define until `start`."""
+    """The files that every kind of page shares, then this kind's own. Scripts only define until `start`."""
     paths = [path for folder in (_PAGE, _PAGE / kind) for path in sorted(folder.glob(f"[!.]*{suffix}"))]
     return "\n".join(path.read_text(encoding="utf-8") for path in paths)
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from notespan.guidelines import EventGuideline
 from notespan.model import Label, Result
-from notespan.parsers import corrections
 from notespan.review.comparison import paired, score_table
 from notespan.review.document import Index, Json
 from notespan.scoring import Report
@@ -15,6 +14,8 @@ from notespan.scoring import Report
 class Gold(NamedTuple):
     notes: Mapping[str, Result]
     report: Report
+    cautions: Sequence[str]
+    """What the scorer warned of, which the page's reader needs as much as its maker."""
 
 
 def event_data(
@@ -48,7 +49,7 @@ def event_data(
     return notes, index.as_json() | {
         "types": vocabulary(guideline, results if guideline else [*results, *references.values()]),
         "scores": gold and score_table(gold.report),
-        "corrections": {"format": corrections.FORMAT, "version": corrections.VERSION},
+        "cautions": gold.cautions if gold else [],
     }
 
 

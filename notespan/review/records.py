@@ -1,54 +1,95 @@
 """The data of a page of records."""
 
+import json
 from collections.abc import Sequence
 
 from notespan.guidelines import RecordGuideline
-from notespan.guidelines.records import REWORDED
-from notespan.model import RecordResult, leaves
+from notespan.guidelines.records import REWORDED, Names, RecordField, title
+from notespan.model import Leaf, Node, RecordResult, leaves
 from notespan.parsers.letter import mark
 from notespan.parsers.spreadsheet import GUARDED
 from notespan.review.document import Index, Json
-from notespan.tasks.ratings import COLUMNS, COUNTS, SheetRow, sheet_rows
+from notespan.tasks import ratings
 
 
 def record_data(
     results: Sequence[RecordResult], guideline: RecordGuideline | None
 ) -> tuple[list[Json], Json]:
-    """The records, and the index of them. A record's rows are those of its rating sheet."""
+    """The records, and the index of them."""
+    shape: Json = {"fields": {}}
+    for name, field in guideline.fields.items() if guideline else ():
+        shape["fields"][name] = _shape((name,), field)
     records, index = [], Index()
     for result in results:
-        rows = list(sheet_rows(result, guideline))
-        record = result.model_dump(include={"id", "outcome", "reason", "meta", "rejected"})
-        record["sources"] = [source.model_dump() for source in result.sources.values()]
-        items = _item_numbers(result)
-        record["rows"] = [_row(row, items.get(id(row.leaf))) for row in rows]
-        record["copied"] = [
-            (" ".join(map(str, path[1:] or path)).replace("_", " "), leaf.value)
+        _widen(shape, result.record, ())
+        record = result.model_dump(exclude={"version"}, serialize_as_any=True)
+        records.append(record | {"lines": _sheet_lines(result, guideline)})
+        facts = [
+            (shape["fields"][path[0]]["title"], {"support": _support(leaf)}, leaf.confidence)
             for path, leaf in leaves(result.record)
-            if leaf.support == "input"
+            if leaf.support != "input"
         ]
-        records.append(record)
-        stated = [(row["section"], row["leaf"]) for row in record["rows"] if row["leaf"]]
-        index.add(result, [(name, {"support": it["support"]}, it.get("confidence")) for name, it in stated])
+        index.add(result, facts)
     listing = index.as_json()
     return records, listing | {
         "types": {kind["type"]: {} for kind in listing["kinds"]},
-        "sheet": {"columns": COLUMNS, "counts": COUNTS, "guarded": GUARDED},
+        "shape": shape,
+        "reworded": REWORDED,
+        "sheet": {
+            "columns": [*ratings.COLUMNS, *ratings.PAGE_COLUMNS],
+            "counts": ratings.COUNTS,
+            "guarded": GUARDED,
+            "version": ratings.VERSION,
+        },
     }
 
 
-def _item_numbers(result: RecordResult) -> dict[int, int]:
-    """By a leaf's identity, its place in a list of groups. The sheet lists each field of them apart."""
+def _support(leaf: Leaf) -> str:
+    """That the notes disagree matters more than that one of them bears the value out."""
+    return "conflict" if leaf.conflicts else "reworded" if leaf.doubt == REWORDED else leaf.support
+
+
+def _shape(path: Names, field: RecordField) -> Json:
+    """What the page needs to show a field, and to let it be filled in."""
     return {
-        id(leaf): step + 1
-        for path, leaf in leaves(result.record)
-        for step in path[:-1]
-        if isinstance(step, int)
+        "title": title(path[-1], field),
+        "definition": field.definition or None,
+        "caution": field.caution or None,
+        "type": field.type,
+        "list": field.is_list,
+        "column": bool(field.column),
+        "labels": {name: label.definition for name, label in field.labels.items()} or None,
+        "fields": {name: _shape((*path, name), own) for name, own in field.fields.items()} or None,
+        "key": field.key or next(iter(field.fields), None),
+        "keyed": field.key is not None,
+        "sheet": ratings.headings(path),
+        "declared": bool(field.model_fields_set),
     }
 
 
-def _row(row: SheetRow, item: int | None) -> Json:
-    leaf = row.leaf and row.leaf.model_dump() | {"mark": mark(row.leaf)}
-    if leaf and leaf.get("doubt") == REWORDED:
-        leaf |= {"support": leaf["mark"], "doubt": None}
-    return row._asdict() | {"leaf": leaf, "item": item}
+def _widen(shape: Json, node: Node, path: Names) -> None:
+    """Adds what a record shows of fields that no guideline has described."""
+    if isinstance(node, list):
+        shape["list"] = True
+        for item in node:
+            _widen(shape, item, path)
+    elif isinstance(node, dict):
+        shape["fields"] = fields = shape["fields"] or {}
+        shape["key"] = shape.get("key") or next(iter(node), None)
+        for name, child in node.items():
+            if name not in fields:
+                fields[name] = _shape((*path, name), RecordField())
+            _widen(fields[name], child, (*path, name))
+    elif node and not shape["declared"] and not isinstance(node.value, str):
+        shape["type"] = "boolean" if isinstance(node.value, bool) else "number"
+
+
+def _sheet_lines(result: RecordResult, guideline: RecordGuideline | None) -> Json:
+    """By a leaf's path, as JavaScript writes it: its rows on the rating sheet, and its mark there."""
+    paths = {id(leaf): path for path, leaf in leaves(result.record)}
+    lines: Json = {}
+    for row in ratings.sheet_rows(result, guideline):
+        if row.leaf:
+            key = json.dumps(paths[id(row.leaf)], separators=(",", ":"), ensure_ascii=False)
+            lines.setdefault(key, {"mark": mark(row.leaf), "texts": []})["texts"].append(row.value)
+    return lines

@@ -4,11 +4,13 @@ import warnings
 from collections import Counter
 from collections.abc import Collection, Sequence
 from os import PathLike
+from pathlib import Path
 from typing import TypedDict, Unpack
 
 from notespan.errors import InputError, NotespanWarning, UsageError, choices
 from notespan.guidelines import EventGuideline, load_event_guideline
 from notespan.parsers.brat.document import LINK_KINDS
+from notespan.parsers.corrections import is_corrections, not_independent
 from notespan.scoring.corpus import Corpus, ScoredEvent, Source, check_same_text, event_types, read_corpus
 from notespan.scoring.report import SAMPLES, Agreement, Comparison, Report
 from notespan.scoring.tally import Criteria, LabelCriterion, SpanCriterion, Tally, TriggerCriterion
@@ -54,11 +56,26 @@ def agreement(first: Source, second: Source, **options: Unpack[ScoreOptions]) ->
     shared = _labelled(ours).keys() & _labelled(theirs).keys()
     if not shared:
         raise _nothing_in_common(ours, theirs)
+    shared -= _by_one_reviewer(first, second, shared)
     alone = sorted((ours.notes.keys() | theirs.notes.keys()) - shared)
     ours.notes = {note_id: note for note_id, note in ours.notes.items() if note_id in shared}
     report = _reports(ours, [theirs], options)[0]
     report.unscored = alone
     return Agreement(report)
+
+
+def _by_one_reviewer(first: Source, second: Source, shared: set[str]) -> set[str]:
+    """Two saves by one person agree, and so does a merged file with each of its parts."""
+    paths = [Path(it) for it in (first, second) if isinstance(it, str | PathLike)]
+    same = not_independent(*paths) & shared if sum(map(is_corrections, paths)) == 2 else set()
+    if same == shared:
+        raise InputError(
+            f"{first} and {second} are not two reviewers' work: one person worked on each note in both."
+            " Give the files that each saved before opening the other's."
+        )
+    if same:
+        _warn(f"notes that one person worked on in both files are left out ({len(same)}).")
+    return same
 
 
 def _read(options: ScoreOptions, **sources: Source) -> list[Corpus]:

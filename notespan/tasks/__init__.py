@@ -201,6 +201,7 @@ def task_to_score(gold: object, predicted: object, schema: Schema | None) -> Any
         return task_for(schema)
     first = predicted[0] if isinstance(predicted, Sequence) and predicted else None
     if isinstance(predicted, Path):
+        from notespan.parsers.corrections import is_corrections
         from notespan.parsers.record_gold import is_jsonl
         from notespan.parsers.results import read_results
 
@@ -209,7 +210,7 @@ def task_to_score(gold: object, predicted: object, schema: Schema | None) -> Any
             raise UsageError(
                 f"{predicted} is a table. Name its guideline with --schema, such as note-section."
             )
-        if suffixes[0] in (".xml", ".json") and suffixes[1] == ".json":
+        if suffixes[0] in (".xml", ".json") and suffixes[1] == ".json" and not is_corrections(predicted):
             raise UsageError(f"name the guideline of {predicted} with --schema, such as patient-answer.")
         first = next(read_results(predicted), None) if is_jsonl(predicted) else None
     if not isinstance(first, RecordResult):

@@ -14,7 +14,7 @@ from notespan.model import AnyResult, Outcome, RecordResult, Result
 from notespan.parsers import exports, letter
 from notespan.parsers.brat import Document, find_confs, is_brat, read_brat, to_document, write_brat
 from notespan.parsers.brat.folder import write_confs
-from notespan.parsers.corrections import is_corrections
+from notespan.parsers.corrections import is_corrections, read_corrected_records, saved_kind
 from notespan.parsers.exports.facts import known_guideline
 from notespan.parsers.format import Format, Output
 from notespan.parsers.gold import is_results_file, markup_files, read_labelled
@@ -147,6 +147,8 @@ def read_any(source: Path, guideline: Guideline | None = None) -> Iterator[AnyRe
     """Events or records, from any source. An events guideline has its events put into its own terms."""
     if guideline:
         return task_for(guideline).read_results(source)
+    if saved_kind(source) == "records":
+        return read_corrected_records(source)
     if is_results_file(source) and not is_corrections(source):
         return read_results(source)
     return read_labelled(source)

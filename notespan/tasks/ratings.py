@@ -5,7 +5,7 @@ import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from notespan.errors import InputError, NotespanWarning
 from notespan.files import replacing, walk
 from notespan.guidelines.records import RecordField, RecordGuideline
 from notespan.model import Leaf, Node, RecordResult
+from notespan.parsers.corrections import CorrectedRecord, is_corrections, people, read_saved
 from notespan.parsers.format import Format, Output
 from notespan.parsers.letter import mark
 from notespan.parsers.outcomes import OUTCOMES_FILE
@@ -27,11 +28,16 @@ from notespan.text import sentences
 
 COUNTS = ("Missed- Severe", "Missed- Minor", "Added- Hallucination", "Added- Not relevant")
 COLUMNS = ("Section", "Field", "Value", *COUNTS, "Explanation of Error", "Comments", "Support", "Id")
+PAGE_COLUMNS = ("Rater", "Finished", "Changed", "Version")
+"""The review page adds these. A sheet without them is of version 1."""
+VERSION = 2
 SUFFIXES = (".xlsx", ".csv", ".tsv")
 
 _WIDTHS = (24, 28, 70, 10, 10, 14, 10, 30, 30, 24, 16)
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _COUNT = re.compile(r"(\d+)(?:[.,]0+)?")
+_COPY = re.compile(r"\(\d+\)$")
+"""How a browser names a second download."""
 Rated = dict[Field, Counter[str]]
 """One rater's sums for one record: its `values`, and each kind of error."""
 
@@ -51,6 +57,10 @@ class Rating(NamedTuple):
     field: str
     has_value: bool
     counts: tuple[int, ...]
+    raters: frozenset[str]
+    """None if the sheet does not say, and several if they have merged their work."""
+    finished: bool
+    changed: str
 
 
 def sheet_rows(result: RecordResult, guideline: RecordGuideline | None = None) -> Iterator[SheetRow]:
@@ -62,7 +72,7 @@ def sheet_rows(result: RecordResult, guideline: RecordGuideline | None = None) -
     for name, node in result.record.items():
         field = guideline.fields.get(name) if guideline else None
         for path, values in _by_field([node], field, (name,), False):
-            section, own = (_heading(it) for it in (name, " ".join(path[1:]) or name))
+            section, own = headings(path)
             yield from [SheetRow(section, own, *value) for value in values] or [
                 SheetRow(section, own, "", None)
             ]
@@ -91,6 +101,11 @@ def _by_field(
 
 def _sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentences(text)]
+
+
+def headings(path: Sequence[str]) -> Field:
+    """The Section and the Field that a value at this path stands under."""
+    return _heading(path[0]), _heading(" ".join(path[1:] or path))
 
 
 def _heading(name: str) -> str:
@@ -133,6 +148,12 @@ def _cells(result: RecordResult, guideline: RecordGuideline | None) -> Iterator[
 
 def read_ratings(path: Path) -> Iterator[Rating]:
     """Without an Id column, a sheet is of one record, which is known by the file's name."""
+    if is_corrections(path):
+        for note in read_saved(path, CorrectedRecord, "records").notes:
+            state = people(note.reviewers), note.is_final, note.changed or ""
+            for row in note.ratings:
+                yield Rating(note.id, row.section, row.field, bool(row.value), row.counts, *state)
+        return
     if path.suffix.lower() != ".xlsx":
         yield from _ratings(read_rows(path, expect=COUNTS), path.stem)
         return
@@ -147,8 +168,12 @@ def read_ratings(path: Path) -> Iterator[Rating]:
 def _ratings(table: Table, record: str) -> Iterator[Rating]:
     section_column, field_column, value_column, *count_columns = map(table.column, COLUMNS[:7])
     id_column = table.find("Id")
-    section = field = ""
+    rater_column, finished_column, changed_column, version_column = map(table.find, PAGE_COLUMNS)
+    section = field = rater = ""
     for row in table:
+        if version_column and _count(row, version_column) > VERSION:
+            raise InputError(f"{row.place}: this notespan reads sheets up to version {VERSION}. Upgrade it.")
+        rater = unguard(row[rater_column]).strip() or rater
         # A new section starts with no field, so that a row of totals is not counted under the last one.
         if (named := row.checked()[section_column].strip()) not in ("", section):
             section, field = named, ""
@@ -159,7 +184,8 @@ def _ratings(table: Table, record: str) -> Iterator[Rating]:
         if not (section and field):
             raise InputError(f"{row.place}: this row has no Section or no Field. Give both, or remove it.")
         counts = tuple(_count(row, column) for column in count_columns)
-        yield Rating(record, section, field, bool(row[value_column].strip()), counts)
+        state = people(rater.split(";")), row[finished_column].strip().lower() != "no", row[changed_column]
+        yield Rating(record, section, field, bool(row[value_column].strip()), counts, *state)
 
 
 def _count(row: TableRow, column: str) -> int:
@@ -169,11 +195,20 @@ def _count(row: TableRow, column: str) -> int:
 
 
 def score_ratings(*sheets: str | PathLike[str]) -> dict[str, Any]:
-    """Each is a sheet or a folder of them. A record in several files had several raters, and counts once."""
-    by_record = _read(list(dict.fromkeys(file for path in sheets for file in _files(Path(path)))))
+    """Each is a sheet, a file that the review page saved, or a folder of them. A record counts once."""
+    everyone = _read(list(dict.fromkeys(file for path in sheets for file in _files(Path(path)))))
+    # What raters have settled between them takes the place of what each had said.
+    by_record = {
+        record: [rated for raters, rated in own.items() if not any(raters < others for others in own)]
+        for record, own in everyone.items()
+    }
+    pairs = {
+        record: [(own[a], own[b]) for a, b in combinations(own, 2) if a.isdisjoint(b)]
+        for record, own in everyone.items()
+    }
     if not by_record:
         raise InputError(
-            f"{sheets[0]}: there are no rated values here."
+            f"{sheets[0]}: there are no finished ratings here."
             " Give a filled rating sheet, or both GOLD and PREDICTED."
         )
     # In whole parts of a count, so that a mean over raters is exact.
@@ -188,8 +223,7 @@ def score_ratings(*sheets: str | PathLike[str]) -> dict[str, Any]:
         warnings.warn(message, NotespanWarning, stacklevel=2)
     compared = [
         _errors(first[field]) == _errors(second[field])
-        for raters in by_record.values()
-        for first, second in combinations(raters, 2)
+        for first, second in chain.from_iterable(pairs.values())
         for field in first.keys() & second.keys()
     ]
     counts = {field: _counts(sums) for field, sums in totals.items()}
@@ -203,30 +237,47 @@ def score_ratings(*sheets: str | PathLike[str]) -> dict[str, Any]:
         "errors": {name: sum(sums[name] for sums in totals.values()) / unit for name in COUNTS},
         "agreement": sum(compared) / len(compared) if compared else None,
         "records": len(by_record),
-        "records_rated_twice": sum(len(raters) > 1 for raters in by_record.values()),
+        "records_rated_twice": sum(map(bool, pairs.values())),
     }
 
 
 def _files(path: Path) -> Iterator[Path]:
     for file in sorted(walk(path)) if path.is_dir() else [path]:
         # A sheet has its outcomes beside it.
-        if file == path or (file.suffix.lower() in SUFFIXES and not file.name.endswith(OUTCOMES_FILE)):
+        is_sheet = file.suffix.lower() in SUFFIXES and not file.name.endswith(OUTCOMES_FILE)
+        if file == path or is_sheet or is_corrections(file):
             yield file
 
 
-def _read(files: list[Path]) -> dict[str, list[Rated]]:
-    by_record = defaultdict(list)
+def _read(files: list[Path]) -> dict[str, dict[frozenset[str], Rated]]:
+    """By record and raters, their last finished rating. A file that names nobody is a rater of its own."""
+    saves: dict[tuple[str, frozenset[str], str, int], Rated] = defaultdict(lambda: defaultdict(Counter))
     spellings: dict[str, str] = {}
-    for file in files:
-        own: dict[str, Rated] = defaultdict(lambda: defaultdict(Counter))
+    unfinished = set()
+    for age, file in enumerate(sorted(files, key=lambda it: it.stat().st_mtime if it.exists() else 0)):
         for rating in read_ratings(file):
+            raters = rating.raters or frozenset([str(file)])
+            if not rating.finished:
+                unfinished.add((rating.record, raters))
+                continue
             section, field = (
                 spellings.setdefault(column_key(it), it) for it in (rating.section, rating.field)
             )
-            own[rating.record][section, field].update(dict(zip(COUNTS, rating.counts, strict=True)))
-            own[rating.record][section, field]["values"] += rating.has_value
-        for record, rated in own.items():
-            by_record[record].append(rated)
+            sums = saves[rating.record, raters, rating.changed, age][section, field]
+            sums.update(dict(zip(COUNTS, rating.counts, strict=True)), values=rating.has_value)
+    by_record: dict[str, dict[frozenset[str], Rated]] = defaultdict(dict)
+    for (record, raters, *_), rated in sorted(saves.items(), key=lambda save: save[0][2:]):
+        by_record[record][raters] = rated
+    if left := {record for record, raters in unfinished if raters not in by_record.get(record, ())}:
+        message = f"ratings that are not finished, or not yet agreed, are left out ({len(left)})."
+        warnings.warn(message, NotespanWarning, stacklevel=3)
+    unnamed = {name for own in by_record.values() if len(own) > 1 for raters in own for name in raters}
+    if copy := next((it for it in files if str(it) in unnamed and _COPY.search(it.stem)), None):
+        message = (
+            f"{copy} names no rater, and counts as a rater of its own. If it is a later save by the same"
+            " person, leave out the earlier one, or give both a Rater column."
+        )
+        warnings.warn(message, NotespanWarning, stacklevel=3)
     return by_record
 
 

@@ -75,6 +75,20 @@ dialogues = table(
         for n, (header, (talk, note)) in enumerate([*DIALOGUES.items()] * 3)
     ],
 )
+RATED = {
+    "guideline": "rcp-discharge",
+    "record": {"diagnoses": {"primary_diagnosis": {"value": "Pneumonia", "support": "reviewed"}}},
+    "ratings": [{"section": "Diagnoses", "field": "Primary", "value": "Cough", "counts": [0, 0, 1, 0]}],
+}
+
+
+def corrections(name, **rated):
+    """The manual's own sample, as another reviewer or a page of records would have saved it."""
+    saved = json.loads(PAGES["review"].blocks("json")[0].text.replace("Ann", name))
+    saved["notes"][0] |= rated
+    return text(json.dumps(saved | {"kind": "records" if rated else "events"}))
+
+
 STOCK = {
     "examples": copy(EXAMPLES),
     "notes": copy(EXAMPLES / "notes"),
@@ -94,11 +108,8 @@ STOCK = {
         "NOTE_ID LINE NOTE_TEXT", [(1, 2, "in 2015, at a café."), (1, 1, "Quit smoking ")], encoding="cp1252"
     ),
     "cohort.csv": table("patient index_date", [("007", "2024-06-01")]),
-    "results.corrections.json": text(PAGES["review"].blocks("json")[0].text),
-    "results.ratings.csv": text(
-        "Section,Field,Value,Missed- Severe,Missed- Minor,Added- Hallucination,Added- Not relevant\n"
-        "Diagnoses,Primary diagnosis,Pneumonia,,1,,\n"
-    ),
+    **{f"results.{name}.corrections.json": corrections(name) for name in ("Ann", "Bo")},
+    **{f"stays.{name}.corrections.json": corrections(name, **RATED) for name in ("Ann", "Bo")},
     "reports": folder(**{"7.txt": REPORT}),
     "reports.csv": table("id text", [(7, REPORT)]),
     "references": folder(**{"7.txt": REPORT, "7.json": '{"side": "left"}'}),

@@ -10,6 +10,7 @@ import pytest
 from notespan import load_guideline, read_gold, read_results
 from notespan.schemas.event_reply import EventReplyFormat
 from tests.authoring.draft.replies import argument, events, item, label, overview
+from tests.review.reviewer import press
 from tests.scripted_server import listed, question
 
 ROOT = Path(__file__).parents[2]
@@ -96,8 +97,7 @@ def test_the_tutorial(run, visit, save):
         printed |= {line: run(line) for line in block.splitlines()}
         if "-o review.html" in block:
             page = visit(Path("review.html").resolve())
-            for key in "fff" + "jrf" + "f" * (len(LABELLED) - 4):
-                page.keyboard.press(key)
+            press(page, "fff" + "jrf" + "f" * (len(LABELLED) - 4))
             shutil.move(save(page), ".")
 
     assert printed["notespan schema falls.yaml --check --gold held-out"] == "No problems.\n"

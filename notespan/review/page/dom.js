@@ -37,13 +37,39 @@ const number = new Intl.NumberFormat("en").format;
 const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const spaced = (name) => name.replaceAll("_", " ").trim();
 const range = (length) => Array.from({ length }, (_, position) => position);
+const sameJson = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+const quoted = (words) => h("q", null, words);
+const button = (selector, words, onclick, properties) => h(`button${selector}`, { onclick, ...properties }, words);
 
-function say(words) {
-  fill($("#message"), words).hidden = !words;
+function say(...words) {
+  fill($("#message"), words).hidden = !words.some(Boolean);
 }
 
-function download(name, content, type) {
-  const href = URL.createObjectURL(new Blob([content], { type }));
-  h("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+/** Shows a dialog, and resolves once it is closed: with the value of the button that closed it, if one did. */
+function ask(title, ...content) {
+  const dialog = fill($("#dialog"), h("form", { method: "dialog" }, h("h2", null, title), content));
+  dialog.ariaLabel = title;
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue)));
+}
+
+/** Not `scrollIntoView`, which would scroll a notebook's page as well. */
+function reveal(element) {
+  const pane = element?.closest("#reading, #panel");
+  if (!pane) return;
+  const [box, view] = [element.getBoundingClientRect(), pane.getBoundingClientRect()];
+  const headroom = 10 + (element.closest(".source")?.querySelector("header")?.offsetHeight ?? 0);
+  const table = element.closest(".table");
+  if (table && (box.left < view.left || box.right > view.right)) table.scrollLeft += box.left - view.left - 80;
+  if (box.top >= view.top + headroom && box.bottom <= view.bottom) return;
+  pane.scrollTop += box.top - view.top - Math.max(headroom, (view.height - box.height) / 3);
+}
+
+/** Whether that share of it shows in its pane, or it fills most of the pane. */
+function inSight(element, share = 0.98) {
+  if (!element) return false;
+  const [box, view] = [element, element.closest("#reading, #panel")].map((it) => it.getBoundingClientRect());
+  const showing = Math.min(box.bottom, view.bottom) - Math.max(box.top, view.top);
+  return showing > 0 && showing >= Math.min(share * box.height, 0.7 * view.height);
 }

@@ -1,6 +1,7 @@
 // The list of notes. Only the rows in view exist, so its length costs nothing.
 
 const ROW_HEIGHT = 50;
+const PROGRESS_SIGNS = { finished: "✓", started: "…", disputed: "≠" };
 
 function drawList() {
   const { scrollTop, clientHeight } = $("#list");
@@ -21,23 +22,33 @@ function listRow(position, top) {
     tabindex: -1,
     "aria-current": position === place.note,
     style: { top: `${top}px`, height: `${ROW_HEIGHT}px` },
-    onclick: () => openNote(position),
+    onclick: () => (showDrawer(false), openNote(position)),
   };
   return h("button.row", properties,
     h("span.id", null, row.id),
-    h("span.state", { title: progress, "data-progress": progress }, { finished: "✓", started: "…" }[progress]),
+    h("span.state", { title: progress, "data-progress": progress }, PROGRESS_SIGNS[progress]),
     h("span.summary", null,
       row.outcome !== "ok" && h("b.bad", null, row.outcome),
-      (row.outcome === "ok" || row.facts.length > 0) && h("span", null, plural(row.facts.length, mode.factNoun)),
-      mode.warningOf(row),
+      mode.summaryOf(row),
       row.rejected > 0 && h("span.warn", null, `${row.rejected} rejected`)),
     h("span.least", { title: "The lowest confidence" }, least < Infinity && least.toFixed(2)));
 }
 
 function revealInList() {
   const list = $("#list");
-  const top = place.listed.indexOf(place.note) * ROW_HEIGHT;
+  const top = Math.max(0, place.listed.indexOf(place.note)) * ROW_HEIGHT;
   drawList();
   list.scrollTop = Math.min(top, Math.max(list.scrollTop, top + ROW_HEIGHT - list.clientHeight));
   drawList();
+}
+
+function factCount(row) {
+  return (row.outcome === "ok" || row.facts.length > 0) && h("span", null, plural(row.facts.length, mode.factNoun));
+}
+
+/** On a narrow screen, the list and the filters take the note's place while they are open. */
+function showDrawer(open) {
+  document.body.toggleAttribute("data-drawer", open);
+  revealInList();
+  afterLayout();
 }

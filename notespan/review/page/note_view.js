@@ -1,43 +1,64 @@
 // The open note: its heading, what went wrong with it, and moving between notes and within one.
 
-const place = { listed: [], note: null, chosen: null };
-
-function relist() {
-  place.listed = listedNotes();
-  $("#clear").hidden = Object.keys(NO_FILTER).every((key) => !filter[key]);
-  openNote(place.listed[0] ?? null);
-}
+/** `whole` is set once the reader has asked for what the filters hide in this note. */
+const place = { listed: [], note: null, chosen: null, whole: false };
 
 function openNote(position) {
-  place.note = position;
-  place.chosen = position == null ? null : (mode.stops()[0] ?? null);
-  $("#reading").scrollTop = $("#panel").scrollTop = 0;
+  Object.assign(place, { note: position, chosen: null, whole: false });
+  // A note that went by on the way to another has not been read.
+  if (!work.has(position)) seen.delete(position);
+  place.chosen = position == null ? null : (mode.firstStop?.() ?? mode.stops()[0] ?? null);
+  closePicker();
   say("");
-  drawNote();
+  drawNote(true);
   revealInList();
-  if (filter.search.trim()) reveal($("#reading"), $("#reading [data-hit]"));
-  else if (filtersFacts() || filter.error) revealChosen();
 }
 
-function drawNote() {
-  $("#picker").hidden = true;
+/** A note that is newly opened shows from its top, or from what the reader is looking for. */
+function drawNote(fresh = false) {
   if (place.note == null) {
-    fill($("#note-head"));
+    fill($("#note-head"), drawerButton());
     fill($("#panel"));
-    fill($("#reading"), h("p.empty", null, "No note passes these filters."));
+    fill($("#reading"), h("p.empty", null, `No ${mode.noteNoun} passes these filters.`));
     return;
   }
   const note = noteAt(place.note);
-  const finished = progressOf(place.note) === "finished";
-  fill($("#note-head"),
-    h("div", null, h("h2", null, note.id), metaLine(note.meta)),
-    !index.embedded && h("button.finish",
-      { "data-key": "finish", "aria-pressed": String(finished), title: mode.finishing, onclick: toggleFinished },
-      finished ? "✓ Finished" : `Finish ${mode.noteNoun}`));
   const { reading, panel } = mode.draw(note);
+  drawNoteHead();
   fill($("#reading"), outcomeNotice(note, index.rows[place.note].outcome), rejectedNotice(note), reading);
-  fill($("#panel"), panel);
+  fill($("#panel"), disputePanel(), panel);
+  if (fresh) {
+    $("#reading").scrollTop = $("#panel").scrollTop = 0;
+    if (mode.opensAtChosen || filtersFacts() || filter.error) revealChosen();
+    if (filter.search.trim()) reveal($("#reading [data-hit]"));
+    if (openDisputes(workOn(place.note)).length) $("#panel").scrollTop = 0;
+  }
+  drawOffers();
+  afterLayout();
+}
+
+function afterLayout() {
   spreadCaptions();
+  noticeWhatShows();
+}
+
+const drawerButton = () => button(".drawer", "☰", () => showDrawer(true), { "aria-label": "List and filters" });
+
+function drawNoteHead() {
+  const note = noteAt(place.note);
+  const { reviewers } = workOn(place.note);
+  const finished = progressOf(place.note) === "finished";
+  const step = (sign, by, words) => button(".step", sign, () => stepNote(by),
+    { "aria-label": `${words} ${mode.noteNoun}`, "data-key": words, "data-repeats": true, disabled: neighbour(by) == null });
+  fill($("#note-head"),
+    !index.embedded && drawerButton(),
+    h("div", null, h("h2", null, note.id), metaLine(note.meta),
+      reviewers.some(Boolean) && h("p.meta", null, `Reviewed by ${byline(reviewers)}`)),
+    !index.embedded && [
+      step("‹", -1, "Previous"), step("›", 1, "Next"),
+      button(".finish", finished ? "✓ Finished" : `Finish ${mode.noteNoun}`, toggleFinished,
+        { "data-key": "finish", "aria-pressed": String(finished), title: finished ? "Reopen (f)" : mode.finishing }),
+    ]);
 }
 
 function metaLine(meta) {
@@ -57,15 +78,20 @@ function outcomeNotice(note, outcome) {
   return h("div.notice.bad", null, h("b", null, heading), " ", note.reason);
 }
 
-function rejectedNotice({ rejected }) {
+function rejectedNotice({ rejected = [] }) {
   return rejected.length > 0 && h("div.notice.warn", null,
     h("b", null, `${plural(rejected.length, "quote")} from the model rejected`),
     h("ul", null, rejected.map(({ quote, field, reason }) =>
-      h("li", null, h("q", null, quote), ` as ${field}: ${reason}`))));
+      h("li", null, quoted(quote), ` as ${field}: ${reason}`))));
 }
 
 function noTextNotice() {
   return h("p.notice", null, "These results were written with --no-text, so only the quoted words show.");
+}
+
+function hiddenNotice(count) {
+  const show = () => ((place.whole = true), drawNote());
+  return count > 0 && h("p.empty", null, `The filters hide ${plural(count, mode.factNoun)} here.`, button(".quiet", "Show", show));
 }
 
 function choose(item) {
@@ -74,15 +100,21 @@ function choose(item) {
   revealChosen();
 }
 
-function revealChosen() {
-  for (const pane of [$("#reading"), $("#panel")]) reveal(pane, pane.querySelector("[data-chosen]"));
+/** The words that were clicked stay under the pointer. */
+function chooseFromText(item) {
+  place.chosen = item;
+  drawNote();
+  reveal(chosenInPanel());
 }
 
-/** Not `scrollIntoView`, which would scroll a notebook's page as well. */
-function reveal(pane, element) {
-  const [box, view] = [element?.getBoundingClientRect(), pane.getBoundingClientRect()];
-  if (!box || (box.top >= view.top + 12 && box.bottom <= view.bottom)) return;
-  pane.scrollTop += box.top - view.top - Math.max(20, (view.height - box.height) / 3);
+const chosenInPanel = () => $("#panel [data-chosen]");
+
+function revealChosen() {
+  const lead = mode.leadingSpan?.();
+  if (lead) revealSpan(lead);
+  else reveal($("#reading [data-chosen]"));
+  reveal(chosenInPanel());
+  noticeWhatShows();
 }
 
 function stepWithin(step) {
@@ -91,7 +123,13 @@ function stepWithin(step) {
   if (next != null) choose(next);
 }
 
+/** The open note may have left the list, as after an undo. */
+function neighbour(step) {
+  const at = place.listed.indexOf(place.note);
+  if (at >= 0) return place.listed[at + step];
+  return step > 0 ? place.listed.find((other) => other > place.note) : place.listed.findLast((other) => other < place.note);
+}
+
 function stepNote(step) {
-  const next = place.listed[place.listed.indexOf(place.note) + step];
-  if (next != null) openNote(next);
+  if (neighbour(step) != null) openNote(neighbour(step));
 }

@@ -10,7 +10,8 @@ function drawOverview() {
       tile(number(index.rows.length), `${mode.noteNoun}s`, () => showNotes({})),
       tile(number(total), `${mode.factNoun}s`, () => showNotes({})),
       tile(number(count(NOT_OK)), `${mode.noteNoun}s not ok`, () => showNotes({ outcome: NOT_OK })),
-      tile(number(countRejected()), "rejected quotes", () => showNotes({ outcome: WITH_REJECTED }))),
+      tile(number(countRejected()), "rejected quotes", () => showNotes({ outcome: WITH_REJECTED })),
+      (mode.alarms?.() ?? []).map(([count, noun, only]) => tile(number(count), `${noun}s`, () => showNotes(only)))),
     h("div.charts", null,
       chart(`By ${mode.typeNoun}`, bars(types.map(([type, { count }]) => [type, count, { type }, colourOf(type)]))),
       confidences.length > 0 && chart("By confidence", bars(confidenceBars())),
@@ -32,7 +33,7 @@ function chart(title, ...content) {
 function labelChart([type, counted]) {
   const groups = [...counted.arguments].map(([argument, counts]) => {
     const rows = [...counts].sort(([, a], [, b]) => b - a).map(([label, count]) =>
-      [label, count, { type, label: labelKey(argument, label) }, colourOf(type)]);
+      [label, count, { type, labels: [labelKey(argument, label)] }, colourOf(type)]);
     return [h("h4", null, spaced(argument)), bars(rows, counted.count)];
   });
   return chart([spaced(type), h("span", null, plural(counted.count, mode.factNoun))], groups);

@@ -1,9 +1,35 @@
-// Wires the page together. `mode` is what differs between events and records: see mode.js in their folders.
+// Wires the page together. A page has one `mode`, defined in the mode.js of its own folder. It gives:
+//
+//   name, noteNoun, factNoun, typeNoun, finishing    words; `name` is also the folder's and the body's class
+//   views, keys                    further views by name, and further keys as in keys.js
+//   texts(note)                    its texts, each {id, text, meta}
+//   searchable(note)               the strings that a search looks in
+//   summaryOf(row)                 the second line of its row in the list
+//   draw(note)                     {reading, panel}. The panel has `data-chosen` on the element of `place.chosen`.
+//   stops()                        what `place.chosen` steps through
+//   toSee(note)                    each `data-item` that must have been on screen before it is finished
+//   flaw(note, answers)            {item, words} if the answers cannot be final
+//   implied(note, key, other)      what finishing says of a key with no answer. `other` is another reviewer's.
+//   showAnswer(key, answer)        {title, item, content}, for one side of a disagreement
+//   write(note, own)               the mode's fields of a note in the saved file
+//   read(note, saved)              the answers that those fields hold. It may throw a `Mismatch`.
+//
+// and, where it needs them:
+//
+//   offers(span)                   what can be done with picked words: see picker.js
+//   align, combine                 see disputes.js
+//   header(), readOther(content)   further fields of the saved file; the notes of a file that is not JSON
+//   alarms()                       counts for the top bar, each [count, noun, filter]
+//   firstStop(), leadingSpan(), opensAtChosen, start()
 
 function start() {
   document.body.className = [mode.name, index.embedded && "embedded", index.scores && "compared"]
     .filter(Boolean).join(" ");
-  drawTop();
+  $("main").append(...Object.keys(mode.views).map((name) => h("section.view.sheet", { id: `view-${name}`, hidden: true })));
+  fill($("#title"), index.title);
+  fill($("#views"), Object.keys(views()).map((name) => h("a", { href: `#${name}` }, name)));
+  fill($("#cautions"), (index.cautions ?? []).map((words) => h("p.notice.warn", null, words,
+    button(".quiet", "×", (event) => event.target.parentNode.remove(), { "aria-label": "Dismiss" }))));
   drawFilters();
   drawProgress();
   showView(location.hash.slice(1));
@@ -13,7 +39,7 @@ function start() {
 }
 
 function views() {
-  return { notes: drawList, overview: drawOverview, ...mode.views };
+  return { notes: () => (revealInList(), afterLayout()), ...mode.views };
 }
 
 function showView(wanted) {
@@ -25,73 +51,43 @@ function showView(wanted) {
   views()[name]();
 }
 
-function drawTop() {
+function drawAlarms() {
   const notOk = index.rows.filter((row) => row.outcome !== "ok").length;
-  const alarm = (selector, outcome, words) => h(selector, { onclick: () => showNotes({ outcome }) }, words);
-  fill($("#title"), index.title);
-  fill($("#views"), Object.keys(views()).map((name) => h("a", { href: `#${name}` }, name)));
+  const disputes = [...work.values()].flatMap(openDisputes).length;
+  const warnings = [
+    [countRejected(), "rejected quote", { outcome: WITH_REJECTED }],
+    ...(mode.alarms?.() ?? []),
+    [disputes, "disagreement", { progress: "disputed" }],
+  ];
   fill($("#alarms"),
-    notOk > 0 && alarm("button.bad", NOT_OK, `${plural(notOk, mode.noteNoun)} not ok`),
-    countRejected() > 0 && alarm("button.warn", WITH_REJECTED, plural(countRejected(), "rejected quote")));
-  fill($("#save"), mode.saving);
-  fill($("#advice"), mode.advice);
-  fill($("#keys"), keys().map(([names, words]) =>
-    [h("dt", null, names.map((name) => h("kbd", null, KEY_SIGNS[name] ?? name))), h("dd", null, words)]));
-}
-
-const KEY_SIGNS = { ArrowDown: "↓", ArrowUp: "↑", ArrowRight: "→", ArrowLeft: "←" };
-
-/** Each is its keys, its description and its action. */
-function keys() {
-  const onNote = ([names, words, act]) =>
-    [names, words, (key) => place.note != null && !$("#view-notes").hidden && act(key)];
-  const within = [
-    [["j", "ArrowDown"], `Next ${mode.factNoun}`, () => stepWithin(1)],
-    [["k", "ArrowUp"], `Previous ${mode.factNoun}`, () => stepWithin(-1)],
-  ];
-  if (index.embedded) return within;
-  return [
-    ...[
-      ...within,
-      [["n", "ArrowRight"], `Next ${mode.noteNoun}`, () => stepNote(1)],
-      [["p", "ArrowLeft"], `Previous ${mode.noteNoun}`, () => stepNote(-1)],
-      ...mode.keys,
-      [["f"], `Finish this ${mode.noteNoun} and go on, or reopen it`, toggleFinished],
-      [["u"], "Undo", undo],
-    ].map(onNote),
-    [["s"], mode.saving, saveWork],
-    [["/"], "Search", () => (showView("notes"), $("#search").select())],
-    [["v"], "Next view", () => ($("#views [aria-current] + a") ?? $("#views a")).click()],
-    [["?"], "These keys. Escape leaves a field", () => $("#help").showModal()],
-  ];
-}
-
-function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || $("#help").open) return;
-  if (event.target.matches("input, select, textarea")) {
-    const done = event.key === "Escape" || (event.key === "Enter" && event.target.matches("input"));
-    if (done) event.target.blur();
-    return;
-  }
-  const scrolls = event.key in KEY_SIGNS && (event.shiftKey || $("#view-notes").hidden);
-  const found = !scrolls && keys().find(([names]) => names.includes(event.key));
-  if (!found) return;
-  event.preventDefault();
-  found[2](event.key);
+    notOk > 0 && button(".bad", `${plural(notOk, mode.noteNoun)} not ok`, () => showNotes({ outcome: NOT_OK })),
+    warnings.map(([count, noun, only]) => count > 0 && button(".warn", plural(count, noun), () => showNotes(only))));
 }
 
 function listen() {
   addEventListener("keydown", onKey);
+  addEventListener("click", dropSecondClick, true);
   addEventListener("hashchange", () => showView(location.hash.slice(1)));
-  addEventListener("resize", drawList);
-  addEventListener("beforeunload", (event) => work !== savedWork && event.preventDefault());
+  addEventListener("resize", () => (drawList(), afterLayout()));
+  addEventListener("beforeprint", () => drawNote());
+  addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
   $("#list").addEventListener("scroll", drawList);
-  $("#message").addEventListener("click", () => say(""));
-  $("#show-help").addEventListener("click", () => $("#help").showModal());
-  $("#save").addEventListener("click", saveWork);
-  $("#open").addEventListener("click", () => $("#file").click());
+  for (const pane of [$("#reading"), $("#panel")]) pane.addEventListener("scroll", noticeWhatShows);
+  $("#message").addEventListener("click", () => say(""), true);
+  const actions = {
+    undo, redo, save: saveWork, reviewer: askName, open: () => $("#file").click(), "show-help": showKeys,
+  };
+  for (const [id, act] of Object.entries(actions)) $(`#${id}`).addEventListener("click", () => act());
   $("#file").addEventListener("change", async ({ target }) => {
-    if (target.files.length) await openWork(target.files[0]);
+    await openFiles([...target.files]);
     target.value = "";
   });
+  if (mode.offers && !index.embedded) watchPicker();
+}
+
+/** A click redraws the page, so the second of a double click would land on something that nobody has read. */
+function dropSecondClick(event) {
+  if (event.detail < 2 || event.target.closest("[data-repeats], #reading, input, textarea, select")) return;
+  event.preventDefault();
+  event.stopPropagation();
 }

@@ -1,107 +1,83 @@
-// The reviewer's work. It lives only in this tab's memory until it is saved as a file.
+// The reviewer's work, and undoing it. It lives only in this tab's memory until it is saved as a file.
 
-/** By a note's position: {finished, ...}, in the shape that `mode.freshWork` gives. */
+/**
+ * By a note's position. `answers` has what was decided, under keys that the mode chooses.
+ * `reviewers` names those who decided, where "" is whoever uses this tab. `changed` is a time.
+ * Nothing in it is changed in place, so undoing is going back to an earlier map.
+ */
 let work = new Map();
-let savedWork = work;
-const undoable = [];
-const UNDO_DEPTH = 200;
+const NO_WORK = { finished: false, reviewers: [], changed: null, answers: {}, disputes: [] };
 
-function workOn(position) {
-  return work.get(position) ?? mode.freshWork(noteAt(position));
-}
+const [undoable, redoable] = [[], []];
+const UNDO_DEPTH = 500;
+
+const workOn = (position) => work.get(position) ?? NO_WORK;
+const answers = () => workOn(place.note).answers;
 
 function progressOf(position) {
-  return work.has(position) ? (work.get(position).finished ? "finished" : "started") : null;
+  const own = work.get(position);
+  return !own ? "untouched" : openDisputes(own).length ? "disputed" : own.finished ? "finished" : "started";
 }
 
-/** Applies a change to a copy of the open note's work, so that undoing is going back to the original. */
-function remember(change) {
-  const copy = structuredClone(workOn(place.note));
-  change(copy);
-  keepForUndo();
-  work = new Map(work).set(place.note, copy);
-}
-
-function edit(change) {
-  remember(change);
+/**
+ * Applies a change to a copy of the open note's work. A change that is `typed` names its field:
+ * all that is typed there is one step to undo, and the note is not drawn anew, which would lose the caret.
+ */
+function edit(change, typed = null) {
+  const own = structuredClone(workOn(place.note));
+  change(own);
+  own.finished &&= openDisputes(own).length > 0 || !mode.flaw(noteAt(place.note), own.answers);
+  own.reviewers = [...new Set([...own.reviewers, ""])];
+  own.changed = new Date().toISOString();
+  const last = undoable.at(-1);
+  if (!typed || typed !== last?.typed || place.note !== last.note || redoable.length) keepForUndo(typed);
+  work = new Map(work).set(place.note, own);
   say("");
-  drawWork();
-}
-
-function keepForUndo() {
-  if (undoable.push({ work, note: place.note, chosen: place.chosen }) > UNDO_DEPTH) undoable.shift();
-}
-
-function undo() {
-  const before = undoable.pop();
-  if (!before) return;
-  ({ work, note: place.note, chosen: place.chosen } = before);
-  drawWork();
-  revealInList();
-}
-
-function toggleFinished() {
-  if (progressOf(place.note) === "finished") return edit((own) => (own.finished = false));
-  if (!mode.mayFinish(noteAt(place.note))) return;
-  edit((own) => {
-    own.finished = true;
-    mode.finish?.(own);
-  });
-  stepNote(1);
-}
-
-function drawWork() {
-  drawNote();
+  if (typed) drawNoteHead();
+  else drawNote();
   drawList();
   drawProgress();
 }
 
-function countStarted() {
-  return [...work.values()].filter((own) => !own.finished).length;
+function answer(key, value, typed = null) {
+  edit((own) => (own.answers[key] = value), typed);
+}
+
+function keepForUndo(typed = null) {
+  redoable.length = 0;
+  if (undoable.push({ work, note: place.note, chosen: place.chosen, typed }) > UNDO_DEPTH) undoable.shift();
+}
+
+const undo = () => travel(undoable, redoable);
+const redo = () => travel(redoable, undoable);
+
+/** Goes to where the step was made, so that what changes is seen. */
+function travel(from, to) {
+  const step = from.pop();
+  if (!step) return;
+  to.push({ ...step, work, typed: null });
+  work = step.work;
+  showView("notes");
+  place.listed = listedNotes();
+  if (step.note !== place.note) openNote(step.note);
+  if (step.note != null) choose(step.chosen);
+  say("");
+  revealInList();
+  drawProgress();
+}
+
+function countProgress(progress) {
+  return [...work.keys()].filter((position) => progressOf(position) === progress).length;
 }
 
 function drawProgress() {
-  const started = countStarted();
-  const words = `${number(work.size - started)} finished${started ? `, ${number(started)} started` : ""}`;
-  fill($("#progress"), work.size > 0 && words);
+  const started = countProgress("started");
+  const finished = `${number(countProgress("finished"))} of ${number(index.rows.length)} finished`;
+  fill($("#progress"), work.size > 0 && [finished, started > 0 && `, ${number(started)} started`]);
+  fill($("#reviewer"), reviewer).hidden = !reviewer;
+  $("#undo").disabled = undoable.length === 0;
+  $("#redo").disabled = redoable.length === 0;
   $("#save").disabled = work.size === 0;
-  $("#save").toggleAttribute("data-unsaved", work !== savedWork);
-}
-
-function saveWork() {
-  const saved = [...work].filter(([, own]) => own.finished || mode.savesStarted).sort(([a], [b]) => a - b);
-  if (saved.length) mode.save(saved);
-  if (saved.length === work.size) savedWork = work;
-  drawProgress();
-  const started = countStarted();
-  if (started) say(`${plural(started, mode.noteNoun)} started and not finished. ${mode.unfinished}`);
-}
-
-async function openWork(file) {
-  let opened;
-  try {
-    opened = mode.read(await file.text());
-  } catch (error) {
-    const unknown = "it is not a file that this page saved.";
-    return say(`${file.name} was not opened: ${error instanceof Mismatch ? error.message : unknown}`);
-  }
-  const clashes = [...opened.keys()].filter((position) => work.has(position)).length;
-  if (clashes && !confirm(`Replace your work on ${plural(clashes, mode.noteNoun)} with that in ${file.name}?`)) return;
-  keepForUndo();
-  const alone = work.size === 0;
-  work = new Map([...work, ...opened]);
-  if (alone) savedWork = work;
-  relist();
-  drawProgress();
-}
-
-/** A saved file belongs to other results than this page's. */
-class Mismatch extends Error {}
-
-let positionsById;
-
-function positionOf(id) {
-  positionsById ??= new Map(index.rows.map((row, position) => [row.id, position]));
-  if (!positionsById.has(id)) throw new Mismatch(`it has ${id}, and this page does not.`);
-  return positionsById.get(id);
+  $("#save").toggleAttribute("data-unsaved", isUnsaved());
+  drawAlarms();
 }

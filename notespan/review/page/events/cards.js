@@ -4,17 +4,16 @@ const ERROR_WORDS = { missed: "missed", spurious: "false", wrong_label: "wrong l
 
 function eventPanel(note, all) {
   const shown = all.filter((entry) => entry.key === place.chosen || entryMatches(entry));
-  const hidden = all.length - shown.length;
   const nothing = note.outcome === "ok" ? "No events were found." : "Nothing is known of this note's events.";
   return [
     note.pairs && h("div.columns", null, h("h3", null, "Gold"), h("h3", null, "Predicted")),
     index.scores && !note.pairs && h("p.empty", null, "The gold lacks this note, so it is not scored."),
     shown.map((entry) => h("div.entry",
-      { "data-chosen": entry.key === place.chosen, onclick: () => entry.key !== place.chosen && choose(entry.key) },
+      { "data-item": entry.key, "data-chosen": entry.key === place.chosen, onclick: () => entry.key !== place.chosen && choose(entry.key) },
       note.pairs && (entry.gold ? card(entry.gold) : absent(entry, "Not in the gold")),
       entry.event ? card(entry.event, entry) : absent(entry, "Not predicted"),
       errorList(entry.errors))),
-    hidden > 0 && h("p.empty", null, `The filters hide ${plural(hidden, "event")} here.`),
+    hiddenNotice(all.length - shown.length),
     all.length === 0 && h("p.empty", null, nothing),
   ];
 }
@@ -24,15 +23,40 @@ function absent({ errors }, words) {
 }
 
 function errorList(errors) {
-  const lines = errors.filter(({ sort }) => !sort.implied).map(({ sort, gold, predicted }) => {
-    const quoted = [gold, predicted].filter((words) => words != null).map((words) => `“${words}”`);
+  const own = errors.filter(({ sort }) => !sort.implied);
+  const lines = own.map((error) => {
+    const { sort, gold, predicted } = error;
+    if (own.some((other) => isRenamed(other, error))) return null;
+    const renamed = own.find((other) => isRenamed(error, other));
+    if (renamed) {
+      return h("li", null, h("b", null, "named differently"), ` The gold has this as ${sort.argument} and the results as`,
+        ` ${renamed.sort.argument}, so it counts as missed and as false.`);
+    }
+    const quotes = [gold, predicted].filter((words) => words != null).map((words) => `“${words}”`);
     const labels = sort.labels.filter(Boolean).map(spaced);
-    const [first, found] = labels.length && sort.kind !== "wrong_span" ? labels : quoted;
+    const [first, found] = labels.length && sort.kind !== "wrong_span" ? labels : quotes;
     const detail = found ? `${found}, where the gold has ${first}` : first;
     return h("li", null, h("b", null, ERROR_WORDS[sort.kind]), " ",
       sort.argument === TRIGGER ? "event" : `${sort.argument}: ${detail}`);
   });
   return lines.length > 0 && h("ul.errors", null, lines);
+}
+
+/** The same label or the same words, as arguments of two names. */
+function isRenamed(missed, extra) {
+  const [label, other] = [missed.sort.labels[0], extra.sort.labels[1]];
+  return missed.sort.kind === "missed" && extra.sort.kind === "spurious" && missed.sort.argument !== extra.sort.argument
+    && label === other && (label != null || missed.gold === extra.predicted);
+}
+
+function showDecision(key, { verdict, event }) {
+  const extracted = noteAt(place.note).events[key];
+  const { type, trigger } = extracted ?? event;
+  return {
+    title: [`${spaced(type)} `, quoted(trigger.text)],
+    item: Number(key),
+    content: verdict === "rejected" ? h("div.absent", null, extracted ? "Rejected" : "Not added") : card(event),
+  };
 }
 
 /** Without an entry, a card that only shows. */
@@ -43,7 +67,7 @@ function card(event, entry) {
   return h("div.card", { style: { "--colour": colourOf(event.type) }, "data-verdict": entry?.verdict },
     h("header", null,
       editable
-        ? dropdown("Event type", types, event.type, (type) => changeChosen((old) => retyped(old, type)))
+        ? dropdown("Event type", types, event.type, retypeChosen)
         : h("b.type", { title: index.types[event.type]?.definition }, spaced(event.type)),
       h("span.trigger", null, quote(event.trigger)),
       event.confidence != null && h("span.confidence", { title: "Confidence" }, event.confidence.toFixed(2)),
@@ -85,12 +109,12 @@ function editableArguments(event) {
 }
 
 function verdictButtons({ key, verdict }) {
-  const button = (keep, sign, words) => h("button", {
+  const verdictButton = (keep, sign, words) => h("button", {
     title: `${words} (${words[0].toLowerCase()})`,
     "aria-label": words,
     "aria-pressed": String(verdict != null && keep === (verdict !== "rejected")),
     "data-key": `${words} ${key}`,
     onclick: () => judge(key, keep),
   }, sign);
-  return h("span.verdicts", null, button(true, "✓", "Accept"), button(false, "✕", "Reject"));
+  return h("span.verdicts", null, verdictButton(true, "✓", "Accept"), verdictButton(false, "✕", "Reject"));
 }

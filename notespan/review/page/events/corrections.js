@@ -1,43 +1,67 @@
-// A reviewer's decisions on events, and the file that holds them. parsers/corrections.py reads that file.
+// A reviewer's decisions on events. Each is {verdict, event}, under the event's position in its note.
+// An event that was added has a position after those of the extracted ones.
 
 const isLabelled = (argument) => Object.keys(argument.labels).length > 0;
+const overlap = (a, b) => a.start < b.end && b.start < a.end;
 
-/** The verdict on an event that is kept. `was` is the event as extracted, once it has been changed. */
-function keptVerdict(key, decision) {
-  return key >= noteAt(place.note).events.length ? "added" : decision.was ? "changed" : "accepted";
+/** One for each event. Finishing a note accepts those that have no verdict. */
+function decisionsOn(note, { answers, finished }) {
+  const decisions = note.events.map((event) => ({ verdict: finished ? "accepted" : null, event }));
+  return Object.assign(decisions, answers);
 }
 
-/** Makes an edit. A finished note that it leaves short of a required label is no longer finished. */
-function decide(change) {
-  edit((own) => {
-    change(own.decisions);
-    own.finished &&= !lackedLabel(own.decisions);
-  });
+const decisions = () => decisionsOn(noteAt(place.note), workOn(place.note));
+
+/** What an event says, however it was made. */
+function meaningOf(event) {
+  const at = (span) => span && [span.start, span.end];
+  const stated = argumentsOf(event).map(([name, value]) => [name, isLabel(value) ? [value.label, at(value.span)] : value.map(at)]);
+  return JSON.stringify([event.type, at(event.trigger), stated.sort()]);
+}
+
+const outcomeOf = ({ verdict, event }) => (verdict === "rejected" ? verdict : meaningOf(completed({ ...event })));
+
+function kept(key, event) {
+  const extracted = noteAt(place.note).events[key];
+  const same = extracted && outcomeOf({ event }) === outcomeOf({ event: extracted });
+  return same ? { verdict: "accepted", event: extracted } : { verdict: extracted ? "changed" : "added", event };
 }
 
 function judge(key, keep) {
-  decide((decisions) => (decisions[key].verdict = keep ? keptVerdict(key, decisions[key]) : "rejected"));
+  const { event } = decisions()[key];
+  answer(key, keep ? kept(key, event) : { verdict: "rejected", event });
 }
 
 function judgeChosen(keep) {
-  if (place.chosen == null) return;
   if (place.chosen >= 0) judge(place.chosen, keep);
   stepWithin(1);
 }
 
 function changeChosen(change) {
-  decide((decisions) => {
-    const decision = decisions[place.chosen];
-    if (decision.verdict !== "added") decision.was ??= decision.event;
-    decision.event = completed(change(decision.event));
-    decision.verdict = keptVerdict(place.chosen, decision);
-  });
+  const { event } = decisions()[place.chosen];
+  const changed = completed(change(event));
+  const moved = !sameJson(changed.trigger, event.trigger);
+  const rivals = sharingTrigger(changed, place.chosen).filter((other) => moved || (other.type === changed.type && changed.type !== event.type));
+  if (isMeant(rivals)) answer(place.chosen, kept(place.chosen, changed));
+  else drawNote();
 }
 
 function addEvent(type, trigger) {
-  decide((decisions) => decisions.push({ verdict: "added", event: completed({ type, trigger }) }));
-  choose(workOn(place.note).decisions.length - 1);
-  $(".card [data-needed] select")?.focus();
+  const [key, event] = [decisions().length, completed({ type, trigger })];
+  if (!isMeant(sharingTrigger(event, key))) return;
+  answer(key, { verdict: "added", event });
+  choose(key);
+  $(".entry [data-needed] select")?.focus();
+}
+
+function sharingTrigger({ trigger }, own) {
+  return decisions().filter(({ verdict, event }, key) => key !== own && verdict !== "rejected" && overlap(event.trigger, trigger))
+    .map(({ event }) => event);
+}
+
+/** Some guidelines do put two events on one word, so this is a question and no refusal. */
+function isMeant([rival]) {
+  return !rival || confirm(`“${rival.trigger.text}” is already the trigger of an event (${spaced(rival.type)}). Put a second event on it?`);
 }
 
 /** As the engines build an event: with every argument, its defaults, and cueless labels on the trigger. */
@@ -50,62 +74,81 @@ function completed(event) {
   return event;
 }
 
-/** Keeps the arguments that the new type has a place for. */
-function retyped(event, type) {
-  const known = index.types[type].arguments;
-  const kept = argumentsOf(event).filter(([name, value]) => Object.hasOwn(known, name)
-    && (isLabel(value) ? Object.hasOwn(known[name].labels, value.label) : !isLabelled(known[name])));
-  return { type, trigger: event.trigger, ...Object.fromEntries(kept) };
+/** By note and event, the event as it was under each type that it has had. */
+const formerEvents = new Map();
+
+/** Each argument comes from the latest form of the event that had the same argument, or else carries over if it fits. */
+function retypeChosen(type) {
+  const { event } = decisions()[place.chosen];
+  const where = `${place.note} ${place.chosen}`;
+  const former = [event, ...(formerEvents.get(where) ?? [noteAt(place.note).events[place.chosen] ?? event])];
+  formerEvents.set(where, former);
+  const placeIn = (old, name) => index.types[old.type].arguments[name];
+  const carried = Object.entries(index.types[type].arguments).map(([name, { labels }]) => {
+    const sameLabels = (old) => placeIn(old, name) && sameJson(Object.keys(placeIn(old, name).labels), Object.keys(labels));
+    const fits = isLabel(event[name]) && Object.hasOwn(labels, event[name].label);
+    return [name, (former.find(sameLabels) ?? (fits ? event : {}))[name]];
+  });
+  changeChosen(() => ({ type, trigger: event.trigger, ...Object.fromEntries(carried) }));
+  const now = decisions()[place.chosen].event;
+  const lost = argumentsOf(event).filter(([name]) => !argumentsOf(now).some(([other]) => other === name));
+  if (lost.length) say(`${spaced(type)} has no place for: ${lost.map(([name]) => spaced(name)).join(", ")}. Changing the type back restores it.`);
 }
 
-function lackedLabel(decisions) {
-  for (const [key, { verdict, event }] of decisions.entries()) {
-    const needed = Object.entries(index.types[event.type].arguments).filter(([, own]) => own.required);
-    const lacked = needed.find(([name]) => !isLabel(event[name]));
-    if (lacked && verdict !== "rejected") return { key, name: lacked[0], type: event.type };
+function lackedLabel(note, answers) {
+  for (const [item, { verdict, event }] of decisionsOn(note, { answers }).entries()) {
+    const [name] = Object.entries(index.types[event.type].arguments).find(([own, { required }]) => required && !isLabel(event[own])) ?? [];
+    if (name && verdict !== "rejected") return { item, words: `This ${spaced(event.type)} event needs a ${spaced(name)} label.` };
   }
   return null;
 }
 
-function mayFinish(note) {
-  const { decisions } = workOn(place.note);
-  const lacked = lackedLabel(decisions);
-  if (lacked) {
-    choose(lacked.key);
-    say(`This ${spaced(lacked.type)} event needs a ${spaced(lacked.name)} label.`);
-    return false;
-  }
-  if (note.outcome !== "ok" && note.text == null) {
-    say("This note was not processed and its text is not here, so it cannot become gold.");
-    return false;
-  }
-  const unseen = entries().filter((entry) => entry.event && !entry.verdict && !entryMatches(entry)).length;
-  if (unseen && !confirm(`The filters hide ${plural(unseen, "event")} of this note. Accept them too?`)) return false;
-  return note.outcome === "ok" || confirm("This note was not fully processed. Have you added all its events?");
+function eventOffers({ note, ...span }) {
+  const groups = [["New event", typeNames.map((type) => [spaced(type), () => addEvent(type, span), colourOf(type)])]];
+  const { event, verdict } = decisions()[place.chosen] ?? {};
+  if (!event || verdict === "rejected") return groups;
+  const change = (name, value) => () => (changeChosen((old) => ({ ...old, [name]: value })), reveal(chosenInPanel()));
+  const places = placesFor(event, span).map(([name, value]) => [spaced(name), change(name, value), colourOf(event.type)]);
+  return [...groups, [`In ${spaced(event.type)} “${event.trigger.text}”`, places]];
 }
 
-function saveCorrections(done) {
-  const notes = done.map(([position, { finished, decisions }]) => {
-    const { id, guideline, meta, text, types } = noteAt(position);
-    return { id, finished, guideline, meta, text, types, decisions };
+/** Each part of the event that can take the span, with the value that it would then have. */
+function placesFor(event, span) {
+  const places = Object.entries(index.types[event.type].arguments).flatMap(([name, argument]) => {
+    if (isLabelled(argument)) return argument.cue && isLabel(event[name]) ? [[name, { ...event[name], span }]] : [];
+    const apart = (event[name] ?? []).filter((other) => !overlap(other, span));
+    return [[name, [...apart, span].sort((a, b) => a.start - b.start)]];
   });
-  const brat = Object.fromEntries(typeNames.map((name) => [name, index.types[name].brat])
-    .filter(([, spelling]) => Object.keys(spelling).length));
-  const content = JSON.stringify({ ...index.corrections, brat, notes }, null, 1);
-  download(`${index.stem}.corrections.json`, `${content}\n`, "application/json");
+  return [["trigger", span], ...places];
 }
 
-function readCorrections(content) {
-  const { format, version, notes } = JSON.parse(content);
-  if (format !== index.corrections.format) throw new TypeError();
-  if (version !== index.corrections.version) throw new Mismatch("another version of notespan saved it.");
-  return new Map(notes.map(({ id, text, finished, decisions }) => {
-    const position = positionOf(id);
-    const { events, text: ownText } = noteAt(position);
-    const extracted = decisions.slice(0, events.length).map(({ event, was }) => was ?? event);
-    const fits = text === ownText && JSON.stringify(extracted) === JSON.stringify(events)
-      && decisions.every(({ event }) => Object.hasOwn(index.types, event.type));
-    if (!fits) throw new Mismatch(`its note ${id} has another text or other events than on this page.`);
-    return [position, { finished, decisions }];
-  }));
+/** Two reviewers have added the same event if it has one type and their triggers overlap. */
+function alignAdded(note, ours, theirs) {
+  const added = (answers) => Object.keys(answers).filter((key) => key >= note.events.length);
+  const free = new Set(added(ours));
+  let next = note.events.length + free.size;
+  const keys = new Map();
+  const likenesses = [(a, b) => meaningOf(a) === meaningOf(b), (a, b) => a.type === b.type && overlap(a.trigger, b.trigger)];
+  for (const isLike of likenesses) {
+    for (const key of added(theirs).filter((it) => !keys.has(it))) {
+      const twin = [...free].find((own) => isLike(ours[own].event, theirs[key].event));
+      if (free.delete(twin)) keys.set(key, twin);
+    }
+  }
+  for (const key of added(theirs)) if (!keys.has(key)) keys.set(key, String(next++));
+  return (key) => keys.get(key) ?? key;
+}
+
+function writeDecisions(note, own) {
+  const { guideline, edition, meta, text, types, events } = note;
+  const withOriginal = (decision, key) => ({ ...decision, was: sameJson(decision.event, events[key]) ? undefined : events[key] });
+  return { guideline, edition, meta, text, types, decisions: decisionsOn(note, own).map(withOriginal) };
+}
+
+function readDecisions({ id, text, events }, saved) {
+  const extracted = saved.decisions.slice(0, events.length).map(({ event, was }) => was ?? event);
+  const fits = (saved.text ?? null) === (text ?? null) && saved.decisions.every(({ event }) => Object.hasOwn(index.types, event.type))
+    && sameJson(...[extracted, events].map((all) => all.map((event) => outcomeOf({ event }))));
+  if (!fits) throw new Mismatch(`its note ${id} has another text or other events than on this page.`);
+  return Object.fromEntries(saved.decisions.flatMap(({ verdict, event }, key) => (verdict ? [[key, { verdict, event }]] : [])));
 }

@@ -26,7 +26,7 @@ function spansOf(event) {
  */
 function entries() {
   const { gold, pairs = [] } = noteAt(place.note);
-  const found = workOn(place.note).decisions.map((decision, key) => ({ key, ...decision, errors: [] }));
+  const found = decisions().map((decision, key) => ({ key, ...decision, errors: [] }));
   for (const pair of pairs) {
     const compared = { gold: gold[pair.gold], errors: pair.errors };
     if (pair.predicted == null) found.push({ key: -1 - pair.gold, ...compared });
@@ -38,7 +38,7 @@ function entries() {
 
 /** What the reviewer has touched stays in sight, though it may no longer pass the filters. */
 function entryMatches({ event, gold, errors, verdict }) {
-  if (verdict === "added" || verdict === "changed") return true;
+  if (place.whole || verdict === "added" || verdict === "changed") return true;
   if (filter.error && !errors.some((error) => filter.error.matches(error.sort))) return false;
   const shown = event ?? gold;
   return kindMatches({ type: shown.type, labels: labelsOf(shown) }) && confidenceMatches(shown.confidence);
@@ -70,14 +70,16 @@ function merged(marks) {
     ({ ...same[0], caption: same.map((mark) => mark.caption).filter(Boolean).join(" · ") }));
 }
 
+const END_OF_TEXT = "end";
+
 function drawEvents(note) {
   const all = entries();
   const marks = all.flatMap(marksOf);
   const unread = note.text == null && note.outcome !== "ok";
   const hint = note.text && !index.embedded
-    && h("p.hint", null, "Select words to add an event or an argument.");
+    && h("p.hint", { "data-item": END_OF_TEXT }, "To add an event or an argument, select its words, or press w and type them.");
   return {
-    reading: [note.text == null && !unread && noTextNotice(), markedText(note.text, marks, choose), hint],
+    reading: [note.text == null && !unread && noTextNotice(), markedText(note, marks), hint],
     panel: eventPanel(note, all),
   };
 }

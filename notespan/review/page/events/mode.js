@@ -1,32 +1,39 @@
-// What a page of events does in its own way.
+// What a page of events does in its own way. start.js says what each part is for.
 
 const mode = {
   name: "events",
   noteNoun: "note",
   factNoun: "event",
   typeNoun: "type",
-  saving: "Save corrections",
   finishing: "Accept the remaining events, and confirm that none is missing (f)",
-  savesStarted: true,
-  unfinished: "All your work is saved, but only finished notes become gold.",
-  advice: "To add an event that was missed, or an argument to the chosen one, select its words in the note.",
-  views: index.scores ? { scores: drawScores } : {},
+  views: { overview: drawOverview, ...(index.scores && { scores: drawScores }) },
   keys: [
-    [["a"], "Accept the event", () => judgeChosen(true)],
-    [["r"], "Reject the event", () => judgeChosen(false)],
-    [["l"], "Relabel the event", () => ($(".card dd select") ?? $(".card select"))?.focus()],
+    [["a"], "Accept the event", onChosen(() => judgeChosen(true))],
+    [["r"], "Reject the event", onChosen(() => judgeChosen(false))],
+    [["l"], "Relabel the event", onChosen(() => openDropdown($(".entry dd select") ?? $(".entry select")))],
   ],
-  start: () => !index.embedded && watchSelection(),
+  texts: (note) => [note],
   searchable: (note) => [
     ...(note.text == null ? note.events.flatMap(spansOf).map(({ span }) => span.text) : [note.text]),
     ...note.rejected.map(({ quote }) => quote),
   ],
-  warningOf: (row) => errorCount(row) > 0 && h("span.bad", null, plural(errorCount(row), "error")),
-  stops: () => entries().filter(entryMatches).map((entry) => entry.key),
+  summaryOf: (row) => [factCount(row), errorCount(row) > 0 && h("span.bad", null, plural(errorCount(row), "error"))],
   draw: drawEvents,
-  freshWork: (note) => ({ finished: false, decisions: note.events.map((event) => ({ verdict: null, event })) }),
-  mayFinish,
-  finish: (own) => own.decisions.forEach((decision) => (decision.verdict ??= "accepted")),
-  save: saveCorrections,
-  read: readCorrections,
+  stops: () => entries().filter(entryMatches).map((entry) => entry.key),
+  toSee: (note) => [
+    ...entries().filter((entry) => entry.event && !entry.verdict).map((entry) => entry.key),
+    ...(note.text ? [END_OF_TEXT] : []),
+  ],
+  flaw: lackedLabel,
+  offers: eventOffers,
+  implied: (note, key, other) =>
+    (key < note.events.length ? { verdict: "accepted", event: note.events[key] } : { verdict: "rejected", event: other.event }),
+  align: alignAdded,
+  combine: (key, ours, theirs) => (outcomeOf(ours) === outcomeOf(theirs) ? ours : undefined),
+  showAnswer: showDecision,
+  header: () => ({
+    brat: Object.fromEntries(typeNames.map((name) => [name, index.types[name].brat]).filter(([, it]) => Object.keys(it).length)),
+  }),
+  write: writeDecisions,
+  read: readDecisions,
 };

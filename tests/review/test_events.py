@@ -2,28 +2,10 @@ import json
 
 import pytest
 
-from notespan import Label, read_gold, read_results, write_results
+from notespan import Label, load_guideline, read_gold, read_results, write_results
+from tests.review.reviewer import IN_VIEW, SELECT, finish, listed, open_note, pick, press
 
-SELECT = """words => {
-  const walker = document.createTreeWalker(document.querySelector(".text"), NodeFilter.SHOW_TEXT);
-  while (!walker.nextNode().data.includes(words));
-  const [node, at] = [walker.currentNode, walker.currentNode.data.indexOf(words)];
-  getSelection().setBaseAndExtent(node, at, node, at + words.length);
-}"""
-
-
-def listed(page):
-    return page.locator(".row .id").all_text_contents()
-
-
-def press(page, keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def pick(page, words, group, choice):
-    page.evaluate(SELECT, words)
-    page.get_by_role("group", name=group).get_by_role("button", name=choice, exact=True).click()
+SDOH = load_guideline("sdoh")
 
 
 def test_notes_show_as_they_are_with_marks_on_the_right_words(notes, make_page, visit):
@@ -55,7 +37,6 @@ def test_filters_search_order_and_charts_choose_the_notes(notes, make_page, visi
     page.select_option("[aria-label=Label]", "status=none")
     assert listed(page) == ["ward/2", "ward/1"]
     page.select_option("[aria-label=Type]", "Tobacco")
-    page.select_option("[aria-label=Label]", "status=none")
     assert listed(page) == ["ward/2"]  # ward/1 has that type and that label, on different events
     page.click("#clear")
     page.fill("[aria-label='Confidence from']", "0.5")
@@ -78,11 +59,11 @@ def test_corrections_become_gold_for_finished_notes_only(notes, make_page, visit
     page.select_option("[aria-label='status label']", "never")
     press(page, "jr")
     pick(page, " drinks ", "New event", "Alcohol")
-    page.click("text=Finish note")
+    finish(page)
     assert "needs a status label" in page.text_content("#message")
     page.select_option("[aria-label='status label']", "current")
-    pick(page, "daily", "In the chosen event", "frequency")
-    page.click("text=Finish note")
+    pick(page, "daily", "In Alcohol", "frequency")
+    finish(page)
     press(page, "aa")  # ward/2 has a verdict on each event, and is not finished
     press(page, "nrunf")
 
@@ -97,37 +78,125 @@ def test_corrections_become_gold_for_finished_notes_only(notes, make_page, visit
     assert (first.events[0].status.span.text, first.events[1].frequency[0].text) == ("quit", "daily")
 
 
-def test_leaving_warns_until_saved_and_a_saved_file_can_be_opened(notes, make_page, visit, save, tmp_path):
-    path = make_page(notes)
-    page = visit(path)
-    page.click("[aria-label=Reject]")
-    with page.expect_event("dialog") as asked:
-        page.close(run_before_unload=True)
-    assert asked.value.type == "beforeunload"
-    asked.value.dismiss()
-    saved = save(page)
-    with page.expect_event("close"):
-        page.on("dialog", lambda dialog: dialog.dismiss())
-        page.close(run_before_unload=True)
-
-    page = visit(path)
-    (tmp_path / "other.json").write_text(saved.read_text("utf-8").replace("seen", "sane"), "utf-8")
-    page.set_input_files("#file", tmp_path / "other.json")
-    assert "another text" in page.locator("#message:visible").text_content()
-    page.set_input_files("#file", saved)
-    assert "smoking" in page.text_content("[data-verdict=rejected]")
+def test_several_labels_pick_out_the_patients_own_current_smoking(make_page, visit):
+    markups = {
+        "own": "{Smokes|Tobacco#1 status=current}.",
+        "relative": "Her {son|experiencer=other#1} {smokes|Tobacco#1 status=current}."
+        " She {quit|status=past#2} {tobacco|Tobacco#2}.",
+        "former": "{Smoked|Tobacco#1 status=past}.",
+    }
+    page = visit(make_page([SDOH.read_markup(markup, name) for name, markup in markups.items()]))
+    for label in ("status=current", "experiencer=patient"):
+        page.select_option("[aria-label=Label]", label)
+    assert listed(page) == ["own"]
+    page.select_option("[aria-label=Label]", "status=past")
+    assert listed(page) == ["own", "relative", "former"]
+    page.click(".chip >> text=status: current")
+    assert listed(page) == ["relative", "former"]
 
 
-def test_what_the_reviewer_may_not_have_seen_needs_confirming(notes, make_page, visit):
+def test_started_notes_can_be_found_and_clearing_a_filter_keeps_the_place(notes, make_page, visit):
     page = visit(make_page(notes))
-    questions = []
-    page.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.dismiss()))
-    page.select_option("[aria-label=Type]", "Drug")
-    page.click("text=Finish note")
-    page.click("text=1 note not ok")
-    page.click("text=Finish note")
-    assert ["filters hide 1 event" in questions[0], "not fully processed" in questions[1]] == [True, True]
-    assert page.is_disabled("#save")
+    press(page, "fannn")
+    page.select_option("[aria-label=Progress]", "started")
+    assert listed(page) == ["ward/2"]
+    page.click("#clear")
+    assert (open_note(page), page.input_value("[aria-label='Event type']")) == ("ward/2", "Tobacco")
+    page.click("text=Go back")
+    page.fill("#search", "no such words")
+    page.fill("#search", "")
+    assert open_note(page) == "ward/5"
+
+
+def test_an_event_is_added_by_keyboard_alone(make_page, visit, save):
+    page = visit(make_page([SDOH.read_markup("Wine? Yes, wine nightly.", "a")]))
+    page.keyboard.type("wwine")
+    press(page, ["ArrowDown", "Enter"])
+    page.keyboard.type("a")
+    while page.evaluate("document.activeElement.textContent") != "Alcohol":
+        page.keyboard.type("a")
+    press(page, ["Enter", "l", "c", "Enter", "w", *"night", "Enter", "ArrowLeft"])
+    while page.evaluate("document.activeElement.textContent") != "frequency":
+        press(page, ["ArrowLeft"])
+    press(page, ["Enter", "f"])
+    [event] = next(read_gold(save(page))).events
+    assert (event.type, event.trigger.start, event.status.label) == ("Alcohol", 11, "current")
+    assert event.frequency[0].text == "nightly"
+
+
+def test_half_a_word_is_widened_unless_it_is_meant(make_page, visit):
+    page = visit(make_page([SDOH.read_markup("Nonsmoker since 1ppd days.", "a")]))
+    pick(page, "smok", "New event", "Tobacco")
+    assert page.text_content(".trigger") == "Nonsmoker"
+    pick(page, "ppd", "In Tobacco", "amount")
+    page.evaluate(SELECT, "day")
+    page.click("text=Use only")
+    page.click("#offers >> text=frequency")
+    assert page.locator(".card dd q").all_text_contents() == ["ppd", "day"]
+
+
+def test_a_second_event_on_a_trigger_is_asked_about(notes, make_page, visit):
+    page = visit(make_page(notes))
+    for answer, cards in (("dismiss", 2), ("accept", 3)):
+        page.once("dialog", lambda dialog, answer=answer: getattr(dialog, answer)())
+        pick(page, "smoking", "New event", "Tobacco")
+        assert page.locator(".card").count() == cards
+
+
+def test_changing_a_type_and_back_loses_nothing_and_undo_has_a_button(notes, make_page, visit):
+    page = visit(make_page(notes))
+    page.select_option("[aria-label='status label']", "never")
+    before = page.inner_html(".card dl")
+    for name in ("Employment", "Food_insecurity", "Tobacco"):
+        page.select_option("[aria-label='Event type']", name)
+    assert page.inner_html(".card dl") == before
+    press(page, "n")
+    page.click("#undo", click_count=4)
+    assert (open_note(page), page.input_value("[aria-label='status label']")) == ("ward/1", "past")
+    page.click("#redo")
+    assert page.inner_html(".card dl") == before
+
+
+def test_arguments_that_are_only_named_differently_say_so(make_page, visit, tmp_path):
+    (gold := tmp_path / "gold").mkdir()
+    (gold / "a.txt").write_text("Quit smoking.")
+    lines = "T1\tTobacco 5 12\tsmoking\nT2\tPhase 0 4\tQuit\nE1\tTobacco:T1 Status:T2\n"
+    (gold / "a.ann").write_text(f"{lines}A1\tPhaseVal T2 past\n")
+    result = SDOH.read_markup("{Quit|status=past#1} {smoking|Tobacco#1}.", "a")
+    page = visit(make_page([result], "--gold", gold))
+    assert "named differently The gold has this as Phase and the results as Status" in page.text_content(
+        ".errors"
+    )
+    assert "--schema" in page.text_content("#cautions")
+
+
+OVERLAPS = """() => {
+  const boxes = [...document.querySelectorAll(".caption")].map(it => it.getBoundingClientRect());
+  const edge = document.querySelector("#reading").getBoundingClientRect();
+  const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  const outside = a => a.right > edge.right || a.left < edge.left;
+  return boxes.filter(a => outside(a) || boxes.some(b => a !== b && meet(a, b)));
+}"""
+LINES = """term => {
+  const words = new Range();
+  words.selectNodeContents(term);
+  return words.getClientRects().length;
+}"""
+
+
+def test_the_note_and_its_labels_can_be_read_at_every_width(make_page, visit):
+    markup = "Seen today, and her {son|experiencer=other#1} {is|status=current#1}"
+    markup += " {on|Tobacco#1} {2|amount#1} {qd|frequency#1}"
+    page = visit(make_page([SDOH.read_markup(markup, name) for name in "ab"]))
+    for width in (1300, 768, 375):
+        page.set_viewport_size({"width": width, "height": 700})
+        page.evaluate("new Promise(requestAnimationFrame)")
+        assert page.locator(".text").evaluate(IN_VIEW) and page.locator(".text").bounding_box()["width"] > 300
+        assert page.evaluate(OVERLAPS) == [] and page.evaluate("document.body.scrollWidth") <= width
+        assert page.locator("dt", has_text="experiencer").evaluate(LINES) == 1
+    page.click("[aria-label='List and filters']")
+    page.click(".row >> nth=1")
+    assert open_note(page) == "b" and page.is_visible(".text")
 
 
 def test_a_score_leads_to_its_errors_with_gold_beside_them(notes, make_page, visit, tmp_path):
