@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, overload
 
 from notespan.errors import UsageError
-from notespan.guidelines import EventGuideline, RecordGuideline, Schema
+from notespan.guidelines import EventGuideline, RecordGuideline, Schema, guideline_file
 from notespan.model import AnyResult, BaseResult, Note, ParsedResult, RecordResult, Result
 from notespan.options import Keywords, Options, StrPath
+from notespan.overlap import reading_from
 from notespan.parsers import notes as note_files
 from notespan.parsers.notes import ReadOptions
 from notespan.parsers.notes.content import as_plain_text
@@ -220,7 +221,7 @@ async def extract_many_async(
 def _inputs(texts: Notes, task: AnyTask) -> Arrivals:
     """What the command would make of the same notes."""
     if isinstance(texts, _NotesOfPath) and texts.can_be_read_again:
-        return task.read(texts.path, texts.reading)
+        return reading_from([texts.path], task.read(texts.path, texts.reading))
     return task.gather(_as_note(text, str(position)) for position, text in enumerate(texts))
 
 
@@ -253,7 +254,7 @@ def _results(
         with closing(with_fresh_engine(notes, engine, Summary(), stopped)) as results:
             yield from map(task.typed, results)
 
-    return typed()
+    return reading_from(options.paths, typed())
 
 
 def _check_several(notes: object) -> None:
@@ -310,7 +311,7 @@ class _NotesOfPath(Iterator[Note]):
         self.path = path
         self.reading = reading
         self.can_be_read_again = path.is_dir() or path.is_file()
-        self._notes = note_files.read_notes(path, **reading)
+        self._notes = reading_from([path], note_files.read_notes(path, **reading))
 
     def __next__(self) -> Note:
         self.can_be_read_again = False
@@ -326,7 +327,9 @@ def read_notes(
     With a `schema`, they are what that guideline extracts from, such as whole stays.
     """
     path = Path(source)
-    return _NotesOfPath(path, reading) if schema is None else task_for(schema).read(path, reading)
+    if schema is None:
+        return _NotesOfPath(path, reading)
+    return reading_from([path], task_for(schema).read(path, reading))
 
 
 @overload
@@ -337,7 +340,8 @@ def read_gold(path: StrPath, guideline: Schema | None = None) -> Iterator[Any]:
     """Labelled notes, as results. Records and markup need their guideline."""
     from notespan.parsers import gold
 
-    return gold.read_gold(path) if guideline is None else task_for(guideline).read_gold(Path(path))
+    results = gold.read_gold(path) if guideline is None else task_for(guideline).read_gold(Path(path))
+    return reading_from([path, guideline_file(guideline)], results)
 
 
 @overload

@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cache
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypedDict
 
 from notespan.errors import UsageError, choices
@@ -159,6 +160,11 @@ class Options:
                 "--votes needs samples that can differ. Raise --temperature above 0, or leave it out."
             )
         return options
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files and folders that these name. A model's name at a hub is one that does not exist."""
+        return [Path(path) for name in PATH_OPTIONS if (path := getattr(self, name))]
 
     def refuse(self, names: Collection[str], why: str) -> None:
         """Raises if the user set any of these."""

@@ -10,6 +10,7 @@ import typer
 from notespan.cli.batch import batch
 from notespan.cli.extract import ask, extract
 from notespan.cli.guidelines import draft, optimize, schema
+from notespan.cli.interrupts import interruptible
 from notespan.cli.options import TABLES, with_options
 from notespan.cli.results import convert, review
 from notespan.cli.rollup import rollup
@@ -47,7 +48,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         warnings.simplefilter("default", NotespanWarning)
         warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
         try:
-            app(arguments, prog_name="notespan")
+            with interruptible():
+                app(arguments, prog_name="notespan")
+        except KeyboardInterrupt:
+            sys.exit(130)
         except NotespanError as error:
             print(f"error: {error}", file=sys.stderr)
             sys.exit(2)

@@ -67,9 +67,11 @@ def collect(
 ) -> None:
     """Turn reply files into results, with no network. Writes the next request files, if any are needed."""
     from notespan.cli.views import say
+    from notespan.overlap import refuse_overlap
     from notespan.runs.batch import prepared_job
 
     job, overwrite = prepared_job(output)
+    refuse_overlap(output, replies)
     with _opened(job, output, overwrite) as opened:
         _check_none_submitted(opened)
         opened.receive(replies)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from notespan.cli.interrupts import interruptible
 from notespan.cli.options import (
     DryRun,
     FormatName,
@@ -142,7 +143,8 @@ def resumably(output: Path | None) -> Iterator[None]:
         return ""
 
     try:
-        yield
+        with interruptible():
+            yield
     except KeyboardInterrupt:
         say(f"Interrupted.{kept()}")
         raise typer.Exit(130) from None

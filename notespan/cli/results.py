@@ -31,11 +31,9 @@ def convert(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an existing output.")] = False,
 ) -> None:
     """Convert labelled notes between formats, and count what the new one cannot hold."""
-    from notespan.guidelines import load_guideline
     from notespan.tasks import outputs
 
-    guideline = load_guideline(schema) if schema else None
-    outcomes = outputs.convert(source, output, format, guideline=guideline, overwrite=overwrite)
+    outcomes = outputs.convert(source, output, format, schema=schema or None, overwrite=overwrite)
     counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())
     print(f"Notes written to {output}: {counts or 'none'}.", file=sys.stderr)
     raise typer.Exit(0 if outcomes.keys() <= {"ok"} else 1)

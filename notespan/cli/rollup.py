@@ -41,7 +41,9 @@ def rollup(
 ) -> None:
     """One row per patient: the guideline's variables and each event type's status, with their quotes."""
     from notespan.errors import UsageError
-    from notespan.files import make_folder, refuse_existing
+    from notespan.files import make_folder
+    from notespan.guidelines import guideline_file
+    from notespan.overlap import check_output
     from notespan.parsers.exports.rows import write_rows
     from notespan.parsers.spreadsheet import csv_writer
     from notespan.patients.cohort import Options, each_patient
@@ -51,9 +53,7 @@ def rollup(
     if output:
         if output.suffix.lower() not in (".csv", ".parquet"):
             raise UsageError(f"cannot tell the format of {output}. End its name in .csv or .parquet.")
-        if output.resolve() in (results.resolve(), Path(index_date or "").resolve()):
-            raise UsageError(f"writing {output} would change an input. Choose another output.")
-        refuse_existing(output, overwrite)
+        check_output(output, [results, index_date, guideline_file(schema)], overwrite)
         make_folder(output.parent)
     options = Options(
         index_date=index_date,

@@ -95,6 +95,8 @@ def score(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace existing outputs.")] = False,
 ) -> None:
     """Score predictions against gold. Takes the arguments of the official n2c2 scorer."""
+    from notespan.guidelines import guideline_file
+    from notespan.overlap import refuse_overlap
     from notespan.parsers.corrections import saved_kind
     from notespan.scoring.sheets import RecordSheet, Sheet, event_sheet, refuse_other
     from notespan.tasks import task_to_score
@@ -107,6 +109,8 @@ def score(
         and (source := context.get_parameter_source(name))
         and source.name != "DEFAULT"
     }
+    for path in filter(None, (output, errors)):
+        refuse_overlap(path, [guideline_file(schema)])
     sheet: Sheet
     if predicted is None or gold.suffix.lower() == ".xlsx" or saved_kind(predicted) == "records":
         from notespan.tasks.ratings import score_ratings

@@ -48,11 +48,13 @@ def train(
     from rich.console import Console
     from rich.progress import Progress as Bar
 
-    from notespan.guidelines import load_event_guideline
+    from notespan.guidelines import guideline_file, load_event_guideline
+    from notespan.overlap import refuse_overlap
 
     if strategy and method != "t5":
         raise UsageError("--strategy is for a generator. Add --method t5.")
     guideline = load_event_guideline(schema)
+    refuse_overlap(output, (), closed=[*gold, dev, guideline_file(schema), base])
     require("train", "training", "torch", "transformers", "onnx")
 
     from notespan.learning import span_model, t5

@@ -12,7 +12,9 @@ from pathlib import Path
 from textwrap import wrap
 from typing import Any, TypeVar
 
-from ruamel.yaml import YAML, CommentedMap, CommentedSeq, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.scalarstring import FoldedScalarString
 

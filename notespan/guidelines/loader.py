@@ -50,6 +50,19 @@ def load_guideline(schema: Schema) -> Guideline:
     return _load_file(path, path.resolve(), path.read_bytes())
 
 
+def guideline_file(schema: Schema | None) -> Path | None:
+    """The file that it is read from, if there is one."""
+    if isinstance(schema, str | PathLike):
+        return BUILT_IN.get(schema, Path(schema)) if isinstance(schema, str) else Path(schema)
+    return None
+
+
+def earlier_file(name: str, fingerprint: str) -> Path | None:
+    """A built-in guideline as an earlier release had it."""
+    path = Path(__file__).parent / "builtin" / "earlier" / f"{name}-{fingerprint[:8]}.yaml"
+    return path if name in BUILT_IN and path.is_file() else None
+
+
 def load_event_guideline(schema: Schema) -> EventGuideline:
     """`load_guideline`, for work that only events can serve."""
     guideline = load_guideline(schema)

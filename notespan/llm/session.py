@@ -23,7 +23,8 @@ from notespan.options import Options
 
 OVER_BUDGET = "not sent: the token budget was spent"
 NO_REPLY_YET = "waiting for a batch reply"
-POSTPONED = (OVER_BUDGET, NO_REPLY_YET)
+OUTDATED = "not extracted: the guideline or the local model has changed since this run began"
+POSTPONED = (OVER_BUDGET, NO_REPLY_YET, OUTDATED)
 T = TypeVar("T")
 
 REPLIES = "replies.db"
@@ -113,13 +114,14 @@ class RecordingChat:
 class DeferredChat:
     """Sends nothing. `answer` gives a reply that came some other way, or else takes note of the request."""
 
-    def __init__(self, answer: Callable[[Request], Reply | None]) -> None:
+    def __init__(self, answer: Callable[[Request], Reply | None], reason: str = NO_REPLY_YET) -> None:
         self._answer = answer
+        self._reason = reason
 
     async def ask(self, request: Request) -> Reply:
         if reply := self._answer(request):
             return reply
-        raise Postponed(NO_REPLY_YET)
+        raise Postponed(self._reason)
 
 
 class Session:

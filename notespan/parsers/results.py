@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from notespan.errors import InputError, where
 from notespan.model import AnyResult, BaseResult, Data, FieldPath, RecordResult, Result, Span, leaves
+from notespan.overlap import reading_from
 from notespan.parsers.tables.source import opened
 
 _BOM = "\ufeff".encode()
@@ -34,7 +35,11 @@ def read_event_results(path: str | PathLike[str]) -> Iterator[Result]:
 
 def read_results(path: str | PathLike[str]) -> Iterator[AnyResult]:
     """The results in a JSONL file, gzipped or not, one at a time."""
-    with opened(Path(path)) as file:
+    return reading_from([path], _results(Path(path)))
+
+
+def _results(path: Path) -> Iterator[AnyResult]:
+    with opened(path) as file:
         for number, line in enumerate(file, 1):
             if line := line.removeprefix(_BOM).strip():
                 yield parse_result(line, where(path, number))

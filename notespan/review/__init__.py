@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from notespan.errors import InputError, NotespanWarning, UsageError
-from notespan.files import refuse_existing, writing
+from notespan.files import writing
 from notespan.guidelines import (
     Guideline,
+    guideline_file,
     load_event_guideline,
     load_guideline,
 )
 from notespan.model import AnyResult, Outcome, RecordResult, Result, leaves
+from notespan.overlap import check_output
 from notespan.parsers.brat import is_brat
 from notespan.parsers.gold import exported_from, markup_files, read_labelled
 from notespan.review.document import Json, document
@@ -36,7 +38,7 @@ def write_page(
     """Returns how many notes have each outcome. The options are those of `score`."""
     if output.suffix.lower() not in (".html", ".htm") or output.is_dir():
         raise UsageError(f"{output}: the page is one HTML file. Give it a name that ends in .html.")
-    refuse_existing(output, overwrite)
+    check_output(output, [source, gold, guideline_file(options.get("schema"))], overwrite)
     named = load_guideline(schema) if (schema := options.get("schema")) else None
     results = _read(source, named)
     guideline = named or _built_in(results[0])

@@ -1,5 +1,6 @@
 """A run by way of batch files, in as many rounds as its requests depend on one another."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from typing import IO, Any
 
 from pydantic_core import from_json, to_json
 
-from notespan.errors import EndpointError, InputError, UsageError, where
+from notespan.errors import EndpointError, InputError, NotespanWarning, UsageError, where
 from notespan.files import replacing
 from notespan.llm.cache import ReplyStore, request_key
 from notespan.llm.chat import Reply, Request
@@ -47,12 +48,15 @@ def prepared_job(output: Path) -> tuple[Job, bool]:
 
 class BatchRun:
     def __init__(self, job: Job, folder: RunFolder, progress: Progress) -> None:
+        identity = identity_of(job, None, live=False)
+        if folder.outdated(identity):
+            job = _as_it_began(job, folder)
         self.options = job.options
         self.endpoint = Endpoint.of(self.options)
         self.folder = folder
         self._job, self._progress = job, progress
         self._engine = make_engine(job.task, self.options)
-        self._manifest = folder.begin(identity_of(job, None, live=False))
+        self._manifest = folder.begin(identity)
         guessed = BatchState(dialect=Dialect.guess(self.options, self.endpoint, batch=True))
         self.state = self._manifest.batch or guessed
         self.state.overwrite = folder.overwrite
@@ -143,6 +147,21 @@ def open_batch(job: Job, output: Path, overwrite: bool, progress: Progress) -> I
         raise UsageError("a batch reads its notes again for each round, so save them to a file first.")
     with closing(RunFolder(job, output, overwrite)) as folder:
         yield BatchRun(job, folder, progress)
+
+
+def _as_it_began(job: Job, folder: RunFolder) -> Job:
+    """Its replies are paid for, and answer only the requests of the guideline that it was prepared with."""
+    if not (earlier := folder.earlier_job(job)):
+        raise UsageError(
+            f"the guideline has changed since {folder.output} was prepared. Put it back to go on, or give"
+            " `extract` the same arguments to write out the notes that are done."
+        )
+    message = (
+        f"{job.guideline_source} has changed since {folder.output} was prepared."
+        " The batch goes on with the guideline as it was then."
+    )
+    warnings.warn(message, NotespanWarning, stacklevel=2)
+    return earlier
 
 
 class _RequestFiles:

@@ -17,14 +17,14 @@ from typing import IO
 from notespan.errors import NotespanWarning, UsageError
 from notespan.files import content_digest, occupied
 from notespan.llm.chat import Chat
-from notespan.llm.session import POSTPONED, Usage
+from notespan.llm.session import OUTDATED, POSTPONED, DeferredChat, Usage
 from notespan.model import AnyResult, Note
-from notespan.runs.engine import Arrivals, Engine, FailureLimit, completed, make_engine
+from notespan.runs.engine import Arrivals, Engine, FailureLimit, IdleEngine, completed, make_engine
 from notespan.runs.folder import MOVE_OR_OVERWRITE, RunFolder, StoredResult
 from notespan.runs.job import Job, Summary
 from notespan.runs.manifest import Manifest, Written, identity_of
 from notespan.tasks import AnyTask
-from notespan.tasks.outputs import write_results
+from notespan.tasks.outputs import write_checked
 
 OnNote = Callable[[AnyResult | None], None]
 """Called as each note is done, with None if an earlier command had done it."""
@@ -152,18 +152,12 @@ class CorpusPass:
         )
         manifest.save(folder.path)
         results = tally.counting(self._results())
-        write_results(
-            results,
-            folder.output,
-            folder.format,
-            guideline=self._guideline,
-            text=self._job.text,
-            overwrite=True,
-        )
+        write_checked(results, folder.output, folder.format, self._guideline, self._job.text)
         if not tally.to_retry:
             folder.drop_replies()
         written.sha256, written.tally = content_digest(folder.output), tally
-        manifest.status = "stopped" if tally.waiting else "finished"
+        # An outdated run cannot go on, so from now on --overwrite starts it afresh.
+        manifest.status = "stopped" if tally.waiting > tally.reasons[OUTDATED] else "finished"
         manifest.save(folder.path)
 
     def _results(self) -> Iterator[AnyResult]:
@@ -187,10 +181,29 @@ def _without_text(note: Note) -> Note:
 def run_to_output(job: Job, notes: Arrivals, output: Path, overwrite: bool, on_note: OnNote) -> Summary:
     engine = make_engine(job.task, job.options)
     with closing(RunFolder(job, output, overwrite)) as folder:
-        manifest = folder.begin(identity_of(job, engine.fingerprint, live=True))
+        identity = identity_of(job, engine.fingerprint, live=True)
+        manifest = folder.begin(identity)
         if manifest.batch and manifest.batch.remote:
             raise UsageError(f"{output} has a batch under way. Finish it with `notespan batch run`.")
+        if outdated := folder.outdated(identity):
+            job, engine = _as_it_began(job, folder)
+        source = DeferredChat(lambda _: None, OUTDATED) if outdated else None
         with closing(CorpusPass(job, folder, manifest)) as this:
-            this.extract(notes, engine, on_note)
+            this.extract(notes, engine, on_note, source, retry=not outdated)
             this.write()
             return this.summary
+
+
+def _as_it_began(job: Job, folder: RunFolder) -> tuple[Job, Engine]:
+    """With the earlier guideline at hand, replies that were kept still become results. Nothing is sent."""
+    earlier = folder.earlier_job(job)
+    message = (
+        f"the guideline or the local model has changed since {folder.output} was begun, so it has only the"
+        " notes that were done by then. To extract them all anew, choose another output or pass --overwrite."
+    )
+    if earlier and job.options.model:
+        message += f" To finish it as it began, pass --schema {earlier.guideline_source}."
+    warnings.warn(message, NotespanWarning, stacklevel=2)
+    if earlier and job.options.model:
+        return earlier, make_engine(earlier.task, earlier.options)
+    return earlier or job, IdleEngine((earlier or job).guideline)

@@ -9,19 +9,20 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from queue import Empty, Queue, SimpleQueue
 
 from notespan.errors import EndpointError, NotespanError
+from notespan.files import walk
 from notespan.guidelines import Guideline
 from notespan.llm.cache import ReplyStore
 from notespan.llm.chat import Chat, Postponed, Reply, Request
-from notespan.llm.session import POSTPONED, RecordingChat, Session, Usage
+from notespan.llm.session import OUTDATED, POSTPONED, RecordingChat, Session, Usage
 from notespan.model import AnyResult, Note
-from notespan.options import PATH_OPTIONS, Options
+from notespan.options import Options
 from notespan.parsers.notes.content import is_blank
 from notespan.parsers.notes.options import BLANK, OTHER_LANGUAGE, SIZE_LIMIT, TOO_LARGE
 from notespan.runs.job import Summary
@@ -95,6 +96,20 @@ class OfflineEngine(Engine):
             if len(notes) == 1:
                 return [_failed(self._guideline, notes[0], describe_fault(error))]
         return [result for note in notes for result in self._extract([note])]
+
+
+class IdleEngine(Engine):
+    """Stands in for a model that is gone, so that the run which it began can be written out."""
+
+    batch_size = capacity = 16
+
+    def __init__(self, guideline: Guideline) -> None:
+        self._guideline = guideline
+
+    def submit(self, notes: Sequence[Note]) -> Future[list[AnyResult]]:
+        done: Future[list[AnyResult]] = Future()
+        done.set_result([_failed(self._guideline, note, problem_with(note) or OUTDATED) for note in notes])
+        return done
 
 
 class LlmEngine(Engine):
@@ -322,13 +337,30 @@ def with_fresh_engine(
 
 def with_kept_engine(notes: Iterable[Note], task: AnyTask, options: Options) -> Iterator[AnyResult]:
     """So that a loop or a Spark worker loads its model and connects only once. No reply is kept."""
-    paths = [Path(path) for name in PATH_OPTIONS if (path := getattr(options, name))]
-    versions = tuple(path.stat().st_mtime_ns for path in paths if path.exists())
+    files = tuple(_state(file) for path in options.paths for file in _files_of(path))
+    # The endpoint, its key, its proxy and its certificates may all come from the environment.
+    environment = hash(frozenset(os.environ.items())) if options.model else None
     try:
-        yield from stream(notes, _engine(task.guideline, options, versions, os.getpid()))
+        yield from stream(notes, _engine(task.guideline, options, files, environment, os.getpid()))
     except EndpointError:
         _engine.cache_clear()  # the next call may have a better key, or a server that is up
         raise
+
+
+def _files_of(path: Path) -> Iterable[Path]:
+    """An .ann file is read with its text, and ArchEHR-QA's XML with its key."""
+    if path.is_dir():
+        return walk(path)
+    if path.is_file() and path.suffix.lower() in (".ann", ".a1", ".a2", ".xml", ".json"):
+        return (it for it in path.parent.iterdir() if it.stem == path.stem or it.suffix in (".xml", ".json"))
+    return [path]
+
+
+def _state(file: Path) -> object:
+    with suppress(OSError):
+        found = file.stat()
+        return file.absolute(), found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+    return None
 
 
 @lru_cache(maxsize=8)

@@ -9,8 +9,11 @@ from typing import Any, Literal, NamedTuple
 
 from notespan.errors import NotespanWarning, UsageError
 from notespan.files import content_digest, make_folder, occupied, refuse_existing, remove_leftovers
+from notespan.guidelines import BUILT_IN, guideline_file
+from notespan.guidelines.loader import earlier_file
 from notespan.llm.cache import Database, ReplyStore
 from notespan.llm.session import REPLIES
+from notespan.overlap import refuse_overlap
 from notespan.runs.job import ASKED, Job
 from notespan.runs.manifest import MANIFEST, Manifest
 from notespan.tasks.outputs import outcomes_path, output_format
@@ -87,10 +90,12 @@ class RunFolder:
     def _check_output(self, job: Job) -> None:
         if self.output.exists() and not (self.output.is_file() or self.output.is_dir()):
             raise UsageError(f"{self.output} is not a file. Leave out -o to write to standard output.")
-        inputs = [*job.sources, job.guideline_source, job.settings.get("examples", "")]
-        if any(Path(it).is_file() and Path(it).resolve() == self.output.resolve() for it in inputs):
-            raise UsageError(f"{self.output} is also an input. Choose another output.")
-        if not (self.path / MANIFEST).exists():
+        closed = [guideline_file(job.guideline_source), job.answers, *job.options.paths]
+        ours = (self.path / MANIFEST).exists()
+        refuse_overlap(self.output, job.sources, ours=ours, closed=closed)
+        if self.output not in (outcomes := outcomes_path(self.output, self.format)).parents:
+            refuse_overlap(outcomes, job.sources, ours=ours, closed=closed)
+        if not ours:
             for path in (self.output, outcomes_path(self.output, self.format)):
                 refuse_existing(path, self.overwrite)
         if occupied(self.path) and not any((self.path / name).exists() for name in (RESULTS, MANIFEST)):
@@ -110,7 +115,7 @@ class RunFolder:
             raise UsageError(
                 f"{self.output} answers another question. Choose another output, or pass --overwrite."
             )
-        differences = earlier.differences(identity)
+        differences = [] if self.outdated(identity) else earlier.differences(identity)
         if self.overwrite:
             # The command that was killed had --overwrite too, and giving it again must not start over.
             return None if differences or earlier.status == "finished" else earlier
@@ -125,6 +130,28 @@ class RunFolder:
             )
         self.check_may_replace(earlier)
         return earlier
+
+    def outdated(self, identity: dict[str, Any]) -> bool:
+        """Whether the earlier run has work to keep, and differs only in what an upgrade has changed."""
+        earlier = self._earlier
+        if not earlier or not self._holds_work(earlier):
+            return False
+        finished = earlier.status == "finished"
+        theirs = (
+            {"weights"} - {*earlier.job.settings, *self.job.settings} if "model" not in identity else set()
+        )
+        if earlier.job.guideline_source == self.job.guideline_source in BUILT_IN:
+            theirs.add("guideline")
+        if earlier.identity["notespan"] != identity["notespan"] and not finished:
+            theirs = {"guideline", "weights"}  # the same file may now have another fingerprint
+        changed = earlier.changed(identity)
+        return bool(changed) and theirs.issuperset(changed) and not (finished and self.overwrite)
+
+    def earlier_job(self, job: Job) -> Job | None:
+        """The job under the built-in guideline that the run began with, if that has changed since."""
+        began_with = self._earlier.identity["guideline"] if self._earlier else ""
+        file = earlier_file(job.guideline_source, began_with)
+        return job.changed(guideline_source=str(file)) if file else None
 
     def _holds_work(self, manifest: Manifest) -> bool:
         return bool(
@@ -160,7 +187,10 @@ class RunFolder:
             remove_leftovers(path)
         if manifest := self.resumable(identity):
             manifest.job = self.job
-            manifest.identity |= identity
+            if not self.outdated(identity):
+                if (began := manifest.identity["notespan"]) != identity["notespan"]:
+                    manifest.earlier_versions.append(began)
+                manifest.identity |= identity
         else:
             if self._earlier and self._earlier.batch and self._earlier.batch.remote:
                 ids = ", ".join(it.batch_id or it.file_id for it in self._earlier.batch.remote.values())

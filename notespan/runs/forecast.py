@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+from notespan.errors import UsageError
 from notespan.extractors.passes.samples import reflection_on
 from notespan.llm.cache import request_key
 from notespan.llm.chat import Reply, Request
@@ -96,8 +97,14 @@ def dry_run(job: Job, notes: Iterable[Note], output: Path | None, overwrite: boo
             folder = stack.enter_context(closing(RunFolder(job, output, overwrite)))
         elif output:
             output_format(output, job.format, text=job.text, guideline=job.guideline)
-        if folder and not folder.resumable(identity_of(job, engine.fingerprint, live=True)):
+        identity = identity_of(job, engine.fingerprint, live=True) if folder else {}
+        if folder and not folder.resumable(identity):
             folder = None
+        if folder and folder.outdated(identity):
+            raise UsageError(
+                f"the guideline or the local model has changed since {output} was begun. Without --dry-run,"
+                " it is written out as far as it got, and nothing is sent."
+            )
         stack.enter_context(engine.running(folder.replies if folder else None, DeferredChat(count)))
         for _ in completed(to_send(), engine):
             pass

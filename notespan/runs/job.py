@@ -41,9 +41,9 @@ class Job(Data):
 
     def asking(self, question: str | None, answers: Path | None) -> "Job":
         digest = question and hashlib.sha256(os.fsencode(" ".join(question.split()))).hexdigest()
-        return self._changed(question=question, answers=answers, reading=self.reading | {ASKED: digest})
+        return self.changed(question=question, answers=answers, reading=self.reading | {ASKED: digest})
 
-    def _changed(self, **fields: Any) -> "Job":
+    def changed(self, **fields: Any) -> "Job":
         return Job(**{name: getattr(self, name) for name in Job.model_fields} | fields)
 
     @cached_property
@@ -103,7 +103,7 @@ class Job(Data):
             if (path := self.settings.get(name)) and (old_base / path).exists()  # a model's name stays
         }
         schema = self.guideline_source
-        return self._changed(
+        return self.changed(
             guideline_source=schema if schema in BUILT_IN else rebased(schema),
             sources=[STDIN] if self.from_pipe else list(map(rebased, self.sources)),
             settings=self.settings | paths,

@@ -71,6 +71,8 @@ class Manifest(Data):
     updated: str = Field(default_factory=now)
     identity: dict[str, Any]
     """All that results depend on, apart from their notes."""
+    earlier_versions: list[str] = Field(default_factory=list)
+    """Other versions of notespan that did part of the run."""
     job: Job
     """Its paths are relative to the folder that the output is in."""
     usage: Usage = Field(default_factory=Usage)
@@ -102,18 +104,21 @@ class Manifest(Data):
         with writing(folder / MANIFEST) as file:
             file.write(self.model_dump_json(indent=2) + "\n")
 
+    def changed(self, identity: dict[str, Any]) -> list[str]:
+        """A run goes on under another version. Batch files name no host, so they go with any."""
+        free = ("notespan",) if "host" in self.identity and "host" in identity else ("notespan", "host")
+        names = (name for name in {**self.identity, **identity} if name not in free)
+        return [name for name in names if self.identity.get(name) != identity.get(name)]
+
     def differences(self, identity: dict[str, Any]) -> list[str]:
-        """What has changed since, in words. Batch files name no host, so they go with any."""
-        names = [it for it in {**self.identity, **identity} if self.identity.get(it) != identity.get(it)]
-        if "host" not in self.identity or "host" not in identity:
-            names = [name for name in names if name != "host"]
-        return [_difference(name, self.identity.get(name)) for name in names]
+        """What has changed since, in words."""
+        return [_difference(name, self.identity.get(name)) for name in self.changed(identity)]
 
 
 def _difference(name: str, earlier: object) -> str:
     if name in ("guideline", "weights", "examples"):
         return {"guideline": "the guideline", "weights": "the local model", "examples": "the examples"}[name]
-    what = {"notespan": "notespan's version", "host": "the host"}.get(name, flag(name))
+    what = "the host" if name == "host" else flag(name)
     return f"{what} (it was {'not given' if earlier is None else earlier})"
 
 

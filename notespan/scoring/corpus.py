@@ -52,6 +52,7 @@ class ScoredNote(NamedTuple):
 @dataclass(repr=False)
 class Corpus:
     name: str
+    path: Path | None = None
     notes: dict[str, ScoredNote] = field(default_factory=dict)
     declared_arguments: Collection[str] = ()
     """The span types that its `annotation.conf` gives to events."""
@@ -76,7 +77,8 @@ def read_corpus(source: Source, name: str, guideline: EventGuideline | None = No
     if not isinstance(source, str | PathLike):
         documents = _documents(source, guideline)
     else:
-        path, corpus.name = Path(source), str(source)
+        corpus.path = path = Path(source)
+        corpus.name = str(source)
         if markup_files(path) or is_corrections(path) or exported_from(path, guideline):
             documents = _documents(read_labelled(path, guideline), None)
         elif is_brat(path):

@@ -114,6 +114,7 @@ def _reports(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) -> 
             raise _nothing_in_common(gold, system)
         unscored = sorted((gold.notes.keys() | system.notes.keys()) - labelled.keys())
         report = Report(Tally(criteria), missing=[], not_ok={}, unscored=unscored)
+        report.inputs = [side.path for side in (gold, system) if side.path]
         for note_id, events in labelled.items():
             if (note := system.notes.get(note_id)) is None:
                 report.missing.append(note_id)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from notespan.model import Outcome
+from notespan.overlap import refuse_overlap
 from notespan.parsers.spreadsheet import writing_csv
 from notespan.scoring.counts import Counts
 from notespan.scoring.tally import Difference, RowKind, ScoreRow, Tally
@@ -48,6 +49,8 @@ class Report:
     """Notes that have no gold labels, and so count for nothing."""
     not_compared: Counter[str] = field(default_factory=Counter)
     """What the gold holds and no score covers, by kind: its relations, say, or its arguments' roles."""
+    inputs: list[Path] = field(default_factory=list)
+    """The files and folders that were scored."""
 
     def __repr__(self) -> str:
         scores = ", ".join(f"{name}={counts.f1:.3f}" for name, counts in self.summary.items())
@@ -145,6 +148,7 @@ class Report:
 
     def write_csv(self, path: str | PathLike[str]) -> None:
         """The official scorer's CSV."""
+        refuse_overlap(Path(path), self.inputs)
         with writing_csv(Path(path), _CSV_HEADER, line_end="\n") as add:
             if "overall" in self.summary:
                 add(("OVERALL", "OVERALL", "OVERALL", *self.overall.as_dict().values()))
@@ -153,6 +157,7 @@ class Report:
 
     def write_detailed_csv(self, path: str | PathLike[str]) -> None:
         """The same rows for each note, behind its id."""
+        refuse_overlap(Path(path), self.inputs)
         with writing_csv(Path(path), ("id", *_CSV_HEADER), line_end="\n") as add:
             for note_id, note in self.tally.notes.items():
                 for cells in _csv_rows({row: Counts(*note[row]) for row in sorted(note)}):

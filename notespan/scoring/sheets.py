@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Unpack
 
 from notespan.errors import UsageError
-from notespan.files import refuse_existing
+from notespan.overlap import check_output
 from notespan.scoring import Comparison, Counts, Report, events
 from notespan.scoring.events import ScoreOptions
 from notespan.scoring.report import SAMPLES, Measure
@@ -75,12 +75,11 @@ def event_sheet(
             "--agreement is between two annotators, and --compare between two systems. Choose one."
         )
     detailed = output.with_stem(f"{output.stem}_detailed") if output and include_detailed else None
-    taken = {path.resolve() for path in (gold, predicted, compare) if path}
-    for path in filter(None, (output, detailed, errors)):
-        if path.resolve() in taken or path.is_dir():
-            raise UsageError(f"{path} is a folder, an input or another output. Name a new CSV file.")
-        taken.add(path.resolve())
-        refuse_existing(path, overwrite)
+    outputs = [path for path in (output, detailed, errors) if path]
+    for number, path in enumerate(outputs):
+        if path.is_dir() or path.resolve() in map(Path.resolve, outputs[:number]):
+            raise UsageError(f"{path} is a folder or another output. Name a new CSV file.")
+        check_output(path, [gold, predicted, compare], overwrite)
 
     if compare:
         comparison = events.compare(gold, predicted, compare, **options)

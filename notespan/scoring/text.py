@@ -100,7 +100,9 @@ def extractiveness(source: str, summary: str) -> Extractiveness | None:
     return Extractiveness(*(total / len(words) for total in totals)) if words else None
 
 
-def bertscores(references: Sequence[str], predicted: Sequence[str], model: str) -> list[dict[str, float]]:
+def bertscores(
+    references: Sequence[str], predicted: Sequence[str], model: str, **settings: object
+) -> list[dict[str, float]]:
     """By a model that the `bert-score` package knows, such as roberta-large. An empty text scores 0."""
     require("bertscore", "BERTScore", "bert_score")
     import bert_score
@@ -113,7 +115,9 @@ def bertscores(references: Sequence[str], predicted: Sequence[str], model: str) 
     rows = [[0.0] * 3 for _ in references]
     if scored:
         try:
-            columns = bert_score.score([predicted[n] for n in scored], [references[n] for n in scored], model)
+            columns = bert_score.score(
+                [predicted[n] for n in scored], [references[n] for n in scored], model, **settings
+            )
         except OSError:
             raise UsageError(f"--bertscore: {model} could not be downloaded. Check the network.") from None
         for number, *row in zip(scored, *(column.tolist() for column in columns), strict=True):
@@ -137,19 +141,15 @@ def _grams(tokens: list[str], order: int) -> Grams:
     return Counter(zip(*(tokens[shift:] for shift in range(order)), strict=False))
 
 
-def bleu(references: Sequence[str], predicted: Sequence[str]) -> float:
-    """Of the whole corpus, with letter case kept and no smoothing (Papineni et al., 2002)."""
-    pairs = [
-        (_wmt_tokens(ours), _wmt_tokens(theirs)) for ours, theirs in zip(references, predicted, strict=True)
-    ]
+def bleu(reference: str, predicted: str) -> float:
+    """With letter case kept and no smoothing (Papineni et al., 2002)."""
+    ours, theirs = _wmt_tokens(reference), _wmt_tokens(predicted)
     precisions = []
     for order in _ORDERS:
-        right = sum((_grams(ours, order) & _grams(theirs, order)).total() for ours, theirs in pairs)
-        if not right:
+        if not (right := (_grams(ours, order) & _grams(theirs, order)).total()):
             return 0.0
-        precisions.append(right / sum(max(0, len(theirs) - order + 1) for _, theirs in pairs))
-    wanted, given = (sum(map(len, side)) for side in zip(*pairs, strict=True))
-    return geometric_mean(precisions) * math.exp(min(0, 1 - wanted / given))
+        precisions.append(right / (len(theirs) - order + 1))
+    return geometric_mean(precisions) * math.exp(min(0, 1 - len(ours) / len(theirs)))
 
 
 def sari(source: str, references: Sequence[str], predicted: str) -> float:

@@ -7,10 +7,11 @@ from os import PathLike
 from pathlib import Path
 
 from notespan.errors import UsageError, choices
-from notespan.files import refuse_existing, writing
-from notespan.guidelines import EventGuideline, Guideline, Schema, load_guideline
+from notespan.files import writing
+from notespan.guidelines import EventGuideline, Guideline, Schema, guideline_file, load_guideline
 from notespan.guidelines.brat_conf import guideline_conf
 from notespan.model import AnyResult, Outcome, RecordResult, Result
+from notespan.overlap import being_read, check_output
 from notespan.parsers import exports, letter
 from notespan.parsers.brat import Document, find_confs, is_brat, read_brat, to_document, write_brat
 from notespan.parsers.brat.folder import write_confs
@@ -120,11 +121,23 @@ def write_results(
     overwrite: bool = False,
 ) -> Counter[Outcome]:
     """Write results as they come, and count their outcomes."""
-    path, guideline = Path(path), None if guideline is None else load_guideline(guideline)
+    path, inputs = Path(path), [guideline_file(guideline), *being_read()]
+    guideline = None if guideline is None else load_guideline(guideline)
     name = output_format(path, format, text=text, guideline=guideline)
-    refuse_existing(path, overwrite)
-    if not _format(name).holds_outcomes:
-        refuse_existing(outcomes_path(path, name), overwrite)
+    _check_free(path, name, inputs, overwrite)
+    return write_checked(results, path, name, guideline, text)
+
+
+def _check_free(path: Path, format: str, inputs: list[Path | None], overwrite: bool) -> None:
+    check_output(path, inputs, overwrite)
+    if not (_format(format).holds_outcomes or _format(format).is_folder(path)):
+        check_output(outcomes_beside(path), inputs, overwrite)
+
+
+def write_checked(
+    results: Iterable[AnyResult], path: Path, name: str, guideline: Guideline | None, text: bool
+) -> Counter[Outcome]:
+    """`write_results`, to a path that the caller has found it may write."""
     outcomes: Counter[Outcome] = Counter()
     with ExitStack() as stack:
         record = None
@@ -159,17 +172,13 @@ def convert(
     output: Path,
     format: str | None = None,
     *,
-    guideline: Guideline | None = None,
+    schema: Schema | None = None,
     overwrite: bool = False,
 ) -> Counter[Outcome]:
     """Returns how many notes have each outcome. From BRAT to BRAT, without a guideline, nothing changes."""
-    format = output_format(output, format)
-    inner, outer = sorted((source.resolve(), output.resolve()), key=lambda path: -len(path.parts))
-    if inner == outer or (format == "brat" and is_brat(source) and inner.is_relative_to(outer)):
-        raise UsageError(f"writing {output} would change the input, {source}. Choose an output outside it.")
-    refuse_existing(output, overwrite)
+    guideline = None if schema is None else load_guideline(schema)
+    format = output_format(output, format, guideline=guideline)
+    _check_free(output, format, [source, guideline_file(schema)], overwrite)
     if format == "brat" and guideline is None and is_brat(source) and not markup_files(source):
         return write_brat(read_brat(source), output, confs=find_confs(source))
-    return write_results(
-        read_any(source, guideline), output, format, guideline=guideline, overwrite=overwrite
-    )
+    return write_checked(read_any(source, guideline), output, format, guideline, text=True)

@@ -124,7 +124,7 @@ def test_a_failed_case_is_not_rightly_empty(ask, server, cli, tmp_path):
     server.script = script(evidence=lambda message: error(400) if "Case 1" in message else {"quotes": []})
     assert ask("task", "--stages", "evidence,answer", "-o", "out", "--format", "archehr").status == 1
     assert submitted(tmp_path / "out/subtask3.json") == {
-        "1": "",
+        "1": "No prediction was made.",
         "2": "The note does not answer this question.",
     }
     (tmp_path / "none.json").write_text(key("1", "2").replace('"essential"', '"not-relevant"'))

@@ -110,8 +110,9 @@ def test_a_stage_that_cannot_run(ask):
 
 def test_word_limits(ask):
     sentence = "Heparin was started for " + "the " * 35 + "clot."
-    result = ask({"question": {"question": "why " * 20}, "answer": {"answer": f"{sentence} {sentence}"}})
+    result = ask({"question": {"question": "why " * 20}, "answer": {"answer": f"{sentence} Then {sentence}"}})
     assert (len(result.question.split()), result.question[-1], result.answer) == (15, "…", sentence)
+    assert "past the answer's limit of words" in [it.reason for it in result.rejected]
     assert ask({"answer": [{"answer": sentence * 3}, {"answer": ANSWER}]}).answer == ANSWER
 
 

@@ -127,7 +127,7 @@ def test_what_is_not_this_runs_output_is_not_replaced(run, cli, command, notes, 
     notes(2)
     Path("out.jsonl").write_text("gold")
     assert (run().status, Path("out.jsonl").read_text(), Path("out.jsonl.run").exists()) == (2, "gold", False)
-    assert "also an input" in cli(*command, "-o", "notes.jsonl", "--overwrite").err
+    assert "would change the input" in cli(*command, "-o", "notes.jsonl", "--overwrite").err
     assert run("--overwrite").status == 0
     notes(2, "others.jsonl")
     others = [it.replace("notes.", "others.") for it in command]

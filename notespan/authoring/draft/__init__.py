@@ -15,12 +15,13 @@ from notespan.authoring.draft.merger import Merger
 from notespan.authoring.draft.outline import Draft, Unused, draft_yaml
 from notespan.authoring.draft.questions import Kind, Overview
 from notespan.errors import NotespanError, UsageError
-from notespan.files import refuse_existing, writing
+from notespan.files import writing
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.brat_conf import read_conf_guideline
 from notespan.llm.chat import Chat, Message, ParsedReply, Request, ask, finished_part, user
 from notespan.llm.session import REPLIES, open_chat
 from notespan.options import Options
+from notespan.overlap import check_output
 from notespan.runs.folder import run_folder
 from notespan.schemas.strict import strict_schema
 from notespan.text import printable_line
@@ -47,7 +48,7 @@ def draft_file(
         raise UsageError("an annotation.conf defines events, not a record. Leave out --conf or --kind.")
     if output.suffix.lower() not in (".yaml", ".yml") or output.is_dir():
         raise UsageError(f"{output}: a draft is a YAML file. Give -o a name that ends in .yaml.")
-    refuse_existing(output, overwrite)
+    check_output(output, [source, conf], overwrite)
     document, kept = read_document(source), run_folder(output)
     names = read_conf_guideline(conf) if conf else None
     try:

@@ -27,10 +27,11 @@ from notespan.authoring.optimize.targets import find_targets
 from notespan.errors import UsageError
 from notespan.extras import require
 from notespan.files import content_digest, read_text, refuse_existing, writing
-from notespan.guidelines import BUILT_IN, Guideline
+from notespan.guidelines import Guideline, guideline_file
 from notespan.guidelines.editing import rewritten, source_text
 from notespan.llm.session import Usage, open_chat
 from notespan.options import Options
+from notespan.overlap import refuse_overlap
 from notespan.parsers.results import result_line
 from notespan.runs.folder import run_folder
 from notespan.scoring import bootstrap
@@ -99,7 +100,9 @@ def optimize_guideline(
     if not keywords.get("model"):
         raise UsageError("this needs an LLM. Name one with --model.")
     options = task.options({"examples": gold if shows_examples else None, **keywords})
-    _check(schema, output, plan, options)
+    _check(output, plan, options)
+    for path in (output, folder):
+        refuse_overlap(path, (), closed=[guideline_file(schema), gold, test, *options.paths])
     method = _method(plan, options)
     targets = find_targets(original, plan.only)
     cases = read_cases(gold, original)
@@ -165,11 +168,9 @@ def _critic(name: str | None, model: BudgetedModel, folder: Path) -> AbstractCon
     return _model(Options.of(shared | {"model": name}), folder / "critic", model.budget)
 
 
-def _check(schema: str, output: Path, plan: Plan, options: Options) -> None:
+def _check(output: Path, plan: Plan, options: Options) -> None:
     if output.suffix.lower() not in (".yaml", ".yml") or output.is_dir():
         raise UsageError(f"{output}: the new guideline is a YAML file. Give -o a name that ends in .yaml.")
-    if output.exists() and output.samefile(BUILT_IN.get(schema, schema)):
-        raise UsageError(f"{output} is the guideline to start from. Give -o another name.")
     if plan.method == "mipro" and "select" in options.given:
         raise UsageError("--method mipro chooses the examples itself. Leave out --select.")
 

@@ -20,7 +20,7 @@ from notespan.parsers.record_gold import is_jsonl, read_record_gold
 from notespan.parsers.tables import is_table, read_rows
 from notespan.parsers.tables.source import is_stored
 from notespan.tasks.answers.case import Case, case_meta, numbered, sentences_of
-from notespan.tasks.answers.submissions import SUPPLEMENTARY, CaseEntry, read_key
+from notespan.tasks.answers.submissions import REFERENCE, SUPPLEMENTARY, CaseEntry, read_key
 
 _COLUMNS = {
     QUESTION: (QUESTION, "patient_question", "patient_narrative"),
@@ -198,7 +198,8 @@ def labelled_cases(path: str | PathLike[str], guideline: RecordGuideline) -> Ite
 def _from_key(note: Note, entry: CaseEntry, key: Path | None, guideline: RecordGuideline) -> RecordResult:
     if note.problem:
         raise InputError(f"{note.problem} ({note.id!r}).")
-    extra = {SUPPLEMENTARY: ", ".join(entry.supplementary)} if entry.supplementary else {}
+    kept = {SUPPLEMENTARY: ", ".join(entry.supplementary), REFERENCE: entry.reference}
+    extra = {name: value for name, value in kept.items() if value}
     note = with_meta(note, case_meta("", "", entry.statements) | extra)
     case = Case(note)
     numbers = {it.page.id if note.parts else str(n + 1): n for n, it in enumerate(case.sentences)}

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from statistics import fmean
@@ -21,6 +21,7 @@ from notespan.tasks.answers.submissions import MOST_WORDS, CaseEntry, cut, entry
 Pair = tuple[CaseEntry, CaseEntry]
 Triple = tuple[float, float, float]
 
+_BERTSCORE_MODEL, _BERTSCORE_LAYER = "distilbert-base-uncased", 4
 _RATIOS = ("precision", "recall", "f1")
 
 
@@ -54,7 +55,8 @@ def score_answers(
     gold: Records, predicted: Records, guideline: RecordGuideline, bertscore: str | None
 ) -> AnswerReport:
     """Each stage that both sides have, over the cases that the gold has it for."""
-    references, entries = _references(gold, guideline), _predictions(predicted, gold, guideline)
+    references = [replace(it, answer=it.reference or it.answer) for it in _references(gold, guideline)]
+    entries = _predictions(predicted, gold, guideline)
     pairs = [(ours, theirs or CaseEntry(ours.id, ok=False)) for ours, theirs in paired(references, entries)]
     warn_of_failures([entry.id for entry in entries if not entry.ok])
     stages = {}
@@ -161,9 +163,10 @@ def _percent(counts: dict[str, Counts]) -> dict[str, Triple]:
 def _text_scores(pairs: list[Pair], stage: str, bertscore: str | None) -> StageScores:
     references: list[str] = [getattr(ours, stage) for ours, _ in pairs]
     texts = [cut(getattr(theirs, stage) or "", stage) for _, theirs in pairs]
-    sources = [ours.sources.get(stage) or theirs.sources.get(stage, "") for ours, theirs in pairs]
+    sources = [ours.narrative or theirs.narrative for ours, theirs in pairs]
     rouges = list(map(rouge, references, texts))
     columns = {name: [it[name] for it in rouges] for name in reversed(ROUGES)}
+    columns["bleu"] = list(map(bleu, references, texts))
     if all(source or not text for source, text in zip(sources, texts, strict=True)):
         # No text at all would be rewarded for all that it deletes.
         columns["sari"] = [
@@ -171,15 +174,19 @@ def _text_scores(pairs: list[Pair], stage: str, bertscore: str | None) -> StageS
             for source, reference, text in zip(sources, references, texts, strict=True)
         ]
     else:
-        message = "SARI is left out, since it needs the notes. Put the XML file of cases beside the key."
+        message = "SARI is left out, since it needs the patients' words. Put the XML of cases beside the key."
         warnings.warn(message, NotespanWarning, stacklevel=2)
     if bertscore:
-        columns["bertscore"] = [it["bertscore_f1"] for it in bertscores(references, texts, bertscore)]
+        # Scores that are not rescaled are far higher, so they do not go under the task's name.
+        official = Path(bertscore).name == _BERTSCORE_MODEL
+        how = (
+            {"num_layers": _BERTSCORE_LAYER, "lang": "en", "rescale_with_baseline": True} if official else {}
+        )
+        found = bertscores(references, texts, _BERTSCORE_MODEL if official else bertscore, **how)
+        columns["bertscore" if official else "bertscore_raw"] = [it["bertscore_f1"] for it in found]
     means = {name: 100 * fmean(column) for name, column in columns.items()}
     per_case: dict[str, dict[str, Triple]] = {
         name: {ours.id: (1, 1, 100 * score) for (ours, _), score in zip(pairs, column, strict=True)}
         for name, column in columns.items()
     }
-    return StageScores(
-        {name: means[name] for name in ROUGES} | {"bleu": 100 * bleu(references, texts)} | means, per_case
-    )
+    return StageScores({name: means[name] for name in ROUGES} | means, per_case)

@@ -25,6 +25,7 @@ NOT_LINKED = "the links stage was left out"
 NO_QUESTION = Reply("invalid", reason="the model wrote no question")
 
 _STATEMENTS_AT_ONCE = 12
+_PAST_THE_LIMIT = "past the answer's limit of words"
 _TOKENS_A_WORD = 8
 """Enough for a text of several times the limit to reach its end, and be shortened."""
 _USUAL_WORDS = 200
@@ -76,7 +77,11 @@ class Stages:
             return StepResult.after(samples, [] if drafts else None)
         agreed = await self._agreed(drafts)
         sentences = _first_sentences(agreed.found, self.fields["answer"].max_words)
-        return StepResult.after([*samples, agreed], sentences or None)
+        dropped = [
+            Rejected(quote=it.text, field="answer", reason=_PAST_THE_LIMIT)
+            for it in agreed.found[len(sentences) :]
+        ]
+        return StepResult.after([*samples, agreed], sentences or None, dropped)
 
     async def _agreed(self, drafts: list[list[str]]) -> StepResult[list[Leaf]]:
         """The sentences that at least half of the drafts have, in any wording."""

@@ -23,6 +23,10 @@ from notespan.text import one_line
 
 SUPPLEMENTARY = "supplementary"
 """The name in a gold result's `meta` of the ids of such sentences."""
+REFERENCE = "reference_answer"
+"""The name there of the key's whole answer."""
+NO_PREDICTION = "No prediction was made."
+"""Stands for the text of a case that failed, since the official scorers stop at an empty one."""
 FILES = {stage: f"subtask{number}.json" for number, stage in enumerate(STAGES, 1)}
 MOST_WORDS = {"question": 15, "answer": 75}
 
@@ -48,8 +52,10 @@ class CaseEntry:
     supplementary: list[str] = field(default_factory=list)
     statements: dict[str, str] = field(default_factory=dict, repr=False)
     """The sentences of the answer that `links` is about, if that answer was given."""
-    sources: dict[str, str] = field(default_factory=dict, repr=False)
-    """By stage, the text that its own was made from."""
+    narrative: str = field(default="", repr=False)
+    """The patient's own words."""
+    reference: str = field(default="", repr=False)
+    """The answer to score against, where a key has it whole as well as in sentences."""
 
 
 def entry_of(result: RecordResult) -> CaseEntry:
@@ -67,7 +73,7 @@ def entry_of(result: RecordResult) -> CaseEntry:
 
     entry = CaseEntry(result.id, result.outcome == "ok", answer.question, statements=case.given_answer)
     entry.supplementary = _split(result.meta.get(SUPPLEMENTARY, ""))
-    entry.sources = {"question": case.question, "answer": " ".join(case.lines)}
+    entry.narrative, entry.reference = case.question, result.meta.get(REFERENCE, "")
     if "evidence" in result.record:
         entry.evidence = ids(answer.evidence)
     if "answer" in result.record:
@@ -136,15 +142,18 @@ class _KeySentence(Data):
 class _Key(CaseItem):
     answers: list[_Relevance] | None = None
     clinician_answer_sentences: list[_KeySentence] | None = None
+    clinician_answer_without_citations: str | None = None
 
 
 def read_key(path: Path) -> Iterator[CaseEntry]:
     what = "an ArchEHR-QA key"
     items = read_items(path, _Key, what)
-    if not any(item.answers or item.clinician_answer_sentences for item in items):
+    if not any(
+        it.answers or it.clinician_answer_sentences or it.clinician_answer_without_citations for it in items
+    ):
         raise InputError(f"{path}: no case has `answers` or `clinician_answer_sentences`. Give {what}.")
     for item in items:
-        entry = CaseEntry(item.case_id)
+        entry = CaseEntry(item.case_id, reference=(item.clinician_answer_without_citations or "").strip())
         if item.answers is not None:
             entry.evidence = [it.sentence_id for it in item.answers if it.relevance == "essential"]
             entry.supplementary = [it.sentence_id for it in item.answers if it.relevance == SUPPLEMENTARY]
@@ -167,7 +176,7 @@ def _check_guideline(guideline: Guideline | None) -> None:
 
 
 def _write_files(results: Iterable[RecordResult], output: Output) -> None:
-    """A file for each stage that ran. The task wants every case in it, so one that failed is there, empty."""
+    """A file for each stage that ran. The task wants every case in it, so one that failed is there too."""
     results, folder = list(results), output.path
     _check_guideline(output.record_guideline(results[0].guideline if results else None))
     entries = list(map(entry_of, results))
@@ -190,7 +199,9 @@ def _prediction(entry: CaseEntry, stage: str) -> Any:
     if stage == "links":
         links = entry.links or {name: [] for name in entry.statements}
         return [{"answer_id": name, "evidence_id": ids} for name, ids in links.items()]
-    return entry.evidence or [] if stage == "evidence" else cut(getattr(entry, stage) or "", stage)
+    if stage == "evidence":
+        return entry.evidence or []
+    return cut(getattr(entry, stage) or "", stage) or NO_PREDICTION
 
 
 class _Text(CaseItem):
@@ -235,7 +246,8 @@ def _predictions(path: Path, stage: str) -> dict[str, Any]:
     if stage == "evidence":
         return {item.case_id: item.prediction for item in read_items(path, _Sentences, what)}
     if stage != "links":
-        return {item.case_id: item.prediction for item in read_items(path, _Text, what)}
+        texts = read_items(path, _Text, what)
+        return {item.case_id: "" if item.prediction == NO_PREDICTION else item.prediction for item in texts}
     found: dict[str, dict[str, list[str]]] = {}
     for item in read_items(path, _Links, what):
         links = found[item.case_id] = {}

@@ -154,7 +154,7 @@ def test_an_edited_output_is_not_overwritten(optimize, server):
     optimize()
     Path("better.yaml").write_text(edited := GUIDELINE + "# an expert was here\n")
     assert "--overwrite" in optimize().err
-    assert "to start from" in optimize("--overwrite", schema="better.yaml").err
+    assert "would change the input" in optimize("--overwrite", schema="better.yaml").err
     assert Path("better.yaml").read_text() == edited
 
 

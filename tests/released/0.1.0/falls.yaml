@@ -1,0 +1,6 @@
+events:
+  Fall:
+    arguments:
+      status: {required: true, labels: {"yes": "", "no": ""}}
+      place: Where.
+  Aid: {entity: true}

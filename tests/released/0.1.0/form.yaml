@@ -1,0 +1,3 @@
+fields:
+  smoking: {labels: {current: Smokes now., past: Has stopped.}}
+  injuries: {list: true}

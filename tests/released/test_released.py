@@ -1,0 +1,121 @@
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from notespan import load_guideline, read_gold, read_results, write_results
+from notespan.guidelines.loader import earlier_file
+from tests.runs.corpus import answer, asked, lines, outcomes
+from tests.scripted_server import listed
+
+RELEASE = Path(__file__).parent / "0.1.0"
+THREE_DONE = ["ok"] * 3 + ["failed"] * 2
+
+
+@pytest.fixture(autouse=True)
+def _in_a_copy_after_an_upgrade(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(RELEASE, tmp_path / "copy"))
+    monkeypatch.setattr("notespan.runs.manifest.version", lambda _: "99")
+
+
+def extract(cli, schema, output, *more):
+    return cli("extract", "--schema", schema, "notes.jsonl", "-o", output, *more)
+
+
+def triggers(path):
+    return [[event["trigger"]["text"] for event in line["events"]] for line in lines(path)]
+
+
+def test_the_fixtures_hold_no_path_of_the_machine_that_made_them():
+    for file in filter(Path.is_file, RELEASE.rglob("*")):
+        assert not re.search(rb"/(tmp|home|Users|opt|usr|work|root)/", file.read_bytes()), file
+
+
+@pytest.mark.parametrize("name", ["results.jsonl", "records.jsonl", "falls.jsonl"])
+def test_results_open_whole(name):
+    write_results(read_results(name), "again.jsonl")
+    assert lines("again.jsonl") == lines(name)
+
+
+def test_results_serve_every_command(cli):
+    assert json.loads(cli("score", "results.jsonl", "results.jsonl", "--json").out)["overall"]["f1"] == 1
+    for output in (["a.csv"], ["brat", "--format", "brat"], ["n2c2.jsonl", "--schema", "sdoh-n2c2"]):
+        assert cli("convert", "results.jsonl", "-o", *output).status == 0
+    assert cli("review", "results.jsonl", "-o", "a.html").status == 0
+    assert cli("review", "records.jsonl", "--schema", "form.yaml", "-o", "b.html").status == 0
+
+
+def test_corrections_are_gold():
+    consult, first = read_gold("corrections.json", "sdoh")
+    extracted = lines("results.jsonl")[0]["events"]
+    assert [event.trigger.text for event in consult.events] == [it["trigger"]["text"] for it in extracted[1:]]
+    assert [(event.type, event.status.label) for event in first.events] == [("Tobacco", "never")]
+
+
+def test_a_trained_model_gives_what_it_gave(cli):
+    assert extract(cli, "falls.yaml", "now.jsonl", "--weights", "model").status == 0
+    for now, then in zip(lines("now.jsonl"), lines("falls.jsonl"), strict=True):
+        for event in then["events"]:
+            event["confidence"] = pytest.approx(event["confidence"], abs=0.002)
+        assert now == then and now["events"]
+
+
+def test_each_released_guideline_is_still_at_hand():
+    for name, fingerprint in json.loads(Path("fingerprints.json").read_text()).items():
+        assert load_guideline(earlier_file(name, fingerprint) or name).fingerprint == fingerprint
+
+
+def test_a_local_run_resumes(cli):
+    done = extract(cli, "falls.yaml", "local-falls.jsonl", "--weights", "model")
+    assert done.status == 0 and "3 notes came from the earlier run" in done.err
+    assert triggers("local-falls.jsonl") == triggers("falls.jsonl")
+    assert json.loads(Path("local-falls.jsonl.run/manifest.json").read_text())["earlier_versions"] == [
+        "0.1.0"
+    ]
+
+
+def test_an_llm_run_resumes_and_pays_for_nothing_twice(cli, server):
+    server.replies(listed())
+    assert extract(cli, "falls.yaml", "llm-falls.jsonl", *server.arguments).status == 0
+    assert asked(server) == [3, 4] and triggers("llm-falls.jsonl") == [["slipped"]] * 3 + [[]] * 2
+
+
+def test_a_finished_run_stays_finished(cli, server):
+    done = extract(cli, "form.yaml", "records.jsonl", "--limit", 2, *server.arguments)
+    assert (done.status, server.requests, "up to date" in done.err) == (0, [], True)
+
+
+@pytest.mark.parametrize("version", ["0.1.0", "99"])
+@pytest.mark.parametrize("more", [[], ["--overwrite"]])
+def test_a_run_of_the_earlier_built_in_model_is_written_out(cli, monkeypatch, version, more):
+    monkeypatch.setattr("notespan.runs.manifest.version", lambda _: version)
+    done = extract(cli, "sdoh", "local-sdoh.jsonl", *more)
+    assert (done.status, outcomes("local-sdoh.jsonl")) == (1, THREE_DONE) and "has changed since" in done.err
+    assert triggers("local-sdoh.jsonl")[:3] == [["smoking"]] * 3
+    assert extract(cli, "sdoh", "local-sdoh.jsonl", "--overwrite").status == 0
+
+
+def test_a_run_of_the_earlier_built_in_guideline_is_written_out_and_can_be_finished(cli, server):
+    server.script = answer
+    assert "nothing is sent" in extract(cli, "sdoh", "llm-sdoh.jsonl", *server.arguments, "--dry-run").err
+    for _ in range(2):
+        done = extract(cli, "sdoh", "llm-sdoh.jsonl", *server.arguments)
+        assert (done.status, server.requests, outcomes("llm-sdoh.jsonl")) == (1, [], THREE_DONE)
+    earlier = re.search(r"pass --schema (.+\.yaml)", done.err)[1]
+    assert extract(cli, earlier, "llm-sdoh.jsonl", *server.arguments).status == 0
+    assert asked(server) == [3, 4] and triggers("llm-sdoh.jsonl") == [["smoking"]] * 5
+    assert {result.edition for result in read_results("llm-sdoh.jsonl")} == {1}
+
+
+def test_a_run_whose_own_guideline_has_changed_too_is_written_out(cli, server):
+    Path("falls.yaml").write_text("events: {Slip: A slip.}")
+    done = extract(cli, "falls.yaml", "llm-falls.jsonl", *server.arguments)
+    assert (done.status, server.requests, triggers("llm-falls.jsonl")[0]) == (1, [], ["slipped"])
+
+
+@pytest.mark.parametrize(("name", "trigger"), [("falls", "slipped"), ("sdoh", "smoking")])
+def test_a_prepared_batch_is_collected(cli, name, trigger):
+    done = cli("batch", "collect", f"batch-{name}-replies.jsonl", "-o", f"batch-{name}.jsonl")
+    assert done.status == 0 and triggers(f"batch-{name}.jsonl") == [[trigger]] * 3
