@@ -112,7 +112,9 @@ def score(
     for path in filter(None, (output, errors)):
         refuse_overlap(path, [guideline_file(schema)])
     sheet: Sheet
-    if predicted is None or gold.suffix.lower() == ".xlsx" or saved_kind(predicted) == "records":
+    two_raters = (agreement or not schema) and saved_kind(gold) == saved_kind(predicted) == "records"
+    two_sheets = gold.suffix.lower() == ".xlsx" or (agreement and gold.suffix.lower() == ".csv")
+    if predicted is None or two_raters or two_sheets:
         from notespan.tasks.ratings import score_ratings
 
         if gold.suffix.lower() in (".jsonl", ".ann") or saved_kind(gold) == "events":

@@ -201,7 +201,7 @@ def task_to_score(gold: object, predicted: object, schema: Schema | None) -> Any
         return task_for(schema)
     first = predicted[0] if isinstance(predicted, Sequence) and predicted else None
     if isinstance(predicted, Path):
-        from notespan.parsers.corrections import is_corrections
+        from notespan.parsers.corrections import is_corrections, read_corrected_records, saved_kind
         from notespan.parsers.record_gold import is_jsonl
         from notespan.parsers.results import read_results
 
@@ -213,6 +213,8 @@ def task_to_score(gold: object, predicted: object, schema: Schema | None) -> Any
         if suffixes[0] in (".xml", ".json") and suffixes[1] == ".json" and not is_corrections(predicted):
             raise UsageError(f"name the guideline of {predicted} with --schema, such as patient-answer.")
         first = next(read_results(predicted), None) if is_jsonl(predicted) else None
+        if saved_kind(predicted) == "records":
+            first = next(read_corrected_records(predicted))
     if not isinstance(first, RecordResult):
         return None
     if task := built_in_task(first):

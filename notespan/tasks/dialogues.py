@@ -13,6 +13,7 @@ from notespan.errors import InputError, UsageError
 from notespan.guidelines import Guideline, RecordGuideline
 from notespan.guidelines.records import entries
 from notespan.model import Note, RecordResult, leaves
+from notespan.parsers.corrections import is_corrections
 from notespan.parsers.format import Format, Output
 from notespan.parsers.notes import ReadOptions
 from notespan.parsers.outcomes import outcomes_beside, read_outcomes
@@ -224,7 +225,7 @@ def _entries(
     """With the ids of those that are not ok. A table that we wrote has its outcomes beside it."""
     if isinstance(source, str | PathLike):
         path = Path(source)
-        if not (is_jsonl(path) or path.is_dir()):
+        if not (is_jsonl(path) or path.is_dir() or is_corrections(path)):
             outcomes = read_outcomes(outcomes_beside(path))
             return list(read_entries(path, task)), [it.id for it in outcomes if it.outcome != "ok"]
         source = read_record_gold(path, guideline)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from notespan.errors import InputError, NotespanWarning
 from notespan.files import replacing, walk
 from notespan.guidelines.records import RecordField, RecordGuideline
-from notespan.model import Leaf, Node, RecordResult
+from notespan.model import Leaf, Node, RecordResult, leaves
 from notespan.parsers.corrections import CorrectedRecord, is_corrections, people, read_saved
 from notespan.parsers.format import Format, Output
 from notespan.parsers.letter import mark
@@ -196,7 +196,8 @@ def _count(row: TableRow, column: str) -> int:
 
 def score_ratings(*sheets: str | PathLike[str]) -> dict[str, Any]:
     """Each is a sheet, a file that the review page saved, or a folder of them. A record counts once."""
-    everyone = _read(list(dict.fromkeys(file for path in sheets for file in _files(Path(path)))))
+    files = list(dict.fromkeys(file for path in sheets for file in _files(Path(path))))
+    everyone = _read(files)
     # What raters have settled between them takes the place of what each had said.
     by_record = {
         record: [rated for raters, rated in own.items() if not any(raters < others for others in own)]
@@ -236,9 +237,29 @@ def score_ratings(*sheets: str | PathLike[str]) -> dict[str, Any]:
     return field_scores(counts, papers_accuracy, unit) | {
         "errors": {name: sum(sums[name] for sums in totals.values()) / unit for name in COUNTS},
         "agreement": sum(compared) / len(compared) if compared else None,
+        "agreement_on_values": _agreement_on_values(files),
         "records": len(by_record),
         "records_rated_twice": sum(map(bool, pairs.values())),
     }
+
+
+def _agreement_on_values(files: list[Path]) -> float | None:
+    """Of the fields that either of two reviewers left a value in, the share in which they left the same."""
+    notes = [it for file in filter(is_corrections, files) for it in read_saved(file, CorrectedRecord).notes]
+    by_record: dict[str, dict[frozenset[str], dict[Field, list[str]]]] = defaultdict(dict)
+    for note in sorted((it for it in notes if it.is_final), key=lambda it: it.changed or ""):
+        values = by_record[note.id][people(note.reviewers)] = defaultdict(list)
+        for path, leaf in leaves(note.record):
+            if leaf.support != "input":
+                values[headings([step for step in path if isinstance(step, str)])].append(leaf.text)
+    same = [
+        sorted(own[a].get(field, [])) == sorted(own[b].get(field, []))
+        for own in by_record.values()
+        for a, b in combinations(own, 2)
+        if a.isdisjoint(b)
+        for field in own[a].keys() | own[b].keys()
+    ]
+    return sum(same) / len(same) if same else None
 
 
 def _files(path: Path) -> Iterator[Path]:

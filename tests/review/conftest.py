@@ -7,6 +7,7 @@ from notespan.model import Evidence, Leaf, Note, RecordResult, Rejected, Source
 from tests.review.reviewer import CLOCK
 
 QUIET = "--disable-background-networking --disable-component-update --disable-sync --no-first-run"
+LIGHT = "--process-per-site --disable-gpu --disable-gpu-compositing --disable-software-rasterizer"
 
 MARKUP = {
     "ward/1": "\ufeff👩‍⚕️ 𝕏 seen.\r\nShe {quit|status=past#1} {smoking|Tobacco#1} {in 2015|history#1}.\r\n"
@@ -85,7 +86,7 @@ def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("needs chromium")
     with api.sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium, args=QUIET.split())
+        launched = playwright.chromium.launch(executable_path=chromium, args=[*QUIET.split(), *LIGHT.split()])
         context = launched.new_context(viewport={"width": 1300, "height": 700})
         context.add_init_script(CLOCK)
         yield context

@@ -31,6 +31,7 @@ def test_what_does_not_clash_is_merged_and_the_rest_is_settled(both, visit, save
     assert page.locator(".side h4").all_text_contents() == ["Ann", "Bo"] * 2
     assert page.locator(".dispute >> nth=0").locator(".label >> nth=0").text_content() == "past"
     assert page.locator(".side .absent").all_text_contents() == ["Not added"]
+    assert page.locator("[data-differs] .label").all_text_contents() == ["past", "never"]
     press(page, "f")
     assert "Settle" in message(page)
 
@@ -115,6 +116,7 @@ def test_corrections_of_records_are_merged_by_row(stays, make_page, visit, save,
             pick(page, words, "More in Medicines", "New row")
         assert finish(page) == ""
         files.append(save(page, name))
+    assert json.loads(cli("score", *files, "--agreement", "--json").out)["agreement_on_values"] == 4 / 6
     page = visit(path)
     assert "2 disagreements" in open_files(page, *files)
     assert page.locator(".side > div").all_text_contents() == [

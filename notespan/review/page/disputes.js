@@ -8,16 +8,18 @@ function combined(key, ours, theirs) {
   return sameJson(ours, theirs) ? ours : mode.combine?.(key, ours, theirs);
 }
 
-/** `source` stands for their name where the file has none, or has ours. */
-function mergedWork(note, ours, unaligned, source) {
+function mergedWork(note, ours, unaligned) {
   const theirs = aligned(note, ours, unaligned);
   const disputes = new Map([...ours.disputes, ...theirs.disputes].filter((it) => it.settled).map((it) => [it.key, it]));
-  const names = theirs.reviewers.length && byline(theirs.reviewers) !== byline(ours.reviewers) ? theirs.reviewers : [source];
+  // A file's name stands for its reviewers where it has none, or has the same as the other side.
+  const areAlike = byline(ours.reviewers) === byline(theirs.reviewers);
+  const namesOf = (own) => (own.file && (areAlike || !own.reviewers.length) ? [own.file] : own.reviewers);
+  const standing = (key, sides, other) => sides.filter((side) => !isOverruled(key, side, other));
   const merged = {};
   for (const key of new Set([ours, theirs].flatMap((own) => Object.keys(own.answers)))) {
-    const given = [opinions(note, key, ours, theirs, ours.reviewers), opinions(note, key, theirs, ours, names)];
-    const standing = [given[0].filter((side) => !isOverruled(key, side, theirs)), given[1].filter((side) => !isOverruled(key, side, ours))];
-    const sides = alike(key, standing.flat().length ? standing.flat() : given.flat());
+    const [first, second] = [opinions(note, key, ours, theirs, namesOf(ours)), opinions(note, key, theirs, ours, namesOf(theirs))];
+    const left = [...standing(key, first, theirs), ...standing(key, second, ours)];
+    const sides = alike(key, left.length ? left : [...first, ...second]);
     merged[key] = sides[0].answer;
     if (sides.length > 1) disputes.set(key, { key, settled: false, sides });
   }
@@ -84,8 +86,26 @@ function disputeCard({ key, sides }) {
     choose(item);
     $("#panel").scrollTop = scrollTop;
   };
-  return h("div.dispute", { onclick: lookUp, title: "Click to see it in the note" }, h("h3", null, title),
+  const card = h("div.dispute", { onclick: lookUp, title: "Click to see it in the note" }, h("h3", null, title),
     h("div.sides", null, sides.map(({ by, answer }) => side(byline(by), answer)), isNew && side("As edited below", now)));
+  markDifferences([...card.querySelectorAll(".side")]);
+  return card;
+}
+
+/** Marks each line of a side that another side lacks. */
+function markDifferences(sides) {
+  const lines = sides.map((side) => [...side.querySelectorAll("dd, p, header > *")]).filter((own) => own.length);
+  for (const line of lines.flat()) {
+    line.toggleAttribute("data-differs", lines.some((own) => own.every((other) => other.textContent !== line.textContent)));
+  }
+}
+
+/** The words of the first disagreement show in the note, and its sides in the panel. */
+function showFirstDispute() {
+  const [first] = openDisputes(workOn(place.note));
+  if (!first) return;
+  choose(mode.showAnswer(first.key, answers()[first.key]).item);
+  $("#panel").scrollTop = 0;
 }
 
 function settle(key, kept) {
@@ -93,4 +113,5 @@ function settle(key, kept) {
     own.answers[key] = kept;
     own.disputes.find((dispute) => dispute.key === key).settled = true;
   });
+  showFirstDispute();
 }

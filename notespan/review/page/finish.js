@@ -40,7 +40,7 @@ function mayFinish(note) {
   const refuse = (words) => (say(words), false);
   const own = workOn(place.note);
   if (openDisputes(own).length) {
-    reveal($(".dispute"));
+    showFirstDispute();
     return refuse("Settle the disagreements first.");
   }
   const whole = index.rows[place.note].outcome === "ok";

@@ -11,6 +11,7 @@ function openNote(position) {
   closePicker();
   say("");
   drawNote(true);
+  showFirstDispute();
   revealInList();
 }
 
@@ -31,7 +32,6 @@ function drawNote(fresh = false) {
     $("#reading").scrollTop = $("#panel").scrollTop = 0;
     if (mode.opensAtChosen || filtersFacts() || filter.error) revealChosen();
     if (filter.search.trim()) reveal($("#reading [data-hit]"));
-    if (openDisputes(workOn(place.note)).length) $("#panel").scrollTop = 0;
   }
   drawOffers();
   afterLayout();
@@ -52,7 +52,7 @@ function drawNoteHead() {
     { "aria-label": `${words} ${mode.noteNoun}`, "data-key": words, "data-repeats": true, disabled: neighbour(by) == null });
   fill($("#note-head"),
     !index.embedded && drawerButton(),
-    h("div", null, h("h2", null, note.id), metaLine(note.meta),
+    h("div", null, h("h2", { title: note.id }, note.id), metaLine(note.meta),
       reviewers.some(Boolean) && h("p.meta", null, `Reviewed by ${byline(reviewers)}`)),
     !index.embedded && [
       step("‹", -1, "Previous"), step("›", 1, "Next"),

@@ -97,8 +97,9 @@ function openFile(name, content) {
   let opened;
   try {
     opened = content.trimStart().startsWith("{") ? readSaved(JSON.parse(content)) : mode.readOther(content);
-    for (const [position, theirs] of opened) {
-      merged.set(position, work.has(position) ? mergedWork(noteAt(position), work.get(position), theirs, name) : theirs);
+    for (const [position, own] of opened) {
+      const theirs = { ...own, file: name };
+      merged.set(position, work.has(position) ? mergedWork(noteAt(position), work.get(position), theirs) : theirs);
     }
   } catch (error) {
     const unknown = "it is not a whole file that a review page saved.";

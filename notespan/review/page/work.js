@@ -3,6 +3,7 @@
 /**
  * By a note's position. `answers` has what was decided, under keys that the mode chooses.
  * `reviewers` names those who decided, where "" is whoever uses this tab. `changed` is a time.
+ * Work that was opened, and has not been touched since, has the name of its `file`.
  * Nothing in it is changed in place, so undoing is going back to an earlier map.
  */
 let work = new Map();
@@ -29,6 +30,7 @@ function edit(change, typed = null) {
   own.finished &&= openDisputes(own).length > 0 || !mode.flaw(noteAt(place.note), own.answers);
   own.reviewers = [...new Set([...own.reviewers, ""])];
   own.changed = new Date().toISOString();
+  delete own.file;
   const last = undoable.at(-1);
   if (!typed || typed !== last?.typed || place.note !== last.note || redoable.length) keepForUndo(typed);
   work = new Map(work).set(place.note, own);
@@ -73,7 +75,7 @@ function countProgress(progress) {
 function drawProgress() {
   const started = countProgress("started");
   const finished = `${number(countProgress("finished"))} of ${number(index.rows.length)} finished`;
-  fill($("#progress"), work.size > 0 && [finished, started > 0 && `, ${number(started)} started`]);
+  fill($("#progress"), finished, started > 0 && `, ${number(started)} started`);
   fill($("#reviewer"), reviewer).hidden = !reviewer;
   $("#undo").disabled = undoable.length === 0;
   $("#redo").disabled = redoable.length === 0;

@@ -14,6 +14,7 @@ from notespan.guidelines import RecordGuideline
 from notespan.guidelines.records import CLINICIAN_QUESTION, QUESTION
 from notespan.model import Leaf, Note, Record, RecordResult
 from notespan.options import flag
+from notespan.parsers.corrections import is_corrections
 from notespan.parsers.notes import ReadOptions, read_notes
 from notespan.parsers.notes.from_table import TEXT_NAMES
 from notespan.parsers.record_gold import is_jsonl, read_record_gold
@@ -180,7 +181,7 @@ def _task_files(path: Path) -> tuple[Path | None, Path | None]:
 
 def labelled_cases(path: str | PathLike[str], guideline: RecordGuideline) -> Iterator[RecordResult]:
     """A record lacks each stage that the files have no labels for. A key that is named chooses the cases."""
-    if is_jsonl(path := Path(path)):
+    if is_jsonl(path := Path(path)) or is_corrections(path):
         return read_record_gold(path, guideline)
     if is_table(path) and not is_key(path):
         return (_from_row(note, path, guideline) for note in table_questions(path, {}, ["evidence"]))
