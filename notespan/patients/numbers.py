@@ -2,7 +2,6 @@
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from notespan.guidelines.variables import ANY, Variable, Words
@@ -25,6 +24,10 @@ class Told(NamedTuple):
     fact: Fact
     passage: Passage
     visit: Visit
+
+
+Period = dict[Slot, Told]
+"""A time in which the amount stayed the same."""
 
 
 class Answer(NamedTuple):
@@ -214,17 +217,17 @@ class Reckoning:
             if answer := self._sum(_periods(told)):
                 return answer
         slots: tuple[Slot, ...] = ("rate", "years", "start")
-        return self._sum([_Period({slot: found[-1] for slot in slots if (found := self._all(slot))})])
+        return self._sum([{slot: found[-1] for slot in slots if (found := self._all(slot))}])
 
-    def _sum(self, periods: list["_Period"]) -> Answer | None:
+    def _sum(self, periods: list[Period]) -> Answer | None:
         terms: dict[tuple[object, ...], tuple[float, float]] = {}
         sources: list[Told] = []
         for at, period in enumerate(periods):
-            if rate := period.facts.get("rate"):
+            if rate := period.get("rate"):
                 years, used = self._years(periods, at)
                 if years is not None and 0 < years <= 100:
                     # The same period told twice counts once.
-                    start = period.facts.get("start")
+                    start = period.get("start")
                     terms[rate.fact.value, years, start and start.fact.value] = (
                         rate.fact.value.typical or 0,
                         years,
@@ -237,13 +240,13 @@ class Reckoning:
             round(sum(rate * years for rate, years in terms.values()), 2), f"computed: {how}", sources
         )
 
-    def _years(self, periods: list["_Period"], at: int) -> tuple[float | None, list[Told]]:
-        facts = periods[at].facts
+    def _years(self, periods: list[Period], at: int) -> tuple[float | None, list[Told]]:
+        facts = periods[at]
         if years := facts.get("years"):
             return years.fact.value.typical, [years]
-        if not (start := facts.get("start") or (periods[at - 1].facts.get("stop") if at else None)):
+        if not (start := facts.get("start") or (periods[at - 1].get("stop") if at else None)):
             return None, []
-        later = periods[at + 1].facts if at + 1 < len(periods) else {}
+        later = periods[at + 1] if at + 1 < len(periods) else {}
         if stop := facts.get("stop") or later.get("start"):
             end, less = self._year(stop), None
         else:
@@ -267,24 +270,19 @@ class Reckoning:
         ]
 
 
-@dataclass(slots=True)
-class _Period:
-    facts: dict[Slot, Told] = field(default_factory=dict)
-
-
-def _periods(told: Sequence[Told]) -> list[_Period]:
+def _periods(told: Sequence[Told]) -> list[Period]:
     """Facts go with the amount in their own clause, or else with the nearest one that lacks them."""
-    groups: list[_Period] = []
+    groups: list[Period] = []
     clause = None
     for it in told:
-        same = groups[-1].facts.get(it.fact.slot) if groups else None
+        same = groups[-1].get(it.fact.slot) if groups else None
         if it.fact.clause != clause or (same and same.fact.value != it.fact.value):
-            groups.append(_Period())
+            groups.append({})
         clause = it.fact.clause
-        groups[-1].facts[it.fact.slot] = it
-    periods: list[_Period] = []
-    for group in groups:
-        facts, last = group.facts, periods[-1].facts if periods else None
+        groups[-1][it.fact.slot] = it
+    periods: list[Period] = []
+    for facts in groups:
+        last = periods[-1] if periods else None
         if "break" in facts:
             facts.pop("stop", None)
         if last is None or any(
@@ -292,7 +290,7 @@ def _periods(told: Sequence[Told]) -> list[_Period]:
         ):
             if last and "rate" in last and "rate" not in facts and "start" in facts and "stop" in last:
                 facts["rate"] = last["rate"]  # Taken up again, with no word of a change.
-            periods.append(group)
+            periods.append(facts)
         elif (
             "rate" in facts
             and "years" in facts
@@ -300,7 +298,7 @@ def _periods(told: Sequence[Told]) -> list[_Period]:
             and "years" not in last
             and "start" in last
         ):
-            periods.append(group)
+            periods.append(facts)
         else:
             last.update(facts)
     return periods
