@@ -17,6 +17,8 @@ from notespan.cli.options import (
     Overwrite,
     SchemaName,
     Sources,
+    counted,
+    say,
     with_options,
 )
 from notespan.errors import UsageError
@@ -66,7 +68,6 @@ def collect(
     output: Annotated[Path, Option("--output", "-o", metavar="OUT", help="As given to `prepare`.")],
 ) -> None:
     """Turn reply files into results, with no network. Writes the next request files, if any are needed."""
-    from notespan.cli.views import say
     from notespan.overlap import refuse_overlap
     from notespan.runs.batch import prepared_job
 
@@ -93,7 +94,6 @@ def run(
     limit: Limit = None,
 ) -> None:
     """Submit to the Batch API, wait, collect, and delete the remote files. The same command resumes."""
-    from notespan.cli.views import say
     from notespan.runs.batch_api import run_batches
 
     job = make_job(context, sources, schema, format, no_text, limit)
@@ -137,7 +137,6 @@ def _finish(opened: "BatchRun", latest: "Round") -> None:
 
 
 def _show_requests(opened: "BatchRun", latest: "Round") -> None:
-    from notespan.cli.views import counted, say
 
     say(f"{counted(latest.requests, 'request')} to run, in these files, which hold the notes' text:")
     for file in latest.files:

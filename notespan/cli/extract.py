@@ -22,6 +22,7 @@ from notespan.cli.options import (
     Sources,
     given,
     given_reading,
+    say,
 )
 from notespan.errors import EndpointError, NotespanError, UsageError
 from notespan.parsers.tables.reader import SUFFIXES
@@ -133,7 +134,6 @@ def _run(job: "Job", output: Path | None, *, overwrite: bool, dry_run: bool) -> 
 @contextmanager
 def resumably(output: Path | None) -> Iterator[None]:
     """However a run is cut short, say so, and whether its work was kept."""
-    from notespan.cli.views import say
     from notespan.llm.chat import Postponed
     from notespan.runs.folder import run_folder
 

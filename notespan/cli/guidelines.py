@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from notespan.cli.extract import resumably
-from notespan.cli.options import SchemaName, given, listed
+from notespan.cli.options import Overwrite, SchemaName, counted, given, listed, say
 from notespan.errors import InputError, UsageError
 from notespan.options import Options
 
@@ -95,11 +95,10 @@ def draft(
         Option(metavar="FILE", help="An annotation.conf that fixes the names. Only definitions are drafted."),
     ] = None,
     chunk_size: Annotated[int, Option(min=200, metavar="N", help="Characters per request.")] = CHUNK_SIZE,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the output.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Have an LLM turn a guideline in prose into YAML. The whole guideline is sent to the --model."""
     from notespan.authoring.draft import draft_file
-    from notespan.cli.views import say
 
     with resumably(output):
         drafted = draft_file(
@@ -123,7 +122,6 @@ def draft(
 
 
 def _show_gaps(drafted: "Draft") -> None:
-    from notespan.cli.views import say
 
     for title, items in (("Not placed", drafted.unused), ("Missing from the draft", drafted.unread)):
         if items:
@@ -135,7 +133,6 @@ def _show_gaps(drafted: "Draft") -> None:
 
 
 def _show_summary(drafted: "Draft", output: Path) -> None:
-    from notespan.cli.views import counted, say
 
     holders = [drafted.root, *(entry for _, entry in drafted.root.walk())]
     things = {"events": "event type", "arguments": "argument", "fields": "field", "labels": "label"}
@@ -182,11 +179,10 @@ def optimize(
         Option(min=1, metavar="N", help="Notes in that test. [default: up to 50, or all of --test]"),
     ] = None,
     max_calls: Annotated[int, Option(min=1, metavar="N", help="For both models, the test included.")] = 500,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the output.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Rewrite a guideline's definitions, and keep what scores better. The gold notes go to the --model."""
     from notespan.authoring.optimize import Plan, optimize_guideline
-    from notespan.cli.views import counted, say
     from notespan.runs.folder import run_folder
 
     plan = Plan(method, critic, listed(only), rounds, batch, held_out, test_size, max_calls)

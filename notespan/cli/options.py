@@ -1,5 +1,6 @@
-"""Options that several commands take. A command names groups of them, and finds their values by `given`."""
+"""What commands share: their messages, and options that they name by group and find by `given`."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import make_dataclass
@@ -106,3 +107,11 @@ def _parameters() -> dict[str | None, Any]:
     holder = typer.Typer(add_completion=False)
     holder.command()(make_dataclass("SharedOptions", fields))
     return {parameter.name: parameter for parameter in typer.main.get_command(holder).params}
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import typer
 
+from notespan.cli.options import counted, say
 from notespan.errors import NotespanError
 from notespan.llm.session import OVER_BUDGET, POSTPONED
 from notespan.model import AnyResult, Event, Evidence, Leaf, Outcome, RecordResult, Result, Span, leaves
@@ -122,14 +123,6 @@ def _quoted(span: Span) -> str:
 def _one_line(text: str) -> str:
     """Control characters go too, so that a note cannot steer the terminal."""
     return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text)
-
-
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
-
-
-def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
 class _Progress:

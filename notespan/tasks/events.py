@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
 
     from notespan.extractors.local import LocalExtractor
+    from notespan.extractors.t5.extractor import T5Extractor
     from notespan.guidelines.parts import Finding
     from notespan.llm.chat import Message
     from notespan.scoring import Report
@@ -53,7 +54,7 @@ class EventsTask(Task[EventGuideline, Result]):
             require("train", f"the T5 model in {weights}", "torch", "transformers")
             from notespan.extractors.t5.extractor import T5Extractor
 
-            return T5Extractor(self.guideline, weights, options.events)
+            return _OnlyTypes(T5Extractor(self.guideline, weights, options.events), options.events)
         return _OnlyTypes(LocalExtractor.for_guideline(self.guideline, weights), options.events)
 
     def typed(self, result: Result) -> AnyResult:
@@ -116,7 +117,7 @@ class EventsTask(Task[EventGuideline, Result]):
 
 
 class _OnlyTypes:
-    def __init__(self, extractor: LocalExtractor, type_names: Sequence[str]) -> None:
+    def __init__(self, extractor: LocalExtractor | T5Extractor, type_names: Sequence[str]) -> None:
         self.fingerprint = extractor.fingerprint
         self._extractor = extractor
         self._type_names = type_names

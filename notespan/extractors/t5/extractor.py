@@ -13,7 +13,6 @@ from notespan.extractors.events.extractor import LlmEventExtractor
 from notespan.extractors.events.strategies import EventRequest, Topic
 from notespan.extractors.local.extractor import as_asked, needs_mapping
 from notespan.extractors.local.folder import TOKENIZER, Folder
-from notespan.extractors.local.language import language_checked
 from notespan.extractors.t5.folder import CONFIG, WEIGHTS, T5Card, T5Settings
 from notespan.extractors.t5.formats import T5Format
 from notespan.extractors.t5.network import Generation, Generator, load_model
@@ -124,22 +123,14 @@ class T5Extractor:
         self.fingerprint = folder.card.fingerprint
         self._languages = folder.card.languages
         self._guideline = guideline
-        self._type_names = list(type_names) if type_names else None
         self._mapped = needs_mapping(folder, guideline)
         tokenizer = folder.load(TOKENIZER, lambda file: Tokenizer.from_file(str(file)))
         folder.load(CONFIG, Path.stat)
         model = folder.load(WEIGHTS, lambda _: load_model(path, use_safetensors=True, local_files_only=True))
-        asked = [] if self._mapped else self._type_names or list(guideline.events)
+        asked = [] if self._mapped else list(type_names or guideline.events)
         asked = [name for name in asked if name in folder.guideline.events]
         self._reader = T5Reader(folder.guideline, Generator(model, tokenizer), folder.card, asked)
 
     def extract(self, notes: Sequence[Note]) -> list[Result]:
         """Each note's result, in order."""
-        return list(map(self._as_asked, self._reader.read(notes)))
-
-    def _as_asked(self, result: Result) -> Result:
-        result = as_asked(language_checked(result, self._languages), self._guideline, self._mapped)
-        if self._type_names:
-            result.events = [event for event in result.events if event.type in self._type_names]
-            result.types = self._type_names
-        return result
+        return [as_asked(result, self._guideline, self._mapped) for result in self._reader.read(notes)]
