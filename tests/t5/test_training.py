@@ -117,7 +117,8 @@ def test_the_same_seed_gives_the_same_model(cli, folder, tmp_path):
 
 
 def test_wrong_calls_are_refused(cli, folder, tmp_path):
-    refused = cli(*training(folder, tmp_path / "model", "--base", tmp_path))
+    (tmp_path / "empty").mkdir()
+    refused = cli(*training(folder, tmp_path / "model", "--base", tmp_path / "empty"))
     assert (refused.status, "--base: cannot use" in refused.err) == (2, True)
     refused = cli(*training(folder, tmp_path / "model", "--method", "spans", "--strategy", "two-step"))
     assert (refused.status, "Add --method t5" in refused.err) == (2, True)
