@@ -11,8 +11,8 @@ from contextlib import contextmanager, suppress
 QUOTED = "Quit smoking in 2015."
 """Each benchmark note holds this sentence, and each reply quotes it."""
 
-_KIND = {"type": "Tobacco", "status_quote": "Quit", "status": "past"}
-_OURS = {"events": [{"keyword": "smoking", "is": _KIND, "details": []}]}
+_STATUS = {"quote": "Quit", "is": "status=past"}
+_OURS = {"events": [{"trigger": "smoking", "type": "Tobacco", "arguments": [_STATUS]}]}
 _THEIRS = {"extractions": [{"Tobacco": "smoking", "Tobacco_attributes": {"status": "past"}}]}
 
 

@@ -30,8 +30,8 @@ class StandIn:
                 same.setdefault(day, []).append(int(number))
             return Reply("ok", json.dumps({"same": list(same.values())}))
         if "events" in keys:
-            kind = {"type": "Tobacco", "status_quote": "smokes", "status": "current"}
-            found = [{"keyword": f"{day}: smokes", "is": kind, "details": []} for day in days]
+            kind = {"type": "Tobacco", "arguments": [{"quote": "smokes", "is": "status=current"}]}
+            found = [{"trigger": f"{day}: smokes", **kind} for day in days]
             return Reply("ok", json.dumps({"events": found}))
         who = ("He", "The patient")[request.sample % 2]
         story = [

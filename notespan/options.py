@@ -52,7 +52,6 @@ class Keywords(TypedDict, total=False):
     shots: int
     embedding: str
     strategy: Strategy
-    hints: bool
     chunk_size: int
     focus: bool
     second_pass: bool
@@ -112,9 +111,6 @@ class Options:
     )
 
     strategy: Strategy = _option("one-step", EVENTS, "", "[default: {}]")
-    hints: bool = _option(
-        True, EVENTS, "--hints/--no-hints", "Point out words that are triggers in the examples. [default: on]"
-    )
     chunk_size: int = _option(12_000, EVENTS, "N", "Characters per request. [default: {}]", 200)
     focus: bool = _option(False, EVENTS, "--focus", "Send only the sentences likely to matter.")
 

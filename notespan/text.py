@@ -1,7 +1,7 @@
 """A note's text as models see it, and its natural boundaries."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 
 from notespan.model import Match, Span
 
@@ -41,6 +41,10 @@ class CleanText:
         start += bisect_right(self._gaps, start)
         end += bisect_right(self._gaps, end - 1)
         return Span(start=start, end=end, text=self.stored[start:end], match=match)
+
+    def offset(self, stored: int) -> int:
+        """Where an offset of the stored note is in `self.text`."""
+        return stored - bisect_left(range(len(self._gaps)), stored, key=lambda n: self._gaps[n] + n)
 
 
 def one_line(text: str) -> str:

@@ -33,14 +33,16 @@ def error(status, code=None, message="", **headers):
 
 
 def listed(**by_type):
-    """A one-step reply. Each event is its keyword, its labels and any details."""
+    """A one-step reply. Each event is its trigger and any arguments."""
+    events = [(name, event) for name, own in by_type.items() for event in own]
+    return {"events": [{"trigger": event["trigger"], "type": name, **event} for name, event in events]}
 
-    def shaped(type_name, keyword, details=None, **labels):
-        event = {"keyword": keyword, "is": {"type": type_name, **labels}}
-        return event if details is None else event | {"details": details}
 
-    events = [shaped(name, **event) for name, own in by_type.items() for event in own]
-    return {"events": events or "not mentioned"}
+def claimed(trigger, cue=None, status=None, **others):
+    """An event for `listed`. Each other argument is a quote, under NAME or NAME__LABEL."""
+    quoted = [(cue, f"status={status}")] if status else []
+    quoted += [(quote, tag.replace("__", "=")) for tag, quote in others.items()]
+    return {"trigger": trigger, "arguments": [{"quote": quote, "is": tag} for quote, tag in quoted]}
 
 
 def empty_lists(request):

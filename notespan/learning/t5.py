@@ -13,8 +13,8 @@ import transformers
 from torch import Tensor, nn
 
 from notespan.errors import InputError, NotespanWarning, UsageError
-from notespan.extractors.events.extractor import is_complete, short_examples
-from notespan.extractors.events.strategies import Labelled, Topic
+from notespan.extractors.events.examples import Labelled, is_complete, short_examples
+from notespan.extractors.events.strategies import Topic
 from notespan.extractors.local.folder import SCORES, TOKENIZER
 from notespan.extractors.local.language import languages_of
 from notespan.extractors.t5.extractor import T5Extractor, T5Reader
@@ -30,7 +30,7 @@ from notespan.learning.losses import has_bfloat16
 from notespan.model import Event, Result, Span
 from notespan.options import Strategy
 from notespan.scoring import Report, score
-from notespan.text import CleanText, sentences
+from notespan.text import sentences
 
 _SHORTEST_PASSAGE, _LONGEST_PASSAGE = 200, 600
 """In characters. A small model loses its place in a longer answer, and attention grows with the square."""
@@ -101,9 +101,7 @@ def _topics(
 
 def _sentence(trigger: Span, example: Labelled) -> list[str]:
     """What tells two triggers of the same words apart."""
-    first = max(trigger.start - _LONGEST_PASSAGE, 0)
-    near = example.source.text[first : trigger.end + _LONGEST_PASSAGE]
-    return [CleanText(near[a:b]).text for a, b in sentences(near) if a <= trigger.start - first < b]
+    return [example.text[a:b] for a, b in sentences(example.text) if a <= trigger.start < b]
 
 
 def train(

@@ -22,6 +22,7 @@ from notespan.runs.engine import make_engine
 from notespan.runs.folder import ARRIVED, REQUEST_FILES, RunFolder, run_folder
 from notespan.runs.job import Job, Summary
 from notespan.runs.manifest import BatchState, Manifest, identity_of
+from notespan.runs.migration import migrated, topic_key, topic_keys
 
 Progress = Callable[[], AbstractContextManager[OnNote]]
 
@@ -77,6 +78,7 @@ class BatchRun:
         """Take in reply and error files. A request that may succeed another time stays unanswered."""
         asked_in = self.state.dialect
         fatal = None
+        topics = topic_keys(self.request_files())
         with closing(ReplyStore(self.folder.path / ARRIVED)) as arrived:
             for key, response in (line for file in files for line in _reply_lines(file)):
                 self.state.dialect = self.state.dialect.mended(response, self.options)
@@ -88,10 +90,13 @@ class BatchRun:
                 except EndpointError as error:
                     fatal = error  # The lines below it have been paid for.
                     continue
+                key, reply = (
+                    (topics[key], migrated(response.reply)) if key in topics else (key, response.reply)
+                )
                 earlier = arrived.get(key)
-                worse = earlier and earlier.status == "ok" != response.reply.status
+                worse = earlier and earlier.status == "ok" != reply.status
                 if not response.passing and not worse:
-                    arrived.put(key, response.reply)
+                    arrived.put(key, reply)
         self.save()
         if fatal:
             raise fatal
@@ -110,6 +115,8 @@ class BatchRun:
                     key = request_key(request, self.options)
                     if reply := arrived.get(key):
                         return unless_truncated(request, reply)
+                    if (topic := topic_key(request)) and (reply := arrived.get(topic)):
+                        return reply
                     if times_seen(key.hex()) == 1:
                         next_round.requests += 1
                         writer.write(self._request_line(key, request))

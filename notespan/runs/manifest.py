@@ -81,7 +81,9 @@ class Manifest(Data):
 
     @model_validator(mode="after")
     def _without_idle_settings(self) -> Self:
-        """A stored run may have these with no examples to choose from, which is now refused."""
+        """A stored run may have `hints`, or others with no examples to choose from. Both are now refused."""
+        self.job.settings.pop("hints", None)
+        self.identity.pop("hints", None)
         for name in () if "examples" in self.job.settings else ("shots", "select"):
             if self.job.settings.get(name):
                 del self.job.settings[name]

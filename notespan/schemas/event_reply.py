@@ -1,31 +1,23 @@
 """What a model writes for an events guideline.
 
-    {"events": [{"keyword": "smoking", "is": {"type": "Tobacco", "status_quote": "Quit", "status": "past"},
-                 "details": [{"quote": "in 2015", "is": "history"}]}]}
+    {"events": [{"trigger": "smoking", "type": "Tobacco", "arguments": [
+        {"quote": "Quit", "is": "status=past"}, {"quote": "in 2015", "is": "history"}]}]}
 
-Each quote comes before what is decided from it, the trigger before its type too: given a type first, a
-model fills it with whatever words are at hand. For the same reason a keyword may turn out to be "something
-else". An empty list would not do for "not mentioned", since models write one for a denial. Whatever is
-optional is a detail: it costs no tokens when absent, and cannot be given without a quote. Models copy a
-"keyword" more faithfully than a "trigger", which they take for a cause.
+Each quote comes before what is decided from it. All types share this one shape, so the schema has no `anyOf`
+and hardly grows with the guideline. Whether an argument suits its type is checked on placing.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache, reduce
-from operator import or_
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from notespan.guidelines import Argument, EventGuideline
+from notespan.anchoring.marks import quote_of
+from notespan.guidelines import EventGuideline
 from notespan.model import Data, Event
-from notespan.schemas.strict import exceeded_limits, strict_schema
 
 Json = dict[str, Any]
-NOT_MENTIONED = "not mentioned"
-NO_EVENT = "something else"
 
 
 class QuotedArgument(NamedTuple):
@@ -34,6 +26,10 @@ class QuotedArgument(NamedTuple):
     argument: str
     label: str | None
     quote: str | None
+
+    @property
+    def tag(self) -> str:
+        return self.argument if self.label is None else f"{self.argument}={self.label}"
 
 
 @dataclass(frozen=True)
@@ -48,116 +44,75 @@ class EventClaim:
 class Triggers(Data):
     """The first of the two steps."""
 
-    keywords: list[str]
+    triggers: list[str]
 
 
 class EventReplyFormat:
     def __init__(self, guideline: EventGuideline, type_names: Iterable[str] | None = None) -> None:
         wanted = set(type_names or guideline.events)
         self.types = {name: kind for name, kind in guideline.events.items() if name in wanted}
-        self.spelled_out = True
-        self.reply_type = self._reply_type()
-        if exceeded_limits(strict_schema(self.reply_type)):
-            # Too many kinds of label to spell each out: all become details, and are checked on placing.
-            self.spelled_out = False
-            self.reply_type = self._reply_type()
-
-    def _reply_type(self) -> type[BaseModel]:
-        alike = defaultdict(list)
-        for name in self.types:
-            alike[tuple(self._label_fields(name).items())].append(name)
-        kinds = [_object({"type": _one_of(names), **dict(fields)}) for fields, names in alike.items()]
-        kinds.append(_object({"type": _one_of([NO_EVENT])}))
-        kind: Any = Annotated[reduce(or_, kinds), Field(discriminator="key_0")]
-        # Details stand beside the type, since inside it they would be a level too deep for Azure.
-        event = {"keyword": str, "is": kind, **self._details_field(self.types)}
-        return _object({"events": _list_of(event) | _one_of([NOT_MENTIONED])})
+        self._has_arguments = bool(arguments := self._arguments_field(self.types))
+        event = {"trigger": str, "type": _one_of(self.types), **arguments}
+        self.reply_type = _object({"events": _list_of(event)})
 
     def arguments_type(self, type_name: str) -> type[BaseModel]:
         """The second of the two steps."""
-        return _object(self._label_fields(type_name) | self._details_field([type_name]))
+        return _object(self._arguments_field([type_name]))
 
-    def has_own_key(self, argument: Argument) -> bool:
-        return argument.required and self.spelled_out
-
-    def _label_fields(self, type_name: str) -> Json:
-        fields: Json = {}
-        for name, argument in self.types[type_name].arguments.items():
-            if self.has_own_key(argument):
-                if argument.cue:
-                    fields[f"{name}_quote"] = str
-                fields[name] = _one_of(argument.labels)
-        return fields
-
-    def _details_field(self, type_names: Iterable[str]) -> Json:
-        tags = dict.fromkeys(tag for name in type_names for tag in self._detail_tags(name))
-        return {"details": _list_of({"quote": str, "is": _one_of(tags)})} if tags else {}
-
-    def _detail_tags(self, type_name: str) -> list[str]:
-        tags = []
-        for name, argument in self.types[type_name].arguments.items():
-            if not argument.labels:
-                tags.append(name)
-            elif not self.has_own_key(argument):
-                tags += [f"{name}={label}" for label in argument.labels if label != argument.default]
-        return tags
-
-    def write(self, events: Iterable[Event], dismissed: Iterable[str] = ()) -> Json:
-        """The reply that a perfect model would give, with any words that it considered and dismissed."""
-        found = [
-            (event.trigger.text.strip(), {"type": event.type, **self.write_arguments(event)})
-            for event in sorted(events, key=lambda event: event.trigger.start)
-            if event.type in self.types
-        ]
-        has_details = any(map(self._detail_tags, self.types))
-        written = []
-        for keyword, kind in (*found, *((word, {"type": NO_EVENT}) for word in dismissed)):
-            details = {"details": kind.pop("details", [])} if has_details else {}
-            written.append({"keyword": keyword, "is": kind, **details})
-        return {"events": written or NOT_MENTIONED}
-
-    def write_arguments(self, event: Event) -> Json:
-        written: Json = {}
-        details = [(span, name) for name, spans in event.spans.items() for span in spans]
-        for name, label in event.labels.items():
-            argument, span = self.types[event.type].arguments[name], label.span or event.trigger
-            if self.has_own_key(argument):
-                if argument.cue:
-                    written[f"{name}_quote"] = span.text.strip()
-                written[name] = label.label
-            elif label.label != argument.default:
-                details.append((span, f"{name}={label.label}"))
-        if self._detail_tags(event.type):
-            details.sort(key=lambda detail: detail[0].start)
-            written["details"] = [{"quote": span.text.strip(), "is": tag} for span, tag in details]
-        return written
-
-    def read(self, reply: Json) -> list[EventClaim]:
-        """The claims of a validated reply."""
-        events = reply.get("events", NOT_MENTIONED)
-        return [
-            self.read_arguments(event["is"]["type"], event["keyword"], event | event["is"])
-            for event in ([] if events == NOT_MENTIONED else events)
-            if event["is"]["type"] != NO_EVENT
-        ]
-
-    def read_arguments(self, type_name: str, trigger: str, given: Json) -> EventClaim:
-        quoted = [
-            QuotedArgument(name, given[name], given.get(f"{name}_quote"))
+    def _arguments_field(self, type_names: Iterable[str]) -> Json:
+        # A default is among them: a model that would state it must not be forced to choose another label.
+        tags = dict.fromkeys(
+            QuotedArgument(name, label, None).tag
+            for type_name in type_names
             for name, argument in self.types[type_name].arguments.items()
-            if self.has_own_key(argument) and name in given
-        ]
-        for detail in given.get("details", ()):
-            name, _, label = detail["is"].partition("=")
-            quoted.append(QuotedArgument(name, label or None, detail["quote"]))
-        return EventClaim(type_name, trigger, tuple(dict.fromkeys(quoted)))
+            for label in argument.labels or (None,)
+        )
+        return {"arguments": _list_of({"quote": str, "is": _one_of(tags)})} if tags else {}
+
+    def claim(self, event: Event, text: str) -> EventClaim:
+        """What a perfect model would say of an event whose offsets are in `text`."""
+        quoted = []
+        for name, label in event.labels.items():
+            argument = self.types[event.type].arguments[name]
+            if label.label != argument.default:
+                cue = quote_of(label.span or event.trigger, text) if argument.cue else None
+                quoted.append(QuotedArgument(name, label.label, cue))
+        spans = [(span, name) for name, found in event.spans.items() for span in found]
+        for span, name in sorted(spans, key=lambda it: it[0].start):
+            quoted.append(QuotedArgument(name, None, quote_of(span, text)))
+        return EventClaim(event.type, quote_of(event.trigger, text), tuple(quoted))
+
+    def answer(self, events: Iterable[Event], text: str) -> Json:
+        """The reply that a perfect model would give."""
+        ordered = sorted(events, key=lambda event: event.trigger.start)
+        return self.write(self.claim(event, text) for event in ordered if event.type in self.types)
+
+    def write(self, claims: Iterable[EventClaim]) -> Json:
+        return {
+            "events": [
+                {"trigger": it.trigger, "type": it.type}
+                | (write_arguments(it) if self._has_arguments else {})
+                for it in claims
+                if it.type in self.types
+            ]
+        }
 
 
-@lru_cache(maxsize=256)
-def keywords_type(type_names: tuple[str, ...]) -> type[BaseModel]:
-    """One keyword for each of these types. A type that stands twice is numbered."""
-    keys = [f"{name} {n + 1}" if type_names.count(name) > 1 else name for n, name in enumerate(type_names)]
-    return _object(dict.fromkeys(keys, str))
+def write_arguments(claim: EventClaim) -> Json:
+    return {"arguments": [{"quote": it.quote or "", "is": it.tag} for it in claim.arguments]}
+
+
+def read_claims(reply: Json) -> list[EventClaim]:
+    """The claims of a validated reply."""
+    return [read_claim(event["type"], event["trigger"], event) for event in reply.get("events", ())]
+
+
+def read_claim(type_name: str, trigger: str, given: Json) -> EventClaim:
+    quoted = []
+    for argument in given.get("arguments", ()):
+        name, _, label = argument["is"].partition("=")
+        quoted.append(QuotedArgument(name, label or None, argument["quote"].strip() or None))
+    return EventClaim(type_name, trigger, tuple(quoted))
 
 
 class _Aliased(Data):
@@ -165,7 +120,7 @@ class _Aliased(Data):
 
 
 def _object(fields: Json) -> type[BaseModel]:
-    """Keys are aliases, since a guideline's names need not be fit for Python."""
+    """Keys are aliases, since "is" is not fit for Python."""
     aliased: Json = {f"key_{n}": (kind, Field(alias=key)) for n, (key, kind) in enumerate(fields.items())}
     return create_model("Reply", __base__=_Aliased, **aliased)
 

@@ -106,7 +106,7 @@ class EventsTask(Task[EventGuideline, Result]):
         return event_disagreements(self.guideline, gold)
 
     def can_be_shown(self, gold: Result) -> bool:
-        from notespan.extractors.events.extractor import is_complete
+        from notespan.extractors.events.examples import is_complete
 
         return all(is_complete(event, self.guideline) for event in gold.events)
 

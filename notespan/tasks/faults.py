@@ -47,13 +47,6 @@ def event_limits(guideline: EventGuideline) -> Iterator[Finding]:
     if exceeded := exceeded_limits(strict_schema(form.reply_type)):
         message = f"a provider may refuse the reply's schema, which has {' and '.join(exceeded)}. {fix}"
         yield Finding("problem", ("events",), message)
-    elif not form.spelled_out:
-        yield Finding(
-            "advice",
-            ("events",),
-            "a schema that spelled out each type would be past Azure's limits, so all share a looser one,"
-            f" which cannot make a model give required labels. {fix}",
-        )
 
 
 def record_limits(guideline: RecordGuideline) -> Iterator[Finding]:

@@ -122,8 +122,6 @@ def test_limits(check):
         "enum values (the limit is 1000)"
         in check(json.dumps({"events": {"A": {"arguments": {"b": {"labels": labels}}}}})).out
     )
-    unlike = {f"T{n}": {"arguments": {"b": {"required": True, "labels": {f"x{n}": "X."}}}} for n in range(40)}
-    assert "all share a looser one" in check(json.dumps({"events": unlike})).out
     assert "is sent 2 times" in check(json.dumps({"fields": dict(list(labels.items())[:40])})).out
     deep = "A value."
     for _ in range(3):

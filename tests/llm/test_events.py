@@ -1,18 +1,15 @@
 import json
+import re
 
 import pytest
 
 import notespan
 from notespan import Note
+from tests.scripted_server import claimed as event
 from tests.scripted_server import completion, error, listed, question
 
 NOTE = "Denies fever. Denies cough.\nQuit smoking in 2015. Denies alcohol."
 TYPES = ["Tobacco", "Alcohol"]
-
-
-def event(keyword, cue, status, **details):
-    quoted = [{"quote": quote, "is": tag.replace("__", "=")} for tag, quote in details.items()]
-    return {"keyword": keyword, "status_quote": cue, "status": status, "details": quoted}
 
 
 SMOKING = event("smoking", "Quit", "past", history="in 2015")
@@ -98,23 +95,102 @@ def test_another_ending_will_do_only_in_the_sentence_of_another_quote(server, ex
     assert extract("He does not drive. Has a smoke alarm.").events == []
 
 
-def test_an_unplaceable_trigger_gets_one_repair(server, extract):
+def test_an_unplaceable_trigger_gets_one_correction(server, extract):
     server.replies(
-        listed(Tobacco=[event("cigarettes", "Quit", "past")], Alcohol=[ALCOHOL]), {"Tobacco": "smoking"}
+        listed(Tobacco=[event("cigarettes", "Quit", "past")], Alcohol=[ALCOHOL]), listed(Tobacco=[SMOKING])
     )
     result = extract()
     assert found(result) == [("Tobacco", "smoking", "past"), ("Alcohol", "alcohol", "none")]
     assert "cigarettes" in question(server.requests[1])
-    assert [quote.quote for quote in result.rejected] == ["cigarettes"]
+    assert (result.outcome, [quote.quote for quote in result.rejected]) == ("ok", ["cigarettes"])
 
 
 @pytest.mark.parametrize(
-    "repair", [{"Tobacco": "cigars"}, {"Tobacco": "not mentioned"}, {"Tobacco": "fever"}, "?"]
+    "again",
+    [
+        *(listed(Tobacco=[event(word, "Quit", "past")]) for word in ("cigars", "fever")),
+        listed(Alcohol=[ALCOHOL]),
+        listed(),
+        "?",
+    ],
 )
-def test_a_trigger_that_stays_invented_gives_no_event(server, extract, repair):
-    server.replies(listed(Tobacco=[event("cigarettes", "Quit", "past")]), repair)
+def test_a_trigger_that_stays_invented_makes_the_note_partial(server, extract, again):
+    server.replies(listed(Tobacco=[event("cigarettes", "Quit", "past")]), again)
     result = extract()
-    assert (result.events, len(result.rejected), len(server.requests)) == ([], 1, 2)
+    assert (result.outcome, result.events, len(result.rejected)) == ("partial", [], 1)
+    assert len(server.requests) == 2
+
+
+@pytest.mark.parametrize("strategy", ["one-step", "two-step"])
+@pytest.mark.parametrize("flawed", [event("smoking", "still enjoys", "current"), event("smoking")])
+def test_a_required_label_that_is_invented_or_missing_is_no_fact(server, extract, flawed, strategy):
+    def replies(*events):
+        if strategy == "one-step":
+            server.replies(*(listed(Tobacco=[it]) for it in events))
+        else:
+            server.replies({"triggers": ["smoking"]}, *({"arguments": it["arguments"]} for it in events))
+
+    replies(flawed)
+    result = extract(events=["Tobacco"], strategy=strategy)
+    assert (result.outcome, result.events, len(result.rejected)) == ("partial", [], 1)
+    replies(flawed, SMOKING)
+    result = extract(events=["Tobacco"], strategy=strategy)
+    assert (result.outcome, found(result)) == ("ok", [("Tobacco", "smoking", "past")])
+
+
+def test_what_one_sample_of_three_loses_does_not_spoil_the_note(server, extract):
+    server.replies(listed(Tobacco=[event("cigars", "Quit", "past")]), listed())
+    assert extract(votes=3, concurrency=1).outcome == "ok"
+
+
+@pytest.mark.parametrize(
+    ("trigger", "start"),
+    [("drinks", 3), ("He [[drinks]]", 3), ("six [[drinks]] a", 26), ("she always [[drinks]]", 3)],
+)
+def test_a_trigger_is_the_occurrence_that_is_marked_or_else_outside_the_amount(
+    server, extract, trigger, start
+):
+    server.replies(listed(Alcohol=[event(trigger, "", "current", amount="six drinks", frequency="a week")]))
+    (alcohol,) = extract("He drinks beer, about six drinks a week.").events
+    assert (alcohol.trigger.start, alcohol.trigger.text) == (start, "drinks")
+
+
+@pytest.mark.parametrize(
+    ("quotes", "starts", "rejected"),
+    [
+        (["40 mg [[daily]]", "20 MG [[daily]]"], [16, 34], 0),
+        (["daily, then 20 mg [[daily]]"], [34], 0),
+        (["daily"] * 2, [16, 34], 0),
+        (["daily"] * 3, [16, 34], 1),
+    ],
+)
+def test_an_argument_that_stands_twice_never_vanishes(server, extract, quotes, starts, rejected):
+    used = event("Oxycodone", "Oxycodone", "current")
+    used["arguments"] += [{"quote": quote, "is": "frequency"} for quote in quotes]
+    server.replies(listed(Drug=[used]))
+    result = extract("Oxycodone 40 mg daily, then 20 mg daily.", events=["Drug"])
+    assert ([it.start for it in result.events[0].frequency], len(result.rejected)) == (starts, rejected)
+
+
+def test_brackets_that_the_note_has_are_no_marks(server, extract):
+    server.replies(listed(Tobacco=[event("smoking", "Quit", "past", history="in [[year]]")]))
+    assert extract("Quit smoking in [[year]].").events[0].history[0].text == "in [[year]]"
+
+
+def test_a_label_without_words_of_its_own_needs_no_quote(server, extract):
+    server.replies(listed(Tobacco=[event("smoking", "Quit", "past", form__smoked="")]))
+    assert extract().events[0].form.label == "smoked"
+
+
+def test_only_the_ticked_options_of_a_form_are_shown_in_notes_and_in_examples(server, extract, tmp_path):
+    (tmp_path / "gold.markup").write_text("☐ Yes ☒ No pets. {Tobacco|Tobacco#1}: ☐ Yes ☒ {No|status=none#1}")
+    server.replies(listed(Alcohol=[event("Alcohol", "No", "none")]))
+    note = "Alcohol: ☐ Yes ☒ No"
+    (alcohol,) = extract(note, examples=tmp_path / "gold.markup").events
+    *_, example, answer, asked = (it["content"] for it in server.requests[0]["messages"])
+    assert "Yes" not in example + asked
+    assert re.fullmatch(r"Tobacco: +\[\[No]]", json.loads(answer)["events"][0]["arguments"][0]["quote"])
+    assert alcohol.status.span.start == note.index("No")
 
 
 @pytest.mark.parametrize(
@@ -192,10 +268,10 @@ def test_a_blank_note_costs_no_request(server, extract):
 def test_two_steps_ask_for_triggers_and_then_for_each_ones_arguments(server, extract):
     def script(request):
         asked = question(request).rpartition("\n")[2]
-        if "keywords" in request["response_format"]["json_schema"]["schema"]["properties"]:
-            return {"keywords": ["smoked", "smoked"] if "Tobacco" in asked else []}
+        if "triggers" in request["response_format"]["json_schema"]["schema"]["properties"]:
+            return {"triggers": ["smoked", "smoked"] if "Tobacco" in asked else []}
         arguments = event("", "never", "never") if "never" in asked else event("", "once", "past")
-        return {key: value for key, value in arguments.items() if key != "keyword"}
+        return {key: value for key, value in arguments.items() if key != "trigger"}
 
     server.script = script
     result = extract("He once smoked. He says he never smoked.", strategy="two-step")
@@ -205,22 +281,11 @@ def test_two_steps_ask_for_triggers_and_then_for_each_ones_arguments(server, ext
 
 @pytest.mark.parametrize(("repair", "triggers"), [("smoking", ["smoking"]), ("fever", [])])
 def test_a_second_step_must_bear_out_a_repaired_trigger(server, extract, repair, triggers):
-    arguments = {"status_quote": "Quit", "status": "past", "details": []}
-    server.replies({"keywords": ["cigars"]}, {"Tobacco": repair}, arguments)
+    arguments = {"arguments": SMOKING["arguments"]}
+    server.replies({"triggers": ["cigars"]}, {"triggers": [repair]}, arguments)
     result = extract(strategy="two-step", events=["Tobacco"])
     assert [it.trigger.text for it in result.events] == triggers
     assert [it.quote for it in result.rejected] == ["cigars"]
-
-
-def test_a_guideline_too_large_to_spell_out_gives_its_labels_as_details(server, tmp_path):
-    argument = "{arguments: {size: {required: true, labels: {big: Big., small%d: Small.}}}}"
-    path = tmp_path / "many.yaml"
-    path.write_text("events:\n" + "".join(f"  Type{number}: {argument % number}\n" for number in range(40)))
-    sized = {"keyword": "mass", "details": [{"quote": "large", "is": "size=big"}]}
-    server.replies(listed(Type7=[sized], Type8=[{"keyword": "cyst", "details": []}]))
-    result = notespan.extract("A large mass, and a cyst.", path, **server.options)
-    assert [(it.type, it.size.label) for it in result.events] == [("Type7", "big")]
-    assert [quote.reason for quote in result.rejected] == ["the event has no size"]
 
 
 GOLD = [
@@ -261,7 +326,7 @@ def test_a_note_is_never_its_own_example(shown):
 
 def test_gold_that_cuts_a_word_is_shown_in_whole_words(server, shown):
     shown("A nonsmoker.", shots=1)
-    assert json.loads(server.requests[-1]["messages"][-2]["content"])["events"][0]["keyword"] == "nonsmoker"
+    assert json.loads(server.requests[-1]["messages"][-2]["content"])["events"][0]["trigger"] == "nonsmoker"
 
 
 @pytest.mark.parametrize("span_type", ["Status", "Mood"])
@@ -283,7 +348,7 @@ def test_gold_in_another_spelling_is_matched_by_name_or_refused(server, extract,
 def test_a_wrong_label_is_named_when_asking_again(server, extract):
     server.replies(listed(Employment=[event("Works", "Works", "busy")]), listed())
     extract("Works.", events=["Tobacco", "Employment"])
-    assert "'employed'" in question(server.requests[1])
+    assert "'status=employed'" in question(server.requests[1])
 
 
 def test_an_invalid_event_in_a_cut_off_reply_costs_only_itself(server, extract):

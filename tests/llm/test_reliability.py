@@ -117,7 +117,7 @@ def test_votes_that_cannot_differ_are_refused(server, extract):
 
 
 def test_a_reflection_removes_corrects_and_adds(server, extract):
-    server.script = passes(listed(Tobacco=[INVENTED, SMOKING | {"status": "current"}]), BOTH)
+    server.script = passes(listed(Tobacco=[INVENTED, event("smoking", "Quit", "current")]), BOTH)
     result = extract(reflect=True)
     assert found(result) == [("Tobacco", "smoking", "past"), ("Alcohol", "alcohol", "none")]
     assert set_aside(result) == [

@@ -11,7 +11,7 @@ from notespan import load_guideline, read_gold, read_results
 from notespan.schemas.event_reply import EventReplyFormat
 from tests.authoring.draft.replies import argument, events, item, label, overview
 from tests.review.reviewer import press
-from tests.scripted_server import listed, question
+from tests.scripted_server import claimed, listed, question
 
 ROOT = Path(__file__).parents[2]
 STEPS, WITHOUT_LLM = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8").split("## Without an LLM")
@@ -49,8 +49,8 @@ def llm(request):
         return overview() if "kind" in keys else drafted()
     [note] = [it for it in LABELLED + HELD_OUT if it.text in question(request)]
     if note.id == "notes-4":
-        return listed(Fall=[{"keyword": "fell", "status": "occurred", "details": []}])
-    return EventReplyFormat(FINISHED).write(note.events)
+        return listed(Fall=[claimed("fell", "", "occurred")])
+    return EventReplyFormat(FINISHED).answer(note.events, note.text)
 
 
 def tiny_encoder():

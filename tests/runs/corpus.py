@@ -5,7 +5,7 @@ import re
 import time
 from pathlib import Path
 
-from tests.scripted_server import listed
+from tests.scripted_server import claimed, listed
 
 NOTHING = listed()
 SECRET = "Zebulon"
@@ -21,9 +21,9 @@ def number_in(request):
 
 
 def answer(request):
-    details = [{"quote": f"in {2000 + number_in(request) % 20}", "is": "history"}]
-    event = {"keyword": "smoking", "status_quote": "Quit", "status": "past"}
-    return listed(Tobacco=[{**event, "details": details}])
+    return listed(
+        Tobacco=[claimed("smoking", "Quit", "past", history=f"in {2000 + number_in(request) % 20}")]
+    )
 
 
 def asked(server):

@@ -60,7 +60,7 @@ def test_the_worked_examples_come_back_through_the_whole_pipeline(server, name):
     guideline = load_guideline(name)
     form = EventReplyFormat(guideline)
     for example in guideline.worked_examples:
-        reply = form.write(example.events)
+        reply = form.answer(example.events, example.text)
         jsonschema.validate(reply, strict_schema(form.reply_type))
         server.replies(reply)
         result = notespan.extract(example.text, name, **server.options)

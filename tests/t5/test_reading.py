@@ -81,7 +81,7 @@ def test_a_trigger_whose_label_cannot_be_read_spoils_the_outcome(status):
 def test_an_invented_trigger_is_rejected_and_not_asked_about_again():
     generator = Scripted(lambda _: "Aid: wheelchair")
     (result,) = read(generator, "She fell.")
-    assert (result.outcome, result.events, len(generator.rounds)) == ("ok", [], 1)
+    assert (result.outcome, result.events, len(generator.rounds)) == ("partial", [], 1)
     assert [it.quote for it in result.rejected] == ["wheelchair"]
 
 

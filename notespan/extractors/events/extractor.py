@@ -1,27 +1,31 @@
 """Events from a note by way of an LLM."""
 
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-from notespan.errors import InputError, NotespanWarning
 from notespan.extractors.events.checks import EventVerifier
-from notespan.extractors.events.passage import EventPassage
-from notespan.extractors.events.strategies import Labelled, OneStep, TwoStep
+from notespan.extractors.events.examples import example_pool
+from notespan.extractors.events.passage import LEFT_OUT, EventPassage
+from notespan.extractors.events.strategies import OneStep, TwoStep
 from notespan.extractors.events.votes import revised, voted
-from notespan.extractors.passes.examples import ExamplePool, WorkedExample, chosen_embedder, named_examples
-from notespan.extractors.passes.samples import SplitRule, StepResult, outcome_of, read_in_parts, read_samples
+from notespan.extractors.forms import as_answered
+from notespan.extractors.passes.samples import (
+    SplitRule,
+    StepResult,
+    Votes,
+    outcome_of,
+    read_in_parts,
+    read_samples,
+)
 from notespan.guidelines import EventGuideline
 from notespan.llm.chat import Chat, Status
-from notespan.model import Event, Label, Note, Result, Span
+from notespan.model import Event, Note, Result
 from notespan.options import Options
-from notespan.parsers.gold import read_gold
 from notespan.schemas.event_reply import EventReplyFormat
-from notespan.text import CleanText, split, whole_words
 
 _STRATEGIES = {"one-step": OneStep, "two-step": TwoStep}
-_LONGEST_EXAMPLE = 1_500
+_LOST = "the model gave an event that could not be tied to the note (see `rejected`)"
 _SPLITS: dict[Status, SplitRule] = dict.fromkeys(["cut_off", "too_long"], SplitRule(80, 3, share=2 / 3))
 
 
@@ -31,7 +35,7 @@ class LlmEventExtractor:
         self._types = list(options.events) or None
         form = EventReplyFormat(guideline, options.events)
         strategy = _STRATEGIES[options.strategy]
-        self._strategy = strategy(guideline, form, _example_pool(guideline, options), options.hints)
+        self._strategy = strategy(guideline, form, example_pool(guideline, options))
         self._options = options
         self._verifier = EventVerifier(guideline, self._types) if options.verify else None
         self._filter = None
@@ -42,7 +46,7 @@ class LlmEventExtractor:
             self._filter = sentence_filter(guideline, Path(weights) if weights else None)
 
     async def extract(self, note: Note, chat: Chat) -> Result:
-        clean = CleanText(note.text)
+        clean = as_answered(note.text)
         text = _blank_outside(clean.text, self._filter.keep(clean.text)) if self._filter else clean.text
         whole = EventPassage(self._guideline, clean, 0, text)
         samples = await read_samples(partial(self._read_whole, note, whole), revised, chat, self._options)
@@ -52,6 +56,10 @@ class LlmEventExtractor:
             checked = await self._verifier.verify(kept.found, clean, text, chat)
             kept = StepResult.after([kept, checked], checked.found)
         outcome, reason = outcome_of(kept, samples, found_any)
+        # What a minority of the samples lost would have been voted out.
+        losing = sum(any(it.reason.endswith(LEFT_OUT) for it in sample.rejected) for sample in samples)
+        if outcome == "ok" and Votes(losing, len(samples)).carried():
+            outcome, reason = "partial", _LOST
         return self._guideline.result(
             note, kept.found, outcome=outcome, reason=reason, rejected=list(kept.rejected), types=self._types
         )
@@ -63,57 +71,6 @@ class LlmEventExtractor:
 
         parts = await read_in_parts(whole.split(self._options.chunk_size), read, _SPLITS)
         return StepResult.after(parts, [event for part in parts for event in part.found])
-
-
-def _example_pool(guideline: EventGuideline, options: Options) -> ExamplePool[list[Event]] | None:
-    named = named_examples(guideline, options)
-    if not options.examples:
-        return None
-    source = options.examples
-    given = list(short_examples(read_gold(source, guideline), guideline))
-    examples = [it for it in given if all(is_complete(event, guideline) for event in it.answer)]
-    if not any(example.answer for example in examples):
-        raise InputError(
-            f"{source}: no note here has an event of {guideline.name!r} with its required labels."
-            f" See what differs with: notespan schema {guideline.name} --check --gold {source}"
-        )
-    if left_out := len(given) - len(examples):
-        message = f"{source}: examples in which an event lacks a required label are left out ({left_out})."
-        warnings.warn(message, NotespanWarning, stacklevel=2)
-    return ExamplePool(examples, options.select, options.shots, chosen_embedder(options), named)
-
-
-def short_examples(
-    gold: Iterable[Result], guideline: EventGuideline, limit: int = _LONGEST_EXAMPLE
-) -> Iterator[Labelled]:
-    """Gold notes in pieces short enough to show several of."""
-    for result in gold:
-        note = Note(result.id, result.text or "")
-        for start, end in split(note.text, limit):
-            events = [event for event in result.events if start <= event.trigger.start < end]
-            if text := CleanText(note.text[start:end]).text.strip():
-                yield WorkedExample(
-                    note, text, [_quotable(it, note.text, start, end, guideline) for it in events]
-                )
-
-
-def is_complete(event: Event, guideline: EventGuideline) -> bool:
-    arguments = guideline.events[event.type].arguments
-    return all(name in event.labels for name, argument in arguments.items() if argument.required)
-
-
-def _quotable(event: Event, text: str, start: int, end: int, guideline: EventGuideline) -> Event:
-    """The event as a model should give it: in whole words, and only those of `text[start:end]`."""
-
-    def whole(span: Span | None) -> Span | None:
-        if span is None or span.start < start or span.end > end:
-            return None
-        first, last = whole_words(text, span.start, span.end)
-        return Span(start=first, end=last, text=CleanText(text[first:last]).text)
-
-    labels = {name: Label(label=it.label, span=whole(it.span)) for name, it in event.labels.items()}
-    spans = {name: list(filter(None, map(whole, found))) for name, found in event.spans.items()}
-    return guideline.event(event.type, whole(event.trigger) or event.trigger, labels, spans)
 
 
 def _blank_outside(text: str, kept: Iterable[tuple[int, int]]) -> str:

@@ -2,14 +2,25 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from notespan.anchoring import Anchorer, Unplaced
 from notespan.anchoring.fuzzy import inflections
+from notespan.anchoring.marks import place_marked
+from notespan.anchoring.matches import EMPTY, is_whole
 from notespan.guidelines import EventGuideline
 from notespan.model import Event, Label, Rejected, Span
 from notespan.schemas.event_reply import EventClaim, QuotedArgument
-from notespan.text import CleanText, sentences, split
+from notespan.text import Bounds, CleanText, sentences, split
+
+LEFT_OUT = ", so the event is left out"
+"""Ends the reason of a flaw that was never corrected. The note is then not wholly read."""
+
+
+class _Placed(NamedTuple):
+    trigger: Span | Unplaced
+    arguments: list[tuple[QuotedArgument, Span | Unplaced | None]]
 
 
 class EventPassage:
@@ -24,7 +35,8 @@ class EventPassage:
         """The text as it is sent."""
         self.anchorer = Anchorer(text)
         self.events: list[Event] = []
-        self.rejected: list[Rejected] = []
+        self._rejected: list[Rejected] = []
+        self._lost: dict[EventClaim, Rejected] = {}
         self._triggers: dict[str, list[Span]] = defaultdict(list)
 
     def split(self, limit: int) -> list["EventPassage"]:
@@ -35,80 +47,139 @@ class EventPassage:
             if self.text[start:end].strip()
         ]
 
-    def add(self, claim: EventClaim, context: Sequence[str] = ()) -> bool:
-        """Keep what of the claim the text bears out. False if its trigger is not there."""
-        trigger, *others = self._place(claim, context)
-        if isinstance(trigger, Unplaced):
-            self.reject(claim.trigger, f"{claim.type}.trigger", trigger.reason)
-            return False
-        places = iter(others)
-        placed = [(given, next(places) if given.quote else None) for given in claim.arguments]
-        if event := self._event(claim, self._in_note(trigger), placed):
-            self._triggers[claim.type].append(trigger)
-            self._keep(event, claim)
-        return True
+    @property
+    def rejected(self) -> list[Rejected]:
+        lost = (it.model_copy(update={"reason": it.reason + LEFT_OUT}) for it in self._lost.values())
+        return list(dict.fromkeys([*lost, *self._rejected]))
 
-    def add_repaired(self, claim: EventClaim) -> None:
-        """Asked for a better trigger, a model may clutch at any word, so other quotes must bear it out."""
-        trigger, *others = self._place(claim, ())
-        if isinstance(trigger, Unplaced) or any(trigger.overlaps(it) for it in self._all_triggers()):
+    def flaw(self, claim: EventClaim, context: Sequence[str] = ()) -> Rejected | None:
+        """Why the claim can give no event, if it cannot."""
+        return self._flaw(claim, self._place(claim, context))
+
+    def add(self, claim: EventClaim, context: Sequence[str] = ()) -> Rejected | None:
+        """Keep what of the claim the text bears out. Gives its flaw, if that is nothing."""
+        placed = self._place(claim, context)
+        if flaw := self._flaw(claim, placed):
+            self._lost[claim] = flaw
+            return flaw
+        assert isinstance(placed.trigger, Span)
+        self._triggers[claim.type].append(placed.trigger)
+        self._keep(self._event(claim, self._in_note(placed.trigger), placed), claim)
+        return None
+
+    def add_correction(self, claim: EventClaim, context: Sequence[str] = ()) -> None:
+        """In place of a lost claim of its type. A model that is asked again may clutch at any word."""
+        lost = [it for it in self._lost if it.type == claim.type]
+        placed = self._place(claim, context)
+        if not lost or not isinstance(trigger := placed.trigger, Span) or self._flaw(claim, placed):
             return
-        if not others or any(self._in_one_sentence(trigger, it) for it in others):
-            self.add(claim)
+        replaced = next((it for it in lost if it.trigger == claim.trigger), None)
+        rivals = [self._triggers[claim.type]] if replaced else self._triggers.values()
+        if any(trigger.overlaps(it) for triggers in rivals for it in triggers):
+            return
+        if replaced or self._borne_out(placed, if_alone=True):
+            self._rejected.append(self._lost.pop(replaced or lost[0]))
+            self.add(claim, context)
 
-    def on_one_trigger(self, one: EventClaim, other: EventClaim) -> bool:
-        first, second = (self._place(claim, ())[0] for claim in (one, other))
-        return isinstance(first, Span) and isinstance(second, Span) and first.overlaps(second)
+    def _flaw(self, claim: EventClaim, placed: _Placed) -> Rejected | None:
+        if isinstance(placed.trigger, Unplaced):
+            return Rejected(quote=claim.trigger, field=f"{claim.type}.trigger", reason=placed.trigger.reason)
+        for name, argument in self.guideline.events[claim.type].arguments.items():
+            if not argument.required:
+                continue
+            given = [
+                it for it in placed.arguments if it[0].argument == name and it[0].label in argument.labels
+            ]
+            if not given:
+                reason = f"its {name} is not given as one of {', '.join(argument.labels)}"
+                return Rejected(quote=claim.trigger, field=f"{claim.type}.trigger", reason=reason)
+            cue, place = given[0]
+            if isinstance(place, Unplaced):
+                return Rejected(quote=cue.quote or "", field=f"{claim.type}.{name}", reason=place.reason)
+        return None
 
-    def _all_triggers(self) -> list[Span]:
-        return [trigger for triggers in self._triggers.values() for trigger in triggers]
-
-    def _place(self, claim: EventClaim, context: Sequence[str]) -> list[Span | Unplaced]:
-        companions = [*(given.quote for given in claim.arguments if given.quote), *context]
-        taken = [(trigger.start, trigger.end) for trigger in self._triggers[claim.type]]
-        placed = self.anchorer.place([claim.trigger, *companions], taken=taken)
-        if isinstance(placed[0], Unplaced):
+    def _place(self, claim: EventClaim, context: Sequence[str]) -> _Placed:
+        taken = _bounds(self._triggers[claim.type])
+        placed = self._around(claim.trigger, claim, context, taken)
+        if isinstance(trigger := placed.trigger, Unplaced):
             # Models write "smoking" for "smokes". That will do where another quote vouches for the sentence.
             for wording in inflections(claim.trigger, self.text):
-                trigger, *others = self.anchorer.place([wording, *companions], taken=taken)
-                if isinstance(trigger, Span) and any(self._in_one_sentence(trigger, it) for it in others):
-                    return [trigger.model_copy(update={"match": "fuzzy"}), *others]
+                other = self._around(wording, claim, context, taken)
+                if isinstance(other.trigger, Span) and self._borne_out(other):
+                    return other._replace(trigger=other.trigger.model_copy(update={"match": "fuzzy"}))
+        elif any(given.label is None and _is_inside(trigger, it) for given, it in placed.arguments):
+            # In "drinks beer, six drinks a week", the words that stand outside the amount are the trigger.
+            return self._around(claim.trigger, claim, context, [*taken, *_bounds([trigger])])
         return placed
 
-    def _in_one_sentence(self, one: Span, other: Span | Unplaced) -> bool:
-        if isinstance(other, Unplaced):
-            return False
-        return len(sentences(self.text[min(one.start, other.start) : max(one.end, other.end)])) == 1
+    def _around(
+        self, trigger: str, claim: EventClaim, context: Sequence[str], taken: list[Bounds]
+    ) -> _Placed:
+        arguments = self.guideline.events[claim.type].arguments
+        quotes = {
+            number: it.quote
+            for number, it in enumerate(claim.arguments)
+            if it.quote and (it.argument not in arguments or arguments[it.argument].cue)
+        }
+        lead, *others = place_marked(self.anchorer, [trigger, *quotes.values(), *context], taken)
+        places = dict(zip(quotes, others, strict=False))
+        placed = [(given, places.get(number)) for number, given in enumerate(claim.arguments)]
+        return _Placed(lead, list(self._spread(placed)))
 
-    def _event(
-        self, claim: EventClaim, trigger: Span, placed: list[tuple[QuotedArgument, Span | Unplaced | None]]
-    ) -> Event | None:
+    def _spread(
+        self, placed: Iterable[tuple[QuotedArgument, Span | Unplaced | None]]
+    ) -> Iterator[tuple[QuotedArgument, Span | Unplaced | None]]:
+        """A span argument that is given twice means two occurrences, if its sentence has two."""
+        taken: dict[QuotedArgument, list[Span]] = defaultdict(list)
+        for given, place in placed:
+            if given.label is None and isinstance(place, Span):
+                if place in taken[given]:
+                    place = self._beside(place, taken[given])
+                if isinstance(place, Span):
+                    taken[given].append(place)
+            yield given, place
+
+    def _beside(self, first: Span, taken: list[Span]) -> Span | Unplaced:
+        start, end = next(it for it in sentences(self.text) if first.start < it[1])
+        for found in re.finditer(re.escape(first.text), self.text[start:end]):
+            span = first.model_copy(update={"start": start + found.start(), "end": start + found.end()})
+            if span not in taken and is_whole(self.text, span.start, span.end):
+                return span
+        return Unplaced("given more often than its sentence has it")
+
+    def _borne_out(self, placed: _Placed, *, if_alone: bool = False) -> bool:
+        """Whether another quote of the event is in the trigger's sentence."""
+        trigger, others = placed.trigger, [it for _, it in placed.arguments if it]
+        if not others or isinstance(trigger, Unplaced):
+            return if_alone
+        return any(
+            len(sentences(self.text[min(trigger.start, it.start) : max(trigger.end, it.end)])) == 1
+            for it in others
+            if isinstance(it, Span)
+        )
+
+    def _event(self, claim: EventClaim, trigger: Span, placed: _Placed) -> Event:
         arguments = self.guideline.events[claim.type].arguments
         labels: dict[str, Label] = {}
         spans: dict[str, list[Span]] = defaultdict(list)
-        for given, place in placed:
+        for given, place in placed.arguments:
             argument = arguments.get(given.argument)
             where = f"{claim.type}.{given.argument}"
             if not argument or given.label not in (argument.labels or [None]):
-                self.reject(given.quote or "", where, "not an argument of this type of event")
+                self._reject(given.quote, where, "not an argument of this type of event")
                 continue
-            if isinstance(place, Unplaced):
-                self.reject(given.quote or "", where, place.reason)
             span = self._in_note(place) if isinstance(place, Span) else None
+            if isinstance(place, Unplaced):
+                self._reject(given.quote, where, place.reason)
+            elif not span and argument.cue and not (argument.required or argument.default):
+                self._reject(given.quote, where, EMPTY.reason)
             if given.label is None:
                 spans[given.argument] += [span] if span else []
-            elif span or argument.required:
+            # To fall back on a default would say the opposite of what the model read.
+            elif span or argument.required or argument.default or not argument.cue:
                 label = labels.setdefault(given.argument, Label(label=given.label, span=span))
                 if label.label != given.label:
-                    self.reject(given.quote or "", where, "a second label for one argument")
-            elif argument.default:
-                # Falling back on the default would say the opposite of what the model read.
-                labels.setdefault(given.argument, Label(label=given.label))
-        if missing := [
-            name for name, argument in arguments.items() if argument.required and name not in labels
-        ]:
-            self.reject(claim.trigger, f"{claim.type}.trigger", f"the event has no {missing[0]}")
-            return None
+                    self._reject(given.quote, where, "a second label for one argument")
         return self.guideline.event(claim.type, trigger, labels, spans)
 
     def _keep(self, event: Event, claim: EventClaim) -> None:
@@ -117,7 +188,7 @@ class EventPassage:
             if earlier.type == event.type and earlier.trigger.overlaps(event.trigger):
                 labels = event.labels | earlier.labels
                 if any(labels[name].label != label.label for name, label in event.labels.items()):
-                    self.reject(claim.trigger, f"{claim.type}.trigger", "a second event on one trigger")
+                    self._reject(claim.trigger, f"{claim.type}.trigger", "a second event on one trigger")
                     return
                 spans = earlier.spans | {
                     name: [*earlier.spans.get(name, ()), *more] for name, more in event.spans.items()
@@ -126,9 +197,18 @@ class EventPassage:
                 return
         self.events.append(event)
 
-    def reject(self, quote: str, where: str, reason: str) -> None:
-        if (rejected := Rejected(quote=quote, field=where, reason=reason)) not in self.rejected:
-            self.rejected.append(rejected)
+    def _reject(self, quote: str | None, where: str, reason: str) -> None:
+        self._rejected.append(Rejected(quote=quote or "", field=where, reason=reason))
 
     def _in_note(self, span: Span) -> Span:
         return self.note.span(self.start + span.start, self.start + span.end, span.match)
+
+
+def _bounds(spans: Iterable[Span]) -> list[Bounds]:
+    return [(span.start, span.end) for span in spans]
+
+
+def _is_inside(inner: Span, outer: Span | Unplaced | None) -> bool:
+    if not isinstance(outer, Span):
+        return False
+    return outer.start <= inner.start and inner.end <= outer.end and len(inner.text) < len(outer.text)

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -19,9 +18,9 @@ from notespan.extractors.t5.network import Generation, Generator, load_model
 from notespan.guidelines import EventGuideline
 from notespan.llm.chat import Postponed, Reply, Request
 from notespan.llm.session import background_loop
-from notespan.model import Event, Label, Note, Result, Span
+from notespan.model import Note, Result
 from notespan.options import Options
-from notespan.schemas.event_reply import EventClaim, EventReplyFormat, Json
+from notespan.schemas.event_reply import EventClaim, EventReplyFormat, Json, write_arguments
 
 
 class T5Chat:
@@ -61,23 +60,10 @@ class T5Chat:
 
     def _content(self, topic: Topic, claims: Sequence[EventClaim]) -> Json | None:
         if topic.type is None:
-            return self._form.write(map(_unplaced_event, claims))
+            return self._form.write(claims)
         if topic.trigger is None:
-            return {"keywords": [claim.trigger for claim in claims]}
-        return self._form.write_arguments(_unplaced_event(claims[0])) if claims else None
-
-
-def _unplaced_event(claim: EventClaim) -> Event:
-    """The claim in the shape that the reply format writes. Its offsets mean nothing."""
-    labels, spans = {}, defaultdict(list)
-    for name, label, quote in claim.arguments:
-        span = Span(start=0, end=0, text=quote or claim.trigger)
-        if label:
-            labels[name] = Label(label=label, span=span)
-        else:
-            spans[name].append(span)
-    trigger = Span(start=0, end=0, text=claim.trigger)
-    return Event.model_validate({"type": claim.type, "trigger": trigger, **labels, **spans})
+            return {"triggers": [claim.trigger for claim in claims]}
+        return write_arguments(claims[0]) if claims else None
 
 
 class T5Reader:
@@ -95,7 +81,7 @@ class T5Reader:
         self._wording = T5Format(guideline, generator.spells)
         self._form = EventReplyFormat(guideline, type_names)
         asked = {"strategy": habits.strategy, "chunk_size": habits.chunk_size, "events": type_names or None}
-        options = Options.of(asked | {"shots": 0, "hints": False})
+        options = Options.of(asked | {"shots": 0})
         self._extractor = LlmEventExtractor(guideline, options)
 
     def read(self, notes: Sequence[Note]) -> list[Result]:

@@ -96,48 +96,18 @@ examples:
     Alcohol use: Not on file
     {Street drugs|Drug#2}: {Yes|status=current#2}, {cannabis|substance#2} {twice a week|frequency#2}
   - >-
-    Social History: {Retired|Employment#1 status=retired} {bus driver|occupation#1} who {lives|LivingStatus#2
-    status=current} {alone|household=alone#2}. He {gave up|status=past#3} {smoking|Tobacco#3}
-    {in 2011|history#3}. {Drinks|Alcohol#4 status=current} {two|amount#4} {beers|substance#4}
-    {a night|frequency#4}.
+    {Retired|Employment#1 status=retired} {bus driver|occupation#1} who {lives|LivingStatus#2 status=current}
+    {alone|household=alone#2}. He {gave up|status=past#3} {smoking|Tobacco#3} {in 2011|history#3}.
+    {Drinks|Alcohol#4 status=current} {two|amount#4} {beers|substance#4} {a night|frequency#4}.
   - >-
-    SOCIAL HISTORY: He {lives|LivingStatus#1 status=current} {with his wife|household=with_family#1} and
-    enjoys fishing. They have a daughter in Denver.
-  - >-
-    SOCIAL HISTORY: Married, two grown sons. She {denies|status=none#1,2,3} {alcohol|Alcohol#1},
-    {tobacco|Tobacco#2} or {recreational|substance#3} {drug|Drug#3} use. She {works|Employment#4 status=employed}
-    {as a florist|occupation#4}.
+    SOCIAL HISTORY: Married, two grown sons. She {denies|status=none#1,2} {alcohol|Alcohol#1} or
+    {recreational|substance#2} {drug|Drug#2} use. She {works|Employment#3 status=employed}
+    {as a florist|occupation#3}.
   - >-
     ALLERGIES: Sulfa drugs. FAMILY HISTORY: His father smoked and died of a stroke.
   - >-
-    SH: {Homeless|LivingStatus#1 status=current household=homeless} {since March|duration#1}.
-    {Smokes|Tobacco#2 status=current} {half a pack|amount#2} {daily|frequency#2}. {No|status=none#3}
-    {EtOH|Alcohol#3}. {Used to|status=past#4} {inject|method#4} {heroin|Drug#4 substance#4}.
-  - >-
-    HABITS: This gentleman {doesn't|status=none#1,2} {drink|Alcohol#1} or {smoke|Tobacco#2}, and walks
-    a mile most days.
-  - >-
-    SOCIAL HISTORY: A widow and a lifelong {nonsmoker|Tobacco#1 status=none}, she {enjoys|status=current#2}
-    {wine|Alcohol#2 substance#2} {on holidays|frequency#2}. She has {never|status=none#3} tried
-    {illegal substances|Drug#3}.
-  - >-
-    SOCIAL HISTORY: {Unemployed|Employment#1 status=unemployed} {roofer|occupation#1}, divorced. He has a
-    {remote|status=past#2} history of {alcohol abuse|Alcohol#2}.
-  - >-
-    SOCIAL HISTORY: {Negative|status=none#1,2} for {cigarettes|Tobacco#1} and {drug|Drug#2} abuse.
-    {Occasional|status=current#3 frequency#3} {alcohol|Alcohol#3}.
-  - >-
-    SOCIAL HISTORY: The patient {resides|LivingStatus#1 status=current} {in a nursing home|household=with_others#1}.
-    No pets. She does not drive.
-  - >-
-    SOCIAL HISTORY: An {ex-smoker|Tobacco#1 status=past} who {rarely|status=current#2 frequency#2}
-    {drinks|Alcohol#2}. {No history of|status=none#3} {substance abuse|Drug#3}.
-  - >-
-    SOCIAL HISTORY: Noncontributory.
-  - >-
-    PERSONAL HISTORY: He {smoked|Tobacco#1} {for 12 years|duration#1} but {quit|status=past#1}
-    {last spring|history#1}. He {denies|status=none#2} {ethanol|Alcohol#2}. {Marijuana|Drug#3 substance#3}
-    {in the past|status=past#3}.
+    SH: {Homeless|LivingStatus#1 status=current household=homeless} {since March|duration#1}. A
+    {nonsmoker|Tobacco#2 status=none}. {Used to|status=past#3} {inject|method#3} {heroin|Drug#3 substance#3}.
 
 mappings:
   sdoh:

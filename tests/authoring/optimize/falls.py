@@ -2,7 +2,7 @@
 
 import json
 
-from tests.scripted_server import listed, question
+from tests.scripted_server import claimed, listed, question
 
 GUIDELINE = """\
 # Ward audit. Ask before changing.
@@ -48,7 +48,7 @@ def script(*rewrites, knows=known_verbs):
         key = asked_for(request)
         if key == "events":
             found = [verb for verb in knows(request) if verb in question(request)]
-            return listed(Fall=[{"keyword": verb, "status": "happened"} for verb in found])
+            return listed(Fall=[claimed(verb, "", "happened") for verb in found])
         if key not in ("definition", "proposed_instruction"):
             return {key: f"Name more ways to fall ({len(question(request))})."}
         asked = json.dumps(request)

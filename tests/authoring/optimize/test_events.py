@@ -94,8 +94,8 @@ def test_a_label_is_rewritten_in_its_place(optimize, server):
     def answer(request):
         reply = usual(request)
         if "went down" not in request["messages"][0]["content"]:
-            for event in reply["events"] if isinstance(reply.get("events"), list) else ():
-                event["is"]["status"] = "denied"
+            for event in reply.get("events", ()):
+                event["arguments"][0]["is"] = "status=denied"
         return reply
 
     server.script = answer

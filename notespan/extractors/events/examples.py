@@ -1,0 +1,78 @@
+"""Labelled notes as a model is shown them."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+
+from notespan.errors import InputError, NotespanWarning
+from notespan.extractors.forms import as_answered
+from notespan.extractors.passes.examples import ExamplePool, WorkedExample, chosen_embedder, named_examples
+from notespan.guidelines import EventGuideline
+from notespan.model import Event, Label, Note, Result, Span
+from notespan.options import Options
+from notespan.parsers.gold import read_gold
+from notespan.text import CleanText, split, whole_words
+
+Labelled = WorkedExample[list[Event]]
+"""Its events' offsets are in its own text."""
+
+_LONGEST_EXAMPLE = 1_500
+
+
+def example_pool(guideline: EventGuideline, options: Options) -> ExamplePool[list[Event]] | None:
+    named = named_examples(guideline, options)
+    if not options.examples:
+        return None
+    source = options.examples
+    given = list(short_examples(read_gold(source, guideline), guideline))
+    examples = [it for it in given if all(is_complete(event, guideline) for event in it.answer)]
+    if not any(example.answer for example in examples):
+        raise InputError(
+            f"{source}: no note here has an event of {guideline.name!r} with its required labels."
+            f" See what differs with: notespan schema {guideline.name} --check --gold {source}"
+        )
+    if left_out := len(given) - len(examples):
+        message = f"{source}: examples in which an event lacks a required label are left out ({left_out})."
+        warnings.warn(message, NotespanWarning, stacklevel=2)
+    return ExamplePool(examples, options.select, options.shots, chosen_embedder(options), named)
+
+
+def short_examples(
+    gold: Iterable[Result], guideline: EventGuideline, limit: int = _LONGEST_EXAMPLE
+) -> Iterator[Labelled]:
+    """Gold notes in pieces short enough to show several of."""
+    for result in gold:
+        clean = as_answered(result.text or "")
+        for start, end in split(clean.text, limit):
+            if clean.text[start:end].strip():
+                yield _piece(result, clean, start, end, guideline)
+
+
+def as_shown(result: Result, guideline: EventGuideline) -> Labelled:
+    clean = as_answered(result.text or "")
+    return _piece(result, clean, 0, len(clean.text), guideline)
+
+
+def is_complete(event: Event, guideline: EventGuideline) -> bool:
+    arguments = guideline.events[event.type].arguments
+    return all(name in event.labels for name, argument in arguments.items() if argument.required)
+
+
+def _piece(result: Result, clean: CleanText, start: int, end: int, guideline: EventGuideline) -> Labelled:
+    """With its events as a model should give them: in whole words, and only in words that it is shown."""
+    text = clean.text[start:end].strip()
+    start = clean.text.index(text, start)
+
+    def shown(span: Span | None) -> Span | None:
+        first, last = (clean.offset(at) - start for at in (span.start, span.end)) if span else (0, 0)
+        if not text[max(first, 0) : max(last, 0)].strip():
+            return None
+        first, last = whole_words(text, max(first, 0), min(last, len(text)))
+        return Span(start=first, end=last, text=text[first:last])
+
+    events = []
+    for event in result.events:
+        if trigger := shown(event.trigger):
+            labels = {name: Label(label=it.label, span=shown(it.span)) for name, it in event.labels.items()}
+            spans = {name: list(filter(None, map(shown, found))) for name, found in event.spans.items()}
+            events.append(guideline.event(event.type, trigger, labels, spans))
+    return WorkedExample(Note(result.id, clean.stored), text, events)
