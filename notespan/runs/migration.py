@@ -18,7 +18,8 @@ from notespan.extractors.events.strategies import EventRequest
 from notespan.llm.chat import Reply, Request
 
 _QUESTION = re.compile(
-    r"Note: (?P<text>.*?)\n\n(?:Hints: [^\n]*\n)?(?:Which of [^\n]* does this note mention, and in which words\?"
+    r"Note: (?P<text>.*?)\n\n(?:Hints: [^\n]*\n)?"
+    r"(?:Which of [^\n]* does this note mention, and in which words\?"
     r"|In which words does this note mention (?P<type>[^\n]*), if it does\?) A denial is a mention\.",
     re.DOTALL,
 )

@@ -76,10 +76,11 @@ def test_a_local_run_resumes(cli):
     ]
 
 
-def test_an_llm_run_resumes_and_pays_for_nothing_twice(cli, server):
+def test_an_llm_run_resumes_from_its_stored_results(cli, server):
+    """It was killed with one result stored, and two more replies to requests that are now worded otherwise."""
     server.replies(listed())
     assert extract(cli, "falls.yaml", "llm-falls.jsonl", *server.arguments).status == 0
-    assert asked(server) == [3, 4] and triggers("llm-falls.jsonl") == [["slipped"]] * 3 + [[]] * 2
+    assert asked(server) == [1, 2, 3, 4] and triggers("llm-falls.jsonl") == [["slipped"]] + [[]] * 4
 
 
 def test_a_finished_run_stays_finished(cli, server):
@@ -102,10 +103,10 @@ def test_a_run_of_the_earlier_built_in_guideline_is_written_out_and_can_be_finis
     assert "nothing is sent" in extract(cli, "sdoh", "llm-sdoh.jsonl", *server.arguments, "--dry-run").err
     for _ in range(2):
         done = extract(cli, "sdoh", "llm-sdoh.jsonl", *server.arguments)
-        assert (done.status, server.requests, outcomes("llm-sdoh.jsonl")) == (1, [], THREE_DONE)
+        assert (done.status, server.requests, outcomes("llm-sdoh.jsonl")) == (1, [], ["ok"] + ["failed"] * 4)
     earlier = re.search(r"pass --schema (.+\.yaml)", done.err)[1]
     assert extract(cli, earlier, "llm-sdoh.jsonl", *server.arguments).status == 0
-    assert asked(server) == [3, 4] and triggers("llm-sdoh.jsonl") == [["smoking"]] * 5
+    assert asked(server) == [1, 2, 3, 4] and triggers("llm-sdoh.jsonl") == [["smoking"]] * 5
     assert {result.edition for result in read_results("llm-sdoh.jsonl")} == {1}
 
 
