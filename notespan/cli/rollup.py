@@ -46,7 +46,7 @@ def rollup(
     from notespan.overlap import check_output
     from notespan.parsers.exports.rows import write_rows
     from notespan.parsers.spreadsheet import csv_writer
-    from notespan.patients.cohort import Options, each_patient
+    from notespan.patients.cohort import RollupOptions, each_patient
     from notespan.patients.row import Patient
     from notespan.patients.table import long_table, wide_table
 
@@ -55,7 +55,7 @@ def rollup(
             raise UsageError(f"cannot tell the format of {output}. End its name in .csv or .parquet.")
         check_output(output, [results, index_date, guideline_file(schema)], overwrite)
         make_folder(output.parent)
-    options = Options(
+    options = RollupOptions(
         index_date=index_date,
         window=window,
         events=[name.strip() for name in events.split(",")] if events else (),

@@ -10,7 +10,7 @@ from notespan.errors import UsageError, choices
 from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Name, Part
 from notespan.guidelines.codes import CodeRule
 from notespan.guidelines.limits import check_classes
-from notespan.guidelines.markup import Mention, parse_markup
+from notespan.guidelines.markup import MarkedEvent, parse_markup
 from notespan.guidelines.names import RESERVED, argument_name
 from notespan.guidelines.variables import Variable, check_variables, with_borrowed
 from notespan.model import ArgumentSpelling, Event, EventSpelling, Label, Note, Result, Span
@@ -180,7 +180,7 @@ class EventGuideline(BaseGuideline):
         text, mentions = parse_markup(markup, self.events)
         return self.result(Note(note_id, text), [self._checked_event(mention) for mention in mentions])
 
-    def _checked_event(self, mention: Mention) -> Event:
+    def _checked_event(self, mention: MarkedEvent) -> Event:
         arguments = self.events[mention.type].arguments
         for name in (*mention.labels, *mention.spans):
             if name not in arguments:

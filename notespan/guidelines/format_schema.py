@@ -14,7 +14,7 @@ from notespan.guidelines.base import FORMAT_VERSION, Defined
 from notespan.guidelines.codes import Code
 from notespan.guidelines.events import EventGuideline
 from notespan.guidelines.records import RecordGuideline
-from notespan.guidelines.variables import Source
+from notespan.guidelines.variables import EventSource
 
 _SCALARS = ["string", "number", "boolean", "null"]
 
@@ -88,7 +88,7 @@ class _AsWritten(GenerateJsonSchema):
         for key, value in written["properties"].items():
             if key in _HELP:
                 value["description"] = _HELP[key]
-        if issubclass(schema["cls"], Defined | Source):
+        if issubclass(schema["cls"], Defined | EventSource):
             written["type"] = ["object", *_SCALARS]
         elif schema["cls"] is Code:
             written |= {"type": ["object", "string"], "pattern": r"\S\s+\S"}

@@ -22,7 +22,7 @@ _TAG = re.compile(r"(?P<name>[^=#]+)(?:=(?P<label>[^=#]+))?(?:#(?P<numbers>\d+(?
 
 
 @dataclass
-class Mention:
+class MarkedEvent:
     """An event as marked, not yet checked against a guideline."""
 
     type: str
@@ -38,15 +38,15 @@ class _Tag(NamedTuple):
     span: Span
 
 
-def parse_markup(markup: str, type_names: Collection[str]) -> tuple[str, list[Mention]]:
+def parse_markup(markup: str, type_names: Collection[str]) -> tuple[str, list[MarkedEvent]]:
     """The plain text, and the events marked in it."""
     text, tags = _strip_marks(markup)
-    mentions: list[Mention] = []
-    numbered: dict[str, Mention] = {}
-    by_mark: dict[Span, list[Mention]] = {}
+    mentions: list[MarkedEvent] = []
+    numbered: dict[str, MarkedEvent] = {}
+    by_mark: dict[Span, list[MarkedEvent]] = {}
     for tag in tags:
         if tag.name in type_names:
-            mentions.append(Mention(tag.name, tag.span))
+            mentions.append(MarkedEvent(tag.name, tag.span))
             by_mark.setdefault(tag.span, []).append(mentions[-1])
             for number in tag.numbers:
                 if numbered.setdefault(number, mentions[-1]) is not mentions[-1]:
@@ -90,8 +90,8 @@ def _read_tag(written: str, span: Span) -> _Tag:
 
 
 def _owners(
-    tag: _Tag, unnumbered: list[Mention], numbered: dict[str, Mention], type_names: Collection[str]
-) -> list[Mention]:
+    tag: _Tag, unnumbered: list[MarkedEvent], numbered: dict[str, MarkedEvent], type_names: Collection[str]
+) -> list[MarkedEvent]:
     if tag.numbers and all(number in numbered for number in tag.numbers):
         return [numbered[number] for number in tag.numbers]
     if unnumbered and not tag.numbers:
@@ -102,7 +102,7 @@ def _owners(
     )
 
 
-def _attach(tag: _Tag, mention: Mention) -> None:
+def _attach(tag: _Tag, mention: MarkedEvent) -> None:
     if tag.label is None:
         mention.spans.setdefault(tag.name, []).append(tag.span)
     elif tag.name in mention.labels:

@@ -22,7 +22,7 @@ SETTINGS = ("by", "kinds", "usual", "exclusive", "ended_by", "firm", "weak", "or
 """The keys that decide which mention stands. A variable takes them from the entry of its first type."""
 
 
-class Source(Condition):
+class EventSource(Condition):
     """Events of a type. It may be written as nothing but the type."""
 
     type: str
@@ -33,7 +33,7 @@ class Source(Condition):
         return {"type": value} if isinstance(value, str) else value
 
 
-class Ending(Source):
+class Ending(EventSource):
     spares: Listed[str] = Field(default_factory=list)
     """It does not end a finding that says one of these words."""
 
@@ -75,7 +75,7 @@ class Variable(Defined):
 
     like: str | None = None
     """A built-in guideline, whose entry of this name fills in the keys that are left out."""
-    source: Listed[Source] = Field(alias="from", default_factory=list)
+    source: Listed[EventSource] = Field(alias="from", default_factory=list)
     by: Listed[str] = Field(default_factory=list)
     kinds: dict[Name, Listed[str]] = Field(default_factory=dict)
     usual: str | None = None
@@ -127,7 +127,7 @@ def told_labels(event_type: "EventType") -> list[str]:
 def settled(name: str, variables: Mapping[str, Variable]) -> Variable:
     """A variable of labels, or an event type, with the settings that it takes over."""
     own = variables.get(name, Variable())
-    source = own.source or [Source(type=name)]
+    source = own.source or [EventSource(type=name)]
     taken = variables.get(source[0].type, own)
     settings = {key: getattr(taken, key) for key in SETTINGS if not getattr(own, key)}
     return own.model_copy(update={**settings, "source": source})

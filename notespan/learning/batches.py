@@ -80,7 +80,8 @@ class Batcher(NamedTuple):
         core = torch.zeros(allowed.shape[:2], dtype=torch.bool)
         true_spans = torch.zeros(len(readings), len(layout.types) + layout.role_count, *size)
         unmarked = np.zeros(true_spans.shape[:3], np.bool_)
-        triggers, rows, links, true_labels, facts, placed = [], [], [], [], [], []
+        triggers: list[tuple[int, int, int]] = []
+        rows, links, true_labels, facts, placed = [], [], [], [], []
         slots: list[tuple[int, Slot]] = []
         for row, (window, own, events) in enumerate(readings):
             core[row, own.start : own.stop] = True

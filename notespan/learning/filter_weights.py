@@ -16,10 +16,10 @@ from notespan.extractors.local.filter import (
     FilterWeights,
     hashed,
     letter_features,
-    statements,
 )
 from notespan.extractors.local.words import Floats, Vocabulary
 from notespan.model import Result
+from notespan.text import statements
 
 _RECALL = 0.99
 _FOLDS = 4
@@ -113,7 +113,7 @@ def _trigger_model(
 
 
 def _regression() -> LogisticRegression:
-    return LogisticRegression(C=0.3, solver="liblinear", random_state=0)
+    return LogisticRegression(C=0.3, max_iter=300, tol=1e-4)
 
 
 def _bag(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:

@@ -31,7 +31,7 @@ class Facts(nn.Module):
         with torch.autocast(states.device.type, enabled=False):
             weights = self.attention(hidden).clamp(-12, 12).exp()
             member = membership(sentences, present)
-            facts = member @ (weights * self.votes(hidden)) / (member @ weights + 1e-9)
+            facts: Tensor = member @ (weights * self.votes(hidden)) / (member @ weights + 1e-9)
             # The best trigger has a say, since a small gold teaches triggers sooner than whole sentences.
             best = (member @ triggers.amax(3).clamp(_HOPELESS, -_HOPELESS).exp().transpose(1, 2) + 1e-9).log()
             return facts + functional.pad(best / 2, (0, facts.shape[2] - best.shape[2]))

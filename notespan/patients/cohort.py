@@ -17,7 +17,7 @@ from notespan.parsers.notes.options import DATE, PATIENT, REFERENCE, REPLACES, S
 from notespan.parsers.tables import AmbiguousDate, DateOrder, parse_date
 from notespan.patients.history import Histories, Visit, current_versions, sketch_of
 from notespan.patients.index_dates import Index, read_index
-from notespan.patients.row import Layout, Patient
+from notespan.patients.row import Patient, RowPlan
 
 _NO_PATIENT = "notes that have no patient are left out ({})."
 _UNDATED = "some notes have no date ({}). They give a status only where no dated note does."
@@ -36,7 +36,7 @@ _NOT_IN_COHORT = (
 Results = str | PathLike[str] | Iterable[BaseResult]
 
 
-class Options(TypedDict, total=False):
+class RollupOptions(TypedDict, total=False):
     index_date: Index | None
     """Only notes up to this day count."""
     window: int | None
@@ -49,16 +49,16 @@ class Options(TypedDict, total=False):
     """Of the table of index dates."""
 
 
-def rollup(results: Results, schema: Schema | None = None, **options: Unpack[Options]) -> list[Patient]:
+def rollup(results: Results, schema: Schema | None = None, **options: Unpack[RollupOptions]) -> list[Patient]:
     """Each patient's statuses, variables and suggested codes, from results that have a patient and a date."""
-    if unknown := options.keys() - Options.__optional_keys__:
-        raise UsageError(choices("option", min(unknown), Options.__annotations__))
+    if unknown := options.keys() - RollupOptions.__optional_keys__:
+        raise UsageError(choices("option", min(unknown), RollupOptions.__annotations__))
     return list(each_patient(results, schema, options, io.BytesIO())[1])
 
 
 def each_patient(
-    results: Results, schema: Schema | None, options: Options, scratch: IO[bytes]
-) -> tuple[Layout, Iterator[Patient]]:
+    results: Results, schema: Schema | None, options: RollupOptions, scratch: IO[bytes]
+) -> tuple[RowPlan, Iterator[Patient]]:
     """The results are read by this call, and their quotes wait in `scratch`."""
     index_date, window, order = options.get("index_date"), options.get("window"), options.get("date_order")
     if window is not None and (index_date is None or window < 0):
@@ -96,16 +96,16 @@ def each_patient(
 
 
 class _Gathering:
-    def __init__(self, histories: Histories, given: Guideline | None, options: Options) -> None:
+    def __init__(self, histories: Histories, given: Guideline | None, options: RollupOptions) -> None:
         self._histories = histories
         self._given = given
         self._options = options
-        self.layout: Layout | None = None
+        self.layout: RowPlan | None = None
         self.doubts: Counter[str] = Counter()
 
     def add(self, given: BaseResult) -> None:
         result, guideline = with_guideline(given, self._given, "rollup")
-        self.layout = self.layout or Layout(guideline, self._options.get("events", ()))
+        self.layout = self.layout or RowPlan(guideline, self._options.get("events", ()))
         if result.guideline not in (None, name := self.layout.guideline.name):
             raise UsageError(
                 f"the note {result.id!r} was extracted with {result.guideline}, not {name}."

@@ -24,7 +24,7 @@ class Fact(NamedTuple):
     given_as: GivenAs = ""
 
 
-class Passage(NamedTuple):
+class HabitPassage(NamedTuple):
     facts: tuple[Fact, ...]
     ongoing: bool
     in_form: bool

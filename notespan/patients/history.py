@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import IO, NamedTuple
 from zlib import crc32
 
-from notespan.patients.habits import Passage
+from notespan.patients.habits import HabitPassage
 from notespan.patients.mentions import Mention
 
 _SKETCH = 32
@@ -32,7 +32,7 @@ class Visit(NamedTuple):
     """The year, going by the age that the note gives."""
     mentions: dict[str, list[Mention]]
     """By subject."""
-    passages: dict[str, list[Passage]]
+    passages: dict[str, list[HabitPassage]]
     """By variable."""
 
     @property
@@ -45,14 +45,14 @@ class Visit(NamedTuple):
         return self.time or dt.datetime.min
 
 
-class Window(NamedTuple):
+class Period(NamedTuple):
     """Both days are inside it."""
 
     first: dt.date = dt.date.min
     last: dt.date = dt.date.max
 
     def holds(self, visit: Visit) -> bool:
-        return self.first <= visit.time.date() <= self.last if visit.time else self == Window()
+        return self.first <= visit.time.date() <= self.last if visit.time else self == Period()
 
     def may_hold(self, visit: Visit) -> bool:
         return visit.time is None or self.holds(visit)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from notespan.guidelines.variables import ANY, Variable, Words
-from notespan.patients.habits import Fact, HabitReader, Passage, Slot
+from notespan.patients.habits import Fact, HabitPassage, HabitReader, Slot
 from notespan.patients.history import Visit
 from notespan.patients.mentions import LONGEST_QUOTE, Mention, Placed, Subject
 from notespan.patients.passages import PassageFinder
@@ -22,7 +22,7 @@ class Told(NamedTuple):
     """A fact, with its source."""
 
     fact: Fact
-    passage: Passage
+    passage: HabitPassage
     visit: Visit
 
 
@@ -30,7 +30,7 @@ Period = dict[Slot, Told]
 """A time in which the amount stayed the same."""
 
 
-class Answer(NamedTuple):
+class Figure(NamedTuple):
     number: float
     how: str
     sources: list[Told]
@@ -52,7 +52,7 @@ class NumberReader:
 
     def passages(
         self, text: str | None, events: Sequence[Placed], today: dt.date | None
-    ) -> Iterator[Passage]:
+    ) -> Iterator[HabitPassage]:
         own = [it for it in events if self._is_own(it)]
         if all(it.state == "never" for it in own):
             return
@@ -71,12 +71,12 @@ class NumberReader:
                     )
                     ongoing = all(it.state == "present" for it in held or own)
                     slots.update(fact.slot for fact in facts)
-                    yield Passage(tuple(facts), ongoing, any(it.in_form for it in held), quote, start)
+                    yield HabitPassage(tuple(facts), ongoing, any(it.in_form for it in held), quote, start)
         for it in own:
             facts = [] if text else self._habit.facts([(it.says, True)], today)
             facts += self._from_spans(it, slots.union(fact.slot for fact in facts), today)
             if facts:
-                yield Passage(
+                yield HabitPassage(
                     tuple(facts), it.state == "present", it.in_form, it.quote, it.event.trigger.start
                 )
 
@@ -107,20 +107,20 @@ class NumberReader:
                         )
 
 
-def tells_of_past(passages: Sequence[Passage]) -> bool:
+def tells_of_past(passages: Sequence[HabitPassage]) -> bool:
     """Whoever has a total, or stopped at some time, once had the habit, though the note now denies it."""
     slots = [{fact.slot for fact in it.facts} for it in passages]
     return any("total" in it or ("stop" in it and "break" not in it) for it in slots)
 
 
-def measurements(variable: Variable, subject: Subject, events: Sequence[Placed]) -> Iterator[Passage]:
+def measurements(variable: Variable, subject: Subject, events: Sequence[Placed]) -> Iterator[HabitPassage]:
     """For a variable that `gives: number`."""
     for it in events:
         if it.state == "present" and subject.takes(it):
             for span in it.event.spans.get(variable.argument or "", ()):
                 number = read_measure(span.text, variable.unit) if variable.unit else read_number(span.text)
                 if number:
-                    yield Passage((Fact("number", number, 0),), True, it.in_form, it.quote, span.start)
+                    yield HabitPassage((Fact("number", number, 0),), True, it.in_form, it.quote, span.start)
 
 
 class Reckoning:
@@ -137,7 +137,7 @@ class Reckoning:
         """The most trusted last: the latest note, and in it prose after a form's fields."""
         self._born = next((visit.born for visit in reversed(visits) if visit.born), None)
 
-    def answer(self, gives: str) -> Answer | None:
+    def answer(self, gives: str) -> Figure | None:
         if gives == "number":
             return self._stated("number")
         if gives == "total":
@@ -150,7 +150,7 @@ class Reckoning:
             "ago": "counted back from the note's date",
             "age": f"from an age, if born in {self._born}",
         }
-        return Answer(int(year), how[told.fact.given_as], [told])
+        return Figure(int(year), how[told.fact.given_as], [told])
 
     def _all(self, slot: Slot) -> list[Told]:
         return [it for it in self._told if it.fact.slot == slot and self._year(it) is not None]
@@ -163,7 +163,7 @@ class Reckoning:
         born = told.visit.born or self._born
         return born + value if born and born + value <= (told.visit.day or dt.date.max).year else None
 
-    def _stated(self, slot: Slot) -> Answer | None:
+    def _stated(self, slot: Slot) -> Figure | None:
         if not (found := self._all(slot)):
             return None
         told = found[-1]
@@ -175,7 +175,7 @@ class Reckoning:
             ]
             told = exact[-1] if exact else told
         value = told.fact.value
-        return Answer(
+        return Figure(
             value.typical or 0, "stated" if value.low == value.high else f"stated as {value}", [told]
         )
 
@@ -207,7 +207,7 @@ class Reckoning:
         near = [it for it in stops if abs((self._year(it) or 0) - (self._year(last) or 0)) <= _SAME_OCCASION]
         return next((it for it in reversed(near) if not it.fact.given_as), last)
 
-    def _computed(self) -> Answer | None:
+    def _computed(self) -> Figure | None:
         """From the latest passage that has all it takes, or else from the latest of each fact."""
         passages: dict[int, list[Told]] = {}
         for it in self._told:
@@ -219,7 +219,7 @@ class Reckoning:
         slots: tuple[Slot, ...] = ("rate", "years", "start")
         return self._sum([{slot: found[-1] for slot in slots if (found := self._all(slot))}])
 
-    def _sum(self, periods: list[Period]) -> Answer | None:
+    def _sum(self, periods: list[Period]) -> Figure | None:
         terms: dict[tuple[object, ...], tuple[float, float]] = {}
         sources: list[Told] = []
         for at, period in enumerate(periods):
@@ -236,7 +236,7 @@ class Reckoning:
         if not terms:
             return None
         how = " + ".join(f"{rate:.3g} a day for {years:.3g} years" for rate, years in terms.values())
-        return Answer(
+        return Figure(
             round(sum(rate * years for rate, years in terms.values()), 2), f"computed: {how}", sources
         )
 

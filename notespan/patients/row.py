@@ -8,8 +8,8 @@ from notespan.errors import UsageError
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.variables import SETTINGS, Variable, settled
 from notespan.model import Result
-from notespan.patients.habits import Passage, year_of_birth
-from notespan.patients.history import Visit, Window, current_versions, statements_on
+from notespan.patients.habits import HabitPassage, year_of_birth
+from notespan.patients.history import Period, Visit, current_versions, statements_on
 from notespan.patients.mentions import DOUBTFUL, LONGEST_QUOTE, Mention, Subject, placed_events
 from notespan.patients.numbers import NumberReader, Reckoning, measurements, tells_of_past
 from notespan.patients.status import NO_NOTES, NOT_DOCUMENTED, NOT_PROCESSED, Status, standing, status_of
@@ -44,7 +44,7 @@ class Patient:
     codes: list[SuggestedCode]
 
 
-class Layout:
+class RowPlan:
     """The columns of a guideline, and the subjects that they need."""
 
     def __init__(self, guideline: EventGuideline, wanted: Sequence[str]) -> None:
@@ -93,7 +93,7 @@ class Layout:
 
     def read(
         self, result: Result, day: dt.date | None, trace_copies: bool
-    ) -> tuple[int | None, dict[str, list[Mention]], dict[str, list[Passage]]]:
+    ) -> tuple[int | None, dict[str, list[Mention]], dict[str, list[HabitPassage]]]:
         """The last three fields of a `Visit`."""
         events = placed_events(result, self.guideline)
         mentions: dict[str, list[Mention]] = {}
@@ -118,7 +118,7 @@ class Layout:
         first = (
             dt.date.fromordinal(max(1, day.toordinal() - days)) if day and days is not None else dt.date.min
         )
-        window, so_far = Window(first, day or dt.date.max), Window(last=day or dt.date.max)
+        window, so_far = Period(first, day or dt.date.max), Period(last=day or dt.date.max)
         known = current_versions(filter(so_far.may_hold, history))
         inside = [it for it in known if window.may_hold(it)]
         unprocessed = sum(not window.processed(it) for it in inside)
@@ -171,7 +171,7 @@ def _missing(
     threads: Sequence[Thread],
     unprocessed: int,
     limits: Collection[Collection[str]],
-    window: Window,
+    window: Period,
 ) -> Status:
     """`limits` are the types of each note in which only some were looked for."""
     incomplete = unprocessed or any(name not in types for types in limits for name in subject.types)
@@ -185,7 +185,7 @@ def _missing(
     return Status(status.status, last_seen=max(copies)) if copies else status
 
 
-def _suggestions(threads: Sequence[Thread], rules: Variable, window: Window) -> Iterator[SuggestedCode]:
+def _suggestions(threads: Sequence[Thread], rules: Variable, window: Period) -> Iterator[SuggestedCode]:
     """For each kind that is present, the first rule that fits a statement of the time that it rests on."""
     found = []
     for verdict, statements, _ in threads if rules.suggest else ():
@@ -211,7 +211,7 @@ def _suggestions(threads: Sequence[Thread], rules: Variable, window: Window) -> 
 
 
 def _number(
-    name: str, variable: Variable, thread: Thread | None, visits: Sequence[Visit], window: Window
+    name: str, variable: Variable, thread: Thread | None, visits: Sequence[Visit], window: Period
 ) -> Status | None:
     """It carries the note and the date of the latest of its sources."""
     if not thread or thread.verdict.state not in FINDINGS:

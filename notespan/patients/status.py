@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from notespan.guidelines.variables import Variable
-from notespan.patients.history import Statement, Visit, Window
+from notespan.patients.history import Period, Statement, Visit
 from notespan.patients.mentions import DOUBTFUL, Subject
 from notespan.patients.timeline import DENIALS, FINDINGS, Thread, Verdict
 
@@ -36,7 +36,7 @@ class Status:
     """Only a variable that is a number has one."""
 
 
-def standing(threads: Sequence[Thread], rules: Variable, window: Window) -> Thread | None:
+def standing(threads: Sequence[Thread], rules: Variable, window: Period) -> Thread | None:
     """What came before the window cannot give the status, but can still shape it."""
     inside = [it for it in threads if window.holds(it.verdict.statement.visit)]
     if any(it.verdict.state == "present" for it in threads):
@@ -66,7 +66,7 @@ def _partial(verdict: Verdict, rules: Variable) -> bool:
 
 
 def status_of(
-    chosen: Thread, threads: Sequence[Thread], subject: Subject, rules: Variable, window: Window
+    chosen: Thread, threads: Sequence[Thread], subject: Subject, rules: Variable, window: Period
 ) -> Status:
     verdict = chosen.verdict
     statement, ended = verdict.statement, verdict.ended
@@ -94,7 +94,7 @@ def status_of(
     )
 
 
-def _conflicts(chosen: Statement, known: Sequence[Statement], window: Window) -> Iterator[str]:
+def _conflicts(chosen: Statement, known: Sequence[Statement], window: Period) -> Iterator[str]:
     if finding := next((it for it in known if it.mention.state in FINDINGS), None):
         for denial in reversed(known):
             later = finding.visit.moment.date() <= denial.last.moment.date() or denial.last.time is None

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from notespan.guidelines.variables import SUGGESTED_CODES
 from notespan.parsers.exports.rows import Columns, Rows
-from notespan.patients.row import Layout, Patient
+from notespan.patients.row import Patient, RowPlan
 from notespan.patients.status import Status
 
 _PATIENT: Columns = {"patient": str, "index_date": date, "notes": int, "notes_not_processed": int}
@@ -28,7 +28,7 @@ _of_status = attrgetter(*_STATUS)
 _of_source = attrgetter(*_SOURCE)
 
 
-def wide_table(layout: Layout, patients: Iterable[Patient]) -> tuple[Columns, Rows]:
+def wide_table(layout: RowPlan, patients: Iterable[Patient]) -> tuple[Columns, Rows]:
     """A row for each patient."""
     columns = dict(_PATIENT)
     for name, variable in layout.variables.items():
@@ -40,7 +40,7 @@ def wide_table(layout: Layout, patients: Iterable[Patient]) -> tuple[Columns, Ro
     return columns, (_wide_row(layout, patient) for patient in patients)
 
 
-def _wide_row(layout: Layout, patient: Patient) -> list[object]:
+def _wide_row(layout: RowPlan, patient: Patient) -> list[object]:
     row = list(_of_patient(patient))
     for name, it in patient.variables.items():
         row += (it.status if layout.variables[name].gives == "label" else it.number, *_of_source(it))

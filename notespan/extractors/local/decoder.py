@@ -162,8 +162,9 @@ class Decoder:
         priors = None if scores.facts is None else -np.logaddexp(0, -scores.facts)
         for row, (index, slot) in enumerate(slots):
             answers = {label: float(labels[row, output]) for label, output in slot.labels.items()}
-            for label, fact in slot.facts.items() if priors is not None else ():
-                answers[label] += float(priors[window.sentences[events[index].trigger[0]], fact])
+            if priors is not None:
+                prior = priors[window.sentences[events[index].trigger[0]]]
+                answers = {label: score + float(prior[slot.facts[label]]) for label, score in answers.items()}
             if answers:
                 _choose_label(events[index], slot, answers, links[row])
 

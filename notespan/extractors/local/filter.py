@@ -7,7 +7,7 @@ or for a possible one in the right company. Features are hashed, so the file lis
 
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from notespan.extractors.local.words import Floats, Vocabulary
-from notespan.text import Bounds, sentences
+from notespan.text import Bounds, statements
 
 FEATURES = 1 << 17
 TERM = re.compile(r"[^\W\d_]+|\d+")
@@ -73,7 +73,7 @@ class SentenceFilter:
 
     def passages(self, text: str) -> list[Passage]:
         """Each run of statements that are worth reading, with their questions and answers."""
-        units = list(statements(text))
+        units = statements(text)
         runs: list[range] = []
         for index, (start, end) in enumerate(units):
             if self._may_hold_trigger(TERM.findall(text[start:end].lower())):
@@ -105,29 +105,24 @@ class SentenceFilter:
         return float(trigger + letters[letter_features(term)].sum()), float(company + terms[hashed(term)])
 
 
-def statements(text: str) -> Iterator[Bounds]:
-    """Sentences and lines, with a sentence that was wrapped over several lines put together again."""
-    opened = None
-    for (start, end), (following, _) in pairwise([*sentences(text), (len(text), 0)]):
-        opened = start if opened is None else opened
-        long_line = end >= _WRAPPED_LINE and "\n" not in text[end - _WRAPPED_LINE : end]
-        if text[end - 1] in ".!?:" or not long_line or not text[following : following + 1].isalnum():
-            yield opened, end
-            opened = None
-
-
 def _with_question_and_answers(text: str, units: Sequence[Bounds], index: int) -> range:
     """A statement, the question or title just before it, and the answers or short remarks that follow."""
     last, remarks = index, 0
-    for (_, before), (start, end) in pairwise(units[index : index + 1 + _ANSWERS]):
-        remarks += text[before - 1] == "."
-        if text[before - 1] not in ":?" and (
-            end - start > _ANSWER_LENGTH or remarks > _REMARKS or text.count("\n", before, start) > 1
+    for before, (start, end) in pairwise(units[index : index + 1 + _ANSWERS]):
+        remarks += text[before[1] - 1] == "."
+        if not _leads_on(text, before, start) and (
+            end - start > _ANSWER_LENGTH or remarks > _REMARKS or text.count("\n", before[1], start) > 1
         ):
             break
         last += 1
-    asked = index > 0 and text[units[index - 1][1] - 1] in ":?"
-    return range(index - asked, last + 1)
+    return range(index - (index > 0 and _leads_on(text, units[index - 1], units[index][0])), last + 1)
+
+
+def _leads_on(text: str, unit: Bounds, following: int) -> bool:
+    """A question, a label, or a full line that may have been wrapped before a number or a capital."""
+    start, end = unit
+    wrapped = end - start >= _WRAPPED_LINE and text[end - 1].isalpha() and following - end == 1
+    return text[end - 1] in ":?" or (wrapped and text[following].isalnum())
 
 
 def _headings(text: str, units: Sequence[Bounds], index: int) -> list[Bounds]:
