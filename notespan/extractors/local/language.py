@@ -18,26 +18,26 @@ from notespan.text import sentences
 
 _EVERYDAY = {
     "en": "the and of with without is was has had have are not denies denied reports states says uses used"
-    " lives pt he she his her they for to from at on but never former years day daily history"
-    " disease syndrome pain",
-    "es": "de la el en su sus los las un muy más cada sobre entre hasta según como"
-    " con sin ni del una uno que por pero desde hace está tiene niega niegan negado negada negados sí"
-    " refiere paciente años día días diario diarios veces vive trabaja bebe fuma fumar fumador fumadora"
-    " exfumador consumo uso hábitos antecedentes nunca ninguno ocasionalmente positivo negativo actualmente"
-    " tabaco drogas hijos esposa esposo casado casada",
-    "pt": "de da ao seu sua mais muito cada sobre até como mora"
-    " não com sem uma que por desde há está nega negado refere paciente doente anos vezes vive trabalha"
-    " bebe fuma fumar fumador fumante tabagista etilista consumo uso hábitos antecedentes nunca"
-    " ocasionalmente positivo negativo tabaco drogas álcool filhos esposa esposo casado casada",
-    "fr": "de la le du des en un aux sa ses sur chez sans très il elle fumeur"
-    " pas ne avec une les est dans depuis aucun aucune jamais nie ans jour jours seul seule boit"
-    " actif occasionnel antécédents douleur ancien sevré sevrage tabac tabagisme alcool enfants",
-    "it": "da la le un nel nella della alla molto ogni"
-    " con senza una uno del che è nega riferisce paziente anni giorno vive lavora beve fuma fumo"
-    " fumatore consumo uso nessun nessuna positivo negativo dolore alcol figli",
-    "de": "der das dem den im ein zu zur zum auf nach wird sehr sich wohnt"
-    " und mit ohne ist nicht kein keine keinen eine seit bei verneint patientin jahre jahren täglich"
-    " gelegentlich lebt trinkt raucht raucher nichtraucher alkohol",
+    " lives pt he she his her they for to from at on but never former years day daily history disease"
+    " syndrome pain",
+    "es": "de la el en su sus los las un muy más cada sobre entre hasta según como con sin ni del una uno"
+    " que por pero desde hace está tiene niega niegan negado negada negados sí refiere paciente años día días"
+    " diario diarios veces vive trabaja bebe fuma fumar fumador fumadora exfumador consumo uso hábitos"
+    " antecedentes nunca ninguno ocasionalmente positivo negativo actualmente tabaco drogas hijos esposa"
+    " esposo casado casada",
+    "pt": "de da ao seu sua mais muito cada sobre até como mora não com sem uma que por desde há está nega"
+    " negado refere paciente doente anos vezes vive trabalha bebe fuma fumar fumador fumante tabagista"
+    " etilista consumo uso hábitos antecedentes nunca ocasionalmente positivo negativo tabaco drogas álcool"
+    " filhos esposa esposo casado casada",
+    "fr": "de la le du des en un aux sa ses sur chez sans très il elle fumeur pas ne avec une les est dans"
+    " depuis aucun aucune jamais nie ans jour jours seul seule boit actif occasionnel antécédents douleur"
+    " ancien sevré sevrage tabac tabagisme alcool enfants",
+    "it": "da la le un nel nella della alla molto ogni con senza una uno del che è nega riferisce paziente"
+    " anni giorno vive lavora beve fuma fumo fumatore consumo uso nessun nessuna positivo negativo dolore"
+    " alcol figli",
+    "de": "der das dem den im ein zu zur zum auf nach wird sehr sich wohnt und mit ohne ist nicht kein keine"
+    " keinen eine seit bei verneint patientin jahre jahren täglich gelegentlich lebt trinkt raucht raucher"
+    " nichtraucher alkohol",
     "nl": "de en bij voor zijn het een niet geen zonder sinds heeft patiënt jaar woont drinkt rookt gebruikt",
 }
 """Words that are common in each language's notes. One of up to three letters may be an abbreviation."""

@@ -17,7 +17,7 @@ NO_LIMIT = sys.maxsize
 _LONGEST_ROW = 20_000_000
 _ROW_GROWTH = 10
 _MOST_GROWTH = 400
-"""Notes shrink to a third or a tenth, one note repeated to a 200th, and one character to a 1000th."""
+"""Notes shrink to about a third, one note repeated to a 200th, and one character to a 1000th."""
 _PROBE = 75_000
 
 
