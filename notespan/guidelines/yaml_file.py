@@ -1,6 +1,6 @@
 """Reading a guideline's YAML so that every error has a line.
 
-Every command waits for this, so it uses PyYAML's C parser. Only `editing` loads the slower ruamel.yaml.
+Every command waits for this, so it uses PyYAML's C parser. Only `editor` loads the slower ruamel.yaml.
 """
 
 from collections.abc import Sequence
@@ -48,7 +48,8 @@ class YamlFile:
             mark = getattr(error, "problem_mark", None)
             raise GuidelineError(
                 f"{where(path, mark and mark.line + 1)}: not valid YAML"
-                f" ({getattr(error, 'problem', 'a control character')}). Indent with spaces. {_QUOTE_IT}"
+                f" ({getattr(error, 'problem', 'a control character')})."
+                f" {_advice(text, mark.line if mark else 0)}"
             ) from None
         if not isinstance(self._root, yaml.MappingNode):
             raise GuidelineError(
@@ -106,6 +107,16 @@ class YamlFile:
 
     def _error(self, node: yaml.Node, problem: str) -> GuidelineError:
         return GuidelineError(f"{where(self.path, node.start_mark.line + 1)}: {problem}")
+
+
+def _advice(text: str, line: int) -> str:
+    """The parser names the line after a key that it could not finish."""
+    near = text.split("\n")[max(line - 1, 0) : line + 1]
+    if any(it.lstrip("\ufeff").startswith("```") for it in near):
+        return "Remove the ``` lines around it."
+    if any("\xa0" in it for it in near):
+        return "This line or the one before has a non-breaking space. Type a plain space in its place."
+    return f"Indent with spaces. {_QUOTE_IT}"
 
 
 def _measure(text: str, path: Path) -> None:

@@ -17,7 +17,7 @@ from notespan.extractors.local import folder as files
 from notespan.extractors.t5 import folder as generator_files
 from notespan.files import make_folder, refuse_existing, replacing
 from notespan.guidelines import EventGuideline
-from notespan.guidelines.editing import guideline_yaml
+from notespan.guidelines.editor import guideline_yaml
 from notespan.model import Note, Result
 from notespan.parsers.gold import read_gold
 from notespan.text import CleanText

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from notespan.extractors.passes.examples import text_identity
 from notespan.guidelines import EventGuideline, RecordGuideline
-from notespan.guidelines.editing import Place
+from notespan.guidelines.editor import Place
 from notespan.guidelines.names import brat_names
 from notespan.guidelines.parts import field_keys
 from notespan.guidelines.records import QUESTION, Names

@@ -84,3 +84,16 @@ def test_types_can_share_arguments_and_add_their_own(tmp_path):
 def test_an_unknown_name_suggests_a_built_in():
     with pytest.raises(GuidelineError, match="Did you mean 'sdoh'"):
         load_guideline("SDOH")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("```yaml\nevents: {A: a}\n```\n", "Remove the ```"),
+        ("events:\n  A: a\n  B:\xa0b\n  C: c\n", "non-breaking"),
+    ],
+)
+def test_what_pasting_leaves_behind_is_named(tmp_path, text, cause):
+    (tmp_path / "pasted.yaml").write_text(text, "utf-8")
+    with pytest.raises(GuidelineError, match=cause):
+        load_guideline(tmp_path / "pasted.yaml")

@@ -11,7 +11,7 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from notespan.authoring.draft.questions import Kind
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.base import FORMAT_VERSION
-from notespan.guidelines.editing import folded, to_yaml
+from notespan.guidelines.editor import folded, to_yaml
 from notespan.text import printable_line
 
 _SEPARATORS = re.compile(r"[\s_/,]+|(?<=[^\W\d])-(?=[^\W\d])")

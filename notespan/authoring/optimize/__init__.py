@@ -28,7 +28,7 @@ from notespan.errors import UsageError
 from notespan.extras import require
 from notespan.files import content_digest, read_text, refuse_existing, writing
 from notespan.guidelines import Guideline, guideline_file
-from notespan.guidelines.editing import rewritten, source_text
+from notespan.guidelines.editor import rewritten, source_text
 from notespan.llm.session import Usage, open_chat
 from notespan.options import Options
 from notespan.overlap import refuse_overlap

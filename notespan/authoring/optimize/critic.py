@@ -11,7 +11,7 @@ from pydantic_core import from_json
 from notespan.authoring.optimize.runner import BudgetedModel
 from notespan.authoring.optimize.targets import Target
 from notespan.guidelines import Guideline
-from notespan.guidelines.editing import definitions
+from notespan.guidelines.editor import definitions
 from notespan.llm.chat import Request, system, user
 from notespan.model import Data
 from notespan.schemas.strict import strict_schema

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from notespan.errors import UsageError, choices
 from notespan.guidelines import Argument, Guideline
 from notespan.guidelines.base import Defined
-from notespan.guidelines.editing import Place, definitions, revised
+from notespan.guidelines.editor import Place, definitions, revised
 from notespan.guidelines.parts import parts
 
 

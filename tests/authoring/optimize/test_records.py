@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from notespan.guidelines import load_guideline
-from notespan.guidelines.editing import definitions
+from notespan.guidelines.editor import definitions
 from tests.answers.cases import CLOT, HEPARIN, HOME, key, link, xml
 from tests.authoring.optimize.falls import asked_for
 from tests.records.replies import said

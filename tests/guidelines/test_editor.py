@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from notespan.guidelines import BUILT_IN, load_guideline
-from notespan.guidelines.editing import definitions, revised, rewritten, source_text
+from notespan.guidelines.editor import definitions, revised, rewritten, source_text
 
 pytestmark = pytest.mark.filterwarnings("error")  # falling back on a plain dump warns
 
@@ -72,3 +72,12 @@ def test_a_json_schema_becomes_yaml(tmp_path):
     wanted = revised(original, {("fields", "age"): "In years."})
     text = rewritten(source_text(str(tmp_path / "form.json"), original), wanted)
     assert read(tmp_path, text, "new.yaml").fingerprint == wanted.fingerprint
+
+
+def test_the_files_own_indentation_and_wrapped_lines_stay(tmp_path):
+    source = (
+        "---\nname: falls\nrules:\n- One rule\n  over two lines.\nevents:\n    Fall:\n"
+        "        definition: Old.\n        arguments:\n            place: Where.\n"
+    )
+    wanted = revised(read(tmp_path, source, "falls.yaml"), {("events", "Fall"): "New."})
+    assert rewritten(source, wanted) == source.replace("Old.", "New.")
