@@ -17,7 +17,10 @@ function mergedWork(note, ours, unaligned) {
   const standing = (key, sides, other) => sides.filter((side) => !isOverruled(key, side, other));
   const merged = {};
   for (const key of new Set([ours, theirs].flatMap((own) => Object.keys(own.answers)))) {
-    const [first, second] = [opinions(note, key, ours, theirs, namesOf(ours)), opinions(note, key, theirs, ours, namesOf(theirs))];
+    const [first, second] = [
+      opinions(note, key, ours, theirs, namesOf(ours)),
+      opinions(note, key, theirs, ours, namesOf(theirs)),
+    ];
     const left = [...standing(key, first, theirs), ...standing(key, second, ours)];
     const sides = alike(key, left.length ? left : [...first, ...second]);
     merged[key] = sides[0].answer;
@@ -36,7 +39,10 @@ function mergedWork(note, ours, unaligned) {
 
 /** What each reviewer added has keys of their own. `mode.align` gives a function from theirs to ours. */
 function aligned(note, ours, theirs) {
-  const rekey = mode.align?.(note, ours.answers, theirs.answers) ?? ((key) => key);
+  // What was settled as absent is still known by what one side had.
+  const proposed = ({ answers, disputes }) => disputes.reduce(
+    (all, { key, sides }) => ({ ...all, [key]: all[key] ?? sides.find((side) => side.answer)?.answer }), answers);
+  const rekey = mode.align?.(note, proposed(ours), proposed(theirs)) ?? ((key) => key);
   return {
     ...theirs,
     answers: Object.fromEntries(Object.entries(theirs.answers).map(([key, value]) => [rekey(key), value])),
@@ -55,7 +61,9 @@ function opinions(note, key, own, other, by) {
 /** An opinion that was weighed when a dispute was settled does not open it again. */
 function isOverruled(key, { by, answer }, other) {
   const settled = other.disputes.find((dispute) => dispute.settled && dispute.key === key);
-  return settled?.sides.some((side) => byline(side.by) === byline(by) && combined(key, side.answer, answer) !== undefined);
+  return settled?.sides.some(
+    (side) => byline(side.by) === byline(by) && combined(key, side.answer, answer) !== undefined,
+  );
 }
 
 function alike(key, given) {
@@ -78,8 +86,17 @@ function disputeCard({ key, sides }) {
   const now = answers()[key];
   const { title, item } = mode.showAnswer(key, now);
   const isNew = sides.every(({ answer }) => combined(key, answer, now) === undefined);
-  const side = (name, answer) => h("div.side", null, h("h4", null, name), mode.showAnswer(key, answer).content,
-    button("", "Keep this", () => settle(key, answer), { "aria-label": `Keep the answer of ${name}`, "data-key": "settle" }));
+  const side = (name, answer) =>
+    h(
+      "div.side",
+      null,
+      h("h4", null, name),
+      mode.showAnswer(key, answer).content,
+      button("", "Keep this", () => settle(key, answer), {
+        "aria-label": `Keep the answer of ${name}`,
+        "data-key": "settle",
+      }),
+    );
   const lookUp = (event) => {
     if (event.target.closest("button")) return;
     const { scrollTop } = $("#panel");
@@ -96,7 +113,10 @@ function disputeCard({ key, sides }) {
 function markDifferences(sides) {
   const lines = sides.map((side) => [...side.querySelectorAll("dd, p, header > *")]).filter((own) => own.length);
   for (const line of lines.flat()) {
-    line.toggleAttribute("data-differs", lines.some((own) => own.every((other) => other.textContent !== line.textContent)));
+    line.toggleAttribute(
+      "data-differs",
+      lines.some((own) => own.every((other) => other.textContent !== line.textContent)),
+    );
   }
 }
 

@@ -98,7 +98,9 @@ function showNotes(only) {
 /** To the first search hit below what shows, or else on to the next note. */
 function nextHit() {
   const { bottom } = $("#reading").getBoundingClientRect();
-  const hit = [...document.querySelectorAll("#reading [data-hit]")].find((it) => it.getBoundingClientRect().bottom > bottom);
+  const hit = [...document.querySelectorAll("#reading [data-hit]")].find(
+    (it) => it.getBoundingClientRect().bottom > bottom,
+  );
   if (hit) reveal(hit);
   else stepNote(1);
 }
@@ -132,7 +134,8 @@ function drawFilters() {
     confidences.length > 0 && ["confidence", "Least confident first"],
     index.scores && ["errors", "Most errors first"],
   ].filter(Boolean);
-  const chip = (words, without) => button(".chip", `${words} ×`, () => setFilter(without), { title: "Remove this filter" });
+  const chip = (words, without) =>
+    button(".chip", `${words} ×`, () => setFilter(without), { title: "Remove this filter" });
   fill($("#filters"),
     typed("search", {
       id: "search", type: "search", placeholder: `Search ${mode.noteNoun}s and ids`, "aria-label": "Search",

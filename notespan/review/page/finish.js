@@ -32,7 +32,10 @@ function toggleFinished() {
   edit((own) => (own.finished = true));
   if (neighbour(1) != null) return stepNote(1);
   const left = place.listed.filter((position) => progressOf(position) !== "finished").length;
-  say("That was the last in the list. ", left ? `Still not finished: ${plural(left, mode.noteNoun)}.` : "Now save your work.");
+  say(
+    "That was the last in the list. ",
+    left ? `Still not finished: ${plural(left, mode.noteNoun)}.` : "Now save your work.",
+  );
 }
 
 /** If it may not be, shows why. */

@@ -48,8 +48,13 @@ function drawNoteHead() {
   const note = noteAt(place.note);
   const { reviewers } = workOn(place.note);
   const finished = progressOf(place.note) === "finished";
-  const step = (sign, by, words) => button(".step", sign, () => stepNote(by),
-    { "aria-label": `${words} ${mode.noteNoun}`, "data-key": words, "data-repeats": true, disabled: neighbour(by) == null });
+  const step = (sign, by, words) =>
+    button(".step", sign, () => stepNote(by), {
+      "aria-label": `${words} ${mode.noteNoun}`,
+      "data-key": words,
+      "data-repeats": true,
+      disabled: neighbour(by) == null,
+    });
   fill($("#note-head"),
     !index.embedded && drawerButton(),
     h("div", null, h("h2", { title: note.id }, note.id), metaLine(note.meta),
@@ -91,7 +96,10 @@ function noTextNotice() {
 
 function hiddenNotice(count) {
   const show = () => ((place.whole = true), drawNote());
-  return count > 0 && h("p.empty", null, `The filters hide ${plural(count, mode.factNoun)} here.`, button(".quiet", "Show", show));
+  return (
+    count > 0 &&
+    h("p.empty", null, `The filters hide ${plural(count, mode.factNoun)} here.`, button(".quiet", "Show", show))
+  );
 }
 
 function choose(item) {
@@ -127,7 +135,9 @@ function stepWithin(step) {
 function neighbour(step) {
   const at = place.listed.indexOf(place.note);
   if (at >= 0) return place.listed[at + step];
-  return step > 0 ? place.listed.find((other) => other > place.note) : place.listed.findLast((other) => other < place.note);
+  return step > 0
+    ? place.listed.find((other) => other > place.note)
+    : place.listed.findLast((other) => other < place.note);
 }
 
 function stepNote(step) {

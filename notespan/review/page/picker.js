@@ -80,7 +80,13 @@ const WITHIN_WORD = /^(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}
 
 function pick({ note, start, end }) {
   const characters = charactersOf(note);
-  const spanOf = (from, to) => ({ start: from, end: to, text: characters.slice(from, to).join(""), match: "exact", note });
+  const spanOf = (from, to) => ({
+    start: from,
+    end: to,
+    text: characters.slice(from, to).join(""),
+    match: "exact",
+    note,
+  });
   const splitsWord = (at) => at > 0 && at < characters.length && WITHIN_WORD.test(characters[at - 1] + characters[at]);
   let [from, to] = [start, end];
   while (splitsWord(from)) from -= 1;
@@ -113,7 +119,9 @@ function onPickerKey(event) {
   else if (target.id === "words" && key === "Enter") offers[0]?.focus();
   else if (at >= 0 && step) offers.at((at + step) % offers.length).focus();
   else if (at >= 0 && /^\p{L}$/u.test(key) && !event.ctrlKey && !event.metaKey) {
-    [...offers.slice(at + 1), ...offers].find((it) => it.textContent.toLowerCase().startsWith(key.toLowerCase()))?.focus();
+    [...offers.slice(at + 1), ...offers]
+      .find((it) => it.textContent.toLowerCase().startsWith(key.toLowerCase()))
+      ?.focus();
   } else return;
   event.preventDefault();
 }

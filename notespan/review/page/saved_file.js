@@ -17,14 +17,29 @@ const byline = (names) => new Intl.ListFormat("en").format(named(names));
 /** Resolves with whether there is now a name. */
 async function askName() {
   const known = new Set([...work.values()].flatMap((own) => own.reviewers).filter(Boolean));
-  const field = h("input", { "aria-label": "Your name", value: reviewer, required: true, pattern: "[^;]*[^;\\s][^;]*", autocomplete: "off" });
-  const given = await ask("Who is reviewing?",
-    h("p", null, "Saved files carry your name, so that your work can be told from another reviewer's. Write it the same way each time."),
+  const field = h("input", {
+    "aria-label": "Your name",
+    value: reviewer,
+    required: true,
+    pattern: "[^;]*[^;\\s][^;]*",
+    autocomplete: "off",
+  });
+  const given = await ask(
+    "Who is reviewing?",
+    h(
+      "p",
+      null,
+      "Saved files carry your name, so that your work can be told from another reviewer's. Write it the same way each time.",
+    ),
     field,
-    h("footer", null,
+    h(
+      "footer",
+      null,
       h("button", { value: ";" }, "OK"),
       [...known].map((name) => h("button", { value: name, formnovalidate: true }, `I am ${name}`)),
-      h("button.quiet", { value: "", formnovalidate: true }, "Cancel")));
+      h("button.quiet", { value: "", formnovalidate: true }, "Cancel"),
+    ),
+  );
   if (given) reviewer = (given === ";" ? field.value : given).trim().replace(/\s+/g, " ");
   drawProgress();
   drawNote();
@@ -67,9 +82,17 @@ function drawReceipt(name, content, sent) {
   };
   const byHand = () => {
     const text = h("textarea", { readonly: true, rows: 8, "aria-label": "The file's content" }, content);
-    ask("Save it by hand",
-      h("p", null, `Allow downloads for this page and save again. Or copy this text into a text editor, and save it as ${name}. It holds the notes.`),
-      text, h("footer", null, h("button", null, "Close")));
+    ask(
+      "Save it by hand",
+      h(
+        "p",
+        null,
+        `Allow downloads for this page and save again. Or copy this text into a text editor,`,
+        ` and save it as ${name}. It holds the notes.`,
+      ),
+      text,
+      h("footer", null, h("button", null, "Close")),
+    );
     text.select();
   };
   fill($("#receipt"), h("p.notice", null,
@@ -109,7 +132,8 @@ function openFile(name, content) {
   if (work.size === 0) savedWork = merged;
   work = merged;
   const disputes = [...opened.keys()].flatMap((position) => openDisputes(work.get(position))).length;
-  return `Opened ${plural(opened.size, mode.noteNoun)} from ${name}${disputes ? `, with ${plural(disputes, "disagreement")} to settle` : ""}.`;
+  const toSettle = disputes ? `, with ${plural(disputes, "disagreement")} to settle` : "";
+  return `Opened ${plural(opened.size, mode.noteNoun)} from ${name}${toSettle}.`;
 }
 
 function readSaved({ format, version, kind = "events", notes }) {

@@ -25,7 +25,9 @@
 function start() {
   document.body.className = [mode.name, index.embedded && "embedded", index.scores && "compared"]
     .filter(Boolean).join(" ");
-  $("main").append(...Object.keys(mode.views).map((name) => h("section.view.sheet", { id: `view-${name}`, hidden: true })));
+  $("main").append(
+    ...Object.keys(mode.views).map((name) => h("section.view.sheet", { id: `view-${name}`, hidden: true })),
+  );
   fill($("#title"), index.title);
   fill($("#views"), Object.keys(views()).map((name) => h("a", { href: `#${name}` }, name)));
   fill($("#cautions"), (index.cautions ?? []).map((words) => h("p.notice.warn", null, words,

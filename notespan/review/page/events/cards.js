@@ -8,11 +8,19 @@ function eventPanel(note, all) {
   return [
     note.pairs && h("div.columns", null, h("h3", null, "Gold"), h("h3", null, "Predicted")),
     index.scores && !note.pairs && h("p.empty", null, "The gold lacks this note, so it is not scored."),
-    shown.map((entry) => h("div.entry",
-      { "data-item": entry.key, "data-chosen": entry.key === place.chosen, onclick: () => entry.key !== place.chosen && choose(entry.key) },
-      note.pairs && (entry.gold ? card(entry.gold) : absent(entry, "Not in the gold")),
-      entry.event ? card(entry.event, entry) : absent(entry, "Not predicted"),
-      errorList(entry.errors))),
+    shown.map((entry) =>
+      h(
+        "div.entry",
+        {
+          "data-item": entry.key,
+          "data-chosen": entry.key === place.chosen,
+          onclick: () => entry.key !== place.chosen && choose(entry.key),
+        },
+        note.pairs && (entry.gold ? card(entry.gold) : absent(entry, "Not in the gold")),
+        entry.event ? card(entry.event, entry) : absent(entry, "Not predicted"),
+        errorList(entry.errors),
+      ),
+    ),
     hiddenNotice(all.length - shown.length),
     all.length === 0 && h("p.empty", null, nothing),
   ];

@@ -15,7 +15,10 @@ const decisions = () => decisionsOn(noteAt(place.note), workOn(place.note));
 /** What an event says, however it was made. */
 function meaningOf(event) {
   const at = (span) => span && [span.start, span.end];
-  const stated = argumentsOf(event).map(([name, value]) => [name, isLabel(value) ? [value.label, at(value.span)] : value.map(at)]);
+  const stated = argumentsOf(event).map(([name, value]) => [
+    name,
+    isLabel(value) ? [value.label, at(value.span)] : value.map(at),
+  ]);
   return JSON.stringify([event.type, at(event.trigger), stated.sort()]);
 }
 
@@ -41,7 +44,9 @@ function changeChosen(change) {
   const { event } = decisions()[place.chosen];
   const changed = completed(change(event));
   const moved = !sameJson(changed.trigger, event.trigger);
-  const rivals = sharingTrigger(changed, place.chosen).filter((other) => moved || (other.type === changed.type && changed.type !== event.type));
+  const rivals = sharingTrigger(changed, place.chosen).filter(
+    (other) => moved || (other.type === changed.type && changed.type !== event.type),
+  );
   if (isMeant(rivals)) answer(place.chosen, kept(place.chosen, changed));
   else drawNote();
 }
@@ -55,13 +60,19 @@ function addEvent(type, trigger) {
 }
 
 function sharingTrigger({ trigger }, own) {
-  return decisions().filter(({ verdict, event }, key) => key !== own && verdict !== "rejected" && overlap(event.trigger, trigger))
+  return decisions()
+    .filter(({ verdict, event }, key) => key !== own && verdict !== "rejected" && overlap(event.trigger, trigger))
     .map(({ event }) => event);
 }
 
 /** Some guidelines do put two events on one word, so this is a question and no refusal. */
 function isMeant([rival]) {
-  return !rival || confirm(`“${rival.trigger.text}” is already the trigger of an event (${spaced(rival.type)}). Put a second event on it?`);
+  return (
+    !rival ||
+    confirm(
+      `“${rival.trigger.text}” is already the trigger of an event (${spaced(rival.type)}). Put a second event on it?`,
+    )
+  );
 }
 
 /** As the engines build an event: with every argument, its defaults, and cueless labels on the trigger. */
@@ -85,20 +96,26 @@ function retypeChosen(type) {
   formerEvents.set(where, former);
   const placeIn = (old, name) => index.types[old.type].arguments[name];
   const carried = Object.entries(index.types[type].arguments).map(([name, { labels }]) => {
-    const sameLabels = (old) => placeIn(old, name) && sameJson(Object.keys(placeIn(old, name).labels), Object.keys(labels));
+    const sameLabels = (old) =>
+      placeIn(old, name) && sameJson(Object.keys(placeIn(old, name).labels), Object.keys(labels));
     const fits = isLabel(event[name]) && Object.hasOwn(labels, event[name].label);
     return [name, (former.find(sameLabels) ?? (fits ? event : {}))[name]];
   });
   changeChosen(() => ({ type, trigger: event.trigger, ...Object.fromEntries(carried) }));
   const now = decisions()[place.chosen].event;
   const lost = argumentsOf(event).filter(([name]) => !argumentsOf(now).some(([other]) => other === name));
-  if (lost.length) say(`${spaced(type)} has no place for: ${lost.map(([name]) => spaced(name)).join(", ")}. Changing the type back restores it.`);
+  const names = lost.map(([name]) => spaced(name)).join(", ");
+  if (names) say(`${spaced(type)} has no place for: ${names}. Changing the type back restores it.`);
 }
 
 function lackedLabel(note, answers) {
   for (const [item, { verdict, event }] of decisionsOn(note, { answers }).entries()) {
-    const [name] = Object.entries(index.types[event.type].arguments).find(([own, { required }]) => required && !isLabel(event[own])) ?? [];
-    if (name && verdict !== "rejected") return { item, words: `This ${spaced(event.type)} event needs a ${spaced(name)} label.` };
+    const [name] =
+      Object.entries(index.types[event.type].arguments).find(
+        ([own, { required }]) => required && !isLabel(event[own]),
+      ) ?? [];
+    if (name && verdict !== "rejected")
+      return { item, words: `This ${spaced(event.type)} event needs a ${spaced(name)} label.` };
   }
   return null;
 }
@@ -128,7 +145,10 @@ function alignAdded(note, ours, theirs) {
   const free = new Set(added(ours));
   let next = note.events.length + free.size;
   const keys = new Map();
-  const likenesses = [(a, b) => meaningOf(a) === meaningOf(b), (a, b) => a.type === b.type && overlap(a.trigger, b.trigger)];
+  const likenesses = [
+    (a, b) => meaningOf(a) === meaningOf(b),
+    (a, b) => a.type === b.type && overlap(a.trigger, b.trigger),
+  ];
   for (const isLike of likenesses) {
     for (const key of added(theirs).filter((it) => !keys.has(it))) {
       const twin = [...free].find((own) => isLike(ours[own].event, theirs[key].event));
@@ -141,14 +161,21 @@ function alignAdded(note, ours, theirs) {
 
 function writeDecisions(note, own) {
   const { guideline, edition, meta, text, types, events } = note;
-  const withOriginal = (decision, key) => ({ ...decision, was: sameJson(decision.event, events[key]) ? undefined : events[key] });
+  const withOriginal = (decision, key) => ({
+    ...decision,
+    was: sameJson(decision.event, events[key]) ? undefined : events[key],
+  });
   return { guideline, edition, meta, text, types, decisions: decisionsOn(note, own).map(withOriginal) };
 }
 
 function readDecisions({ id, text, events }, saved) {
   const extracted = saved.decisions.slice(0, events.length).map(({ event, was }) => was ?? event);
-  const fits = (saved.text ?? null) === (text ?? null) && saved.decisions.every(({ event }) => Object.hasOwn(index.types, event.type))
-    && sameJson(...[extracted, events].map((all) => all.map((event) => outcomeOf({ event }))));
+  const fits =
+    (saved.text ?? null) === (text ?? null) &&
+    saved.decisions.every(({ event }) => Object.hasOwn(index.types, event.type)) &&
+    sameJson(...[extracted, events].map((all) => all.map((event) => outcomeOf({ event }))));
   if (!fits) throw new Mismatch(`its note ${id} has another text or other events than on this page.`);
-  return Object.fromEntries(saved.decisions.flatMap(({ verdict, event }, key) => (verdict ? [[key, { verdict, event }]] : [])));
+  return Object.fromEntries(
+    saved.decisions.flatMap(({ verdict, event }, key) => (verdict ? [[key, { verdict, event }]] : [])),
+  );
 }

@@ -58,10 +58,16 @@ function marksOf(entry) {
   if (!gold || (event && !(chosen && errors.length))) return merged(own);
   const predicted = new Set(own.map(({ start, end }) => `${start}-${end}`));
   const missed = spansOf(gold).filter(({ span }) => !predicted.has(`${span.start}-${span.end}`));
-  return merged([...own, ...missed.map(({ name, span }) => ({
-    ...span, ...common, dashed: true,
-    tag: !name && !event && `${errors.length ? "missed" : "gold"} ${spaced(type)}`, caption: chosen && name && `gold ${spaced(name)}`,
-  }))]);
+  return merged([
+    ...own,
+    ...missed.map(({ name, span }) => ({
+      ...span,
+      ...common,
+      dashed: true,
+      tag: !name && !event && `${errors.length ? "missed" : "gold"} ${spaced(type)}`,
+      caption: chosen && name && `gold ${spaced(name)}`,
+    })),
+  ]);
 }
 
 /** Words that play several parts in one event get one mark. */
@@ -76,8 +82,14 @@ function drawEvents(note) {
   const all = entries();
   const marks = all.flatMap(marksOf);
   const unread = note.text == null && note.outcome !== "ok";
-  const hint = note.text && !index.embedded
-    && h("p.hint", { "data-item": END_OF_TEXT }, "To add an event or an argument, select its words, or press w and type them.");
+  const hint =
+    note.text &&
+    !index.embedded &&
+    h(
+      "p.hint",
+      { "data-item": END_OF_TEXT },
+      "To add an event or an argument, select its words, or press w and type them.",
+    );
   return {
     reading: [note.text == null && !unread && noTextNotice(), markedText(note, marks), hint],
     panel: eventPanel(note, all),

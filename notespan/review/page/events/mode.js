@@ -19,20 +19,29 @@ const mode = {
   ],
   summaryOf: (row) => [factCount(row), errorCount(row) > 0 && h("span.bad", null, plural(errorCount(row), "error"))],
   draw: drawEvents,
-  stops: () => entries().filter(entryMatches).map((entry) => entry.key),
+  stops: () =>
+    entries()
+      .filter(entryMatches)
+      .map((entry) => entry.key),
   toSee: (note) => [
-    ...entries().filter((entry) => entry.event && !entry.verdict).map((entry) => entry.key),
+    ...entries()
+      .filter((entry) => entry.event && !entry.verdict)
+      .map((entry) => entry.key),
     ...(note.text ? [END_OF_TEXT] : []),
   ],
   flaw: lackedLabel,
   offers: eventOffers,
   implied: (note, key, other) =>
-    (key < note.events.length ? { verdict: "accepted", event: note.events[key] } : { verdict: "rejected", event: other.event }),
+    key < note.events.length
+      ? { verdict: "accepted", event: note.events[key] }
+      : { verdict: "rejected", event: other.event },
   align: alignAdded,
   combine: (key, ours, theirs) => (outcomeOf(ours) === outcomeOf(theirs) ? ours : undefined),
   showAnswer: showDecision,
   header: () => ({
-    brat: Object.fromEntries(typeNames.map((name) => [name, index.types[name].brat]).filter(([, it]) => Object.keys(it).length)),
+    brat: Object.fromEntries(
+      typeNames.map((name) => [name, index.types[name].brat]).filter(([, it]) => Object.keys(it).length),
+    ),
   }),
   write: writeDecisions,
   read: readDecisions,

@@ -13,7 +13,8 @@ const isLeaf = (node) => typeof node?.support === "string";
 const valueText = ({ value }) => (typeof value === "boolean" ? (value ? "yes" : "no") : String(value));
 const nodeAt = (node, path) => path.reduce((within, step) => within?.[step], node) ?? null;
 const leavesOf = (node) => (isLeaf(node) ? [node] : Object.values(node ?? {}).flatMap(leavesOf));
-const fieldAt = (path) => path.reduce((field, step) => (Number.isInteger(step) ? field : field.fields[step]), index.shape);
+const fieldAt = (path) =>
+  path.reduce((field, step) => (Number.isInteger(step) ? field : field.fields[step]), index.shape);
 
 function entryPath(path) {
   const at = path.findIndex(Number.isInteger);
@@ -28,7 +29,10 @@ function withValue(node, [step, ...rest], value) {
   return copy;
 }
 
-const correctedEntries = (answers) => Object.keys(answers).filter((key) => !isRatingKey(key)).map((key) => [pathOf(key), answers[key]]);
+const correctedEntries = (answers) =>
+  Object.keys(answers)
+    .filter((key) => !isRatingKey(key))
+    .map((key) => [pathOf(key), answers[key]]);
 
 function corrected({ record }, answers) {
   return correctedEntries(answers).reduce((node, [path, entry]) => withValue(node, path, entry), record);
@@ -47,9 +51,20 @@ function cellsOf(note, answers) {
       return range(length).flatMap((at) => within(field, [...path, at], now?.[at], was?.[at]));
     }
     if (field.fields) {
-      return Object.entries(field.fields).flatMap(([name, own]) => within(own, [...path, name], now?.[name], was?.[name]));
+      return Object.entries(field.fields).flatMap(([name, own]) =>
+        within(own, [...path, name], now?.[name], was?.[name]),
+      );
     }
-    return [{ item: JSON.stringify(path), path, field, leaf: now ?? null, was: was ?? null, rating: answers[ratingKey(path)] }];
+    return [
+      {
+        item: JSON.stringify(path),
+        path,
+        field,
+        leaf: now ?? null,
+        was: was ?? null,
+        rating: answers[ratingKey(path)],
+      },
+    ];
   };
   return within(index.shape, [], corrected(note, answers), note.record);
 }
@@ -62,7 +77,8 @@ function groupListOf({ path }) {
   return entry.length < path.length ? fieldAt(entry) : null;
 }
 
-const namesItsEntry = (cell) => cell.path.find((step, at) => at === entryPath(cell.path).length) === groupListOf(cell).key;
+const namesItsEntry = (cell) =>
+  cell.path.find((step, at) => at === entryPath(cell.path).length) === groupListOf(cell).key;
 
 /** A medicine's blank fields show only while it is chosen. */
 function isListed(cell) {
@@ -70,7 +86,8 @@ function isListed(cell) {
   return cell.path.every((step) => !Number.isInteger(step) || step === 0) && (!groupListOf(cell) || namesItsEntry(cell));
 }
 
-const supportOf = (leaf) => (leaf.conflicts?.length ? "conflict" : leaf.doubt === index.reworded ? "reworded" : leaf.support);
+const supportOf = (leaf) =>
+  leaf.conflicts?.length ? "conflict" : leaf.doubt === index.reworded ? "reworded" : leaf.support;
 
 /** What the reviewer has touched stays in sight, though it may no longer pass the filters. */
 function cellMatches({ path, leaf, was }) {
@@ -80,13 +97,17 @@ function cellMatches({ path, leaf, was }) {
 }
 
 function shownCells() {
-  return cellsOf(noteAt(place.note), answers()).filter((cell) => (isListed(cell) ? cellMatches(cell) : cell.item === place.chosen));
+  return cellsOf(noteAt(place.note), answers()).filter((cell) =>
+    isListed(cell) ? cellMatches(cell) : cell.item === place.chosen,
+  );
 }
 
 /** Without blank values, blank items or holes, and with every field. */
 function tidied(field, node, isItem = false) {
-  if (field.list && !isItem) return Array.from(node ?? [], (it) => tidied(field, it, true)).filter((it) => leavesOf(it).length);
-  if (field.fields) return Object.fromEntries(Object.entries(field.fields).map(([name, own]) => [name, tidied(own, node?.[name])]));
+  if (field.list && !isItem)
+    return Array.from(node ?? [], (it) => tidied(field, it, true)).filter((it) => leavesOf(it).length);
+  if (field.fields)
+    return Object.fromEntries(Object.entries(field.fields).map(([name, own]) => [name, tidied(own, node?.[name])]));
   if (!node || !valueText(node).trim()) return null;
   return node.support === "reviewed" && typeof node.value === "string" ? { ...node, value: node.value.trim() } : node;
 }

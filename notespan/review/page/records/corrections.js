@@ -57,21 +57,34 @@ const choicesOf = (field) => (field.type === "boolean" ? { yes: "", no: "" } : f
 function valueEditor(cell) {
   const { path, field, leaf, was } = cell;
   const evidence = (leaf ?? was)?.evidence ?? [];
-  const set = (words, typed) => correct(path, words || typed ? reviewed(typedValue(field, words), evidence) : null, typed);
+  const set = (words, typed) =>
+    correct(path, words || typed ? reviewed(typedValue(field, words), evidence) : null, typed);
   const labels = Object.entries(choicesOf(field) ?? {}).map(([label, meaning]) => [label, spaced(label), meaning]);
   const oninput = ({ target }) => {
     set(target.value, cell.item);
     redrawEntry();
   };
   const whole = groupListOf(cell) && namesItsEntry(cell) ? " the row" : "";
-  return h("div.editor", null,
+  return h(
+    "div.editor",
+    null,
     labels.length
       ? dropdown("Value", [["", "–"], ...labels], leaf ? valueText(leaf) : "", (label) => set(label))
-      : h("textarea", { "aria-label": "Value", rows: 1, spellcheck: "false", placeholder: field.title, oninput },
-        leaf && valueText(leaf)),
-    leaf && !["reviewed", "input"].includes(leaf.support) && button("", "Confirm", confirmChosen, { title: "It is right as it stands (a)" }),
-    (leaf || was) && button("", `${leaf ? "Remove" : "Restore"}${whole}`, () => toggleRemoved(path), { "data-key": "remove" }),
-    leaf && was && !sameJson(leaf, was) && button("", "Restore", () => correct(path, was), { title: "As it was extracted" }));
+      : h(
+          "textarea",
+          { "aria-label": "Value", rows: 1, spellcheck: "false", placeholder: field.title, oninput },
+          leaf && valueText(leaf),
+        ),
+    leaf &&
+      !["reviewed", "input"].includes(leaf.support) &&
+      button("", "Confirm", confirmChosen, { title: "It is right as it stands (a)" }),
+    (leaf || was) &&
+      button("", `${leaf ? "Remove" : "Restore"}${whole}`, () => toggleRemoved(path), { "data-key": "remove" }),
+    leaf &&
+      was &&
+      !sameJson(leaf, was) &&
+      button("", "Restore", () => correct(path, was), { title: "As it was extracted" }),
+  );
 }
 
 function valueOffers(span) {
@@ -80,7 +93,9 @@ function valueOffers(span) {
   const { path, field, leaf } = cell;
   const words = span.text.replace(/\s+/g, " ");
   const take = (value, evidence) => () => (correct(path, reviewed(value, evidence)), reveal(chosenInPanel()));
-  const others = (leaf?.evidence ?? []).filter((it) => it.note !== span.note || it.end <= span.start || span.end <= it.start);
+  const others = (leaf?.evidence ?? []).filter(
+    (it) => it.note !== span.note || it.end <= span.start || span.end <= it.start,
+  );
   const labels = Object.keys(choicesOf(field) ?? {});
   const groups = [[field.title, [
     ...(leaf ? [["Add as evidence", take(leaf.value, [...others, span])]] : []),
@@ -92,7 +107,10 @@ function valueOffers(span) {
   if (!Number.isInteger(entryPath(path).at(-1))) return groups;
   const first = fieldAt(list).fields?.[fieldAt(list).key] ?? fieldAt(list);
   if (choicesOf(first) || first.fields || (first.list && first !== fieldAt(list))) return groups;
-  return [...groups, [`More in ${fieldAt(list).title}`, [["New row", () => addItem(list, reviewed(typedValue(first, words), [span]))]]]];
+  return [
+    ...groups,
+    [`More in ${fieldAt(list).title}`, [["New row", () => addItem(list, reviewed(typedValue(first, words), [span]))]]],
+  ];
 }
 
 function faultyValue(note, answers) {
@@ -105,8 +123,10 @@ function faultyValue(note, answers) {
       return { item, words: `${field.title} must be a ${field.type === "integer" ? "whole " : ""}number, such as 12.` };
     }
     const entry = entryPath(path);
-    const nameless = groupListOf(cell)?.keyed && namesItsEntry(cell) && !stated && valuesOf(nodeAt(record, entry)).length > 0;
-    if (nameless && Object.hasOwn(answers, valueKey(entry))) return { item, words: `This row needs its ${field.title.toLowerCase()}.` };
+    const nameless =
+      groupListOf(cell)?.keyed && namesItsEntry(cell) && !stated && valuesOf(nodeAt(record, entry)).length > 0;
+    if (nameless && Object.hasOwn(answers, valueKey(entry)))
+      return { item, words: `This row needs its ${field.title.toLowerCase()}.` };
   }
   return null;
 }
@@ -117,7 +137,10 @@ function combinedEntries(ours, theirs) {
   const better = (a, b) => {
     if (!a || !b) return a ?? b ?? null;
     if (isLeaf(a)) return b.support === "reviewed" && (a.support !== "reviewed" || !a.evidence.length) ? b : a;
-    return Object.keys(b).reduce((node, step) => Object.assign(node, { [step]: better(a[step], b[step]) }), structuredClone(a));
+    return Object.keys(b).reduce(
+      (node, step) => Object.assign(node, { [step]: better(a[step], b[step]) }),
+      structuredClone(a),
+    );
   };
   return better(ours, theirs);
 }

@@ -16,8 +16,11 @@ const mode = {
     [["a"], "Confirm the value", onChosen(() => (confirmChosen(), stepWithin(1)))],
     [["r"], "Remove the value, or restore it", onChosen(() => toggleRemoved(chosenCell().path))],
   ],
-  start: () => !index.embedded && $("#save").before(
-    button("", "Export ratings", exportSheet, { title: "The counts of errors, as a CSV file for a spreadsheet" })),
+  start: () =>
+    !index.embedded &&
+    $("#save").before(
+      button("", "Export ratings", exportSheet, { title: "The counts of errors, as a CSV file for a spreadsheet" }),
+    ),
   texts: sourcesOf,
   searchable: (record) => [
     ...sourcesOf(record).map(({ text }) => text ?? ""),
@@ -29,15 +32,22 @@ const mode = {
     countSupport(row, "none") > 0 && h("span.bad", null, `${countSupport(row, "none")} unsupported`),
     factCount(row),
   ],
-  alarms: () => [[
-    index.rows.reduce((sum, row) => sum + countSupport(row, "conflict"), 0), "conflict", { labels: [labelKey("support", "conflict")] },
-  ]],
+  alarms: () => [
+    [
+      index.rows.reduce((sum, row) => sum + countSupport(row, "conflict"), 0),
+      "conflict",
+      { labels: [labelKey("support", "conflict")] },
+    ],
+  ],
   draw: drawRecord,
   stops: () => shownCells().map(({ item }) => item),
   firstStop: () => shownCells().find(({ leaf }) => leaf && leaf.support !== "input")?.item,
   opensAtChosen: true,
   leadingSpan: () => chosenCell()?.leaf?.evidence[0],
-  toSee: (record) => cellsOf(record, answers()).filter((cell) => isListed(cell) && isRatable(cell)).map(({ item }) => item),
+  toSee: (record) =>
+    cellsOf(record, answers())
+      .filter((cell) => isListed(cell) && isRatable(cell))
+      .map(({ item }) => item),
   flaw: faultyValue,
   offers: valueOffers,
   implied: (record, key) => (isRatingKey(key) ? noRating() : nodeAt(record.record, pathOf(key))),

@@ -18,9 +18,13 @@ function countChosen(type, step) {
 
 function ratingForm({ counts, ...words } = noRating()) {
   const counter = (count, type) => {
-    const step = (sign, by, verb) => button("", sign, () => countChosen(type, by), {
-      "aria-label": `${verb} ${errorName(type)}`, "data-key": `${verb} ${type}`, "data-repeats": true, disabled: count + by < 0,
-    });
+    const step = (sign, by, verb) =>
+      button("", sign, () => countChosen(type, by), {
+        "aria-label": `${verb} ${errorName(type)}`,
+        "data-key": `${verb} ${type}`,
+        "data-repeats": true,
+        disabled: count + by < 0,
+      });
     return h("div.counter", { "data-counted": count > 0 }, h("kbd", null, type + 1), h("span", null, errorName(type)),
       step("−", -1, "One fewer"), h("b", null, count), step("+", 1, "One more"));
   };
@@ -28,11 +32,19 @@ function ratingForm({ counts, ...words } = noRating()) {
     rows: 1, placeholder: label, "aria-label": label, spellcheck: "false",
     oninput: ({ target }) => rateChosen(() => ({ [name]: target.value }), `${name} ${place.chosen}`),
   }, words[name]);
-  return h("div.rating", null, counts.map(counter), field("explanation", "Explanation of error"), field("comments", "Comments"));
+  return h(
+    "div.rating",
+    null,
+    counts.map(counter),
+    field("explanation", "Explanation of error"),
+    field("comments", "Comments"),
+  );
 }
 
 function ratingWords({ counts, explanation, comments }) {
-  return [...counts.map((count, type) => count && `${count} ${errorName(type)}`), explanation, comments].filter(Boolean).join(" · ");
+  return [...counts.map((count, type) => count && `${count} ${errorName(type)}`), explanation, comments]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function withWordsOfBoth(counts, ours, theirs) {
@@ -40,14 +52,17 @@ function withWordsOfBoth(counts, ours, theirs) {
   return { counts, explanation: both("explanation"), comments: both("comments") };
 }
 
-const combinedRatings = (ours, theirs) => (sameJson(ours.counts, theirs.counts) ? withWordsOfBoth(ours.counts, ours, theirs) : undefined);
+const combinedRatings = (ours, theirs) =>
+  sameJson(ours.counts, theirs.counts) ? withWordsOfBoth(ours.counts, ours, theirs) : undefined;
 
 /** Whether what is counted on a cell has been put right. What was missed may have been added anywhere in its list. */
 function isPutRight({ path, rating }, note, record) {
   const entry = entryPath(path);
   const changed = (at) => !sameValues(nodeAt(note.record, at), nodeAt(record, at));
   const list = Number.isInteger(entry.at(-1)) ? entry.slice(0, -1) : entry;
-  return index.sheet.counts.every((name, type) => !rating.counts[type] || changed(name.startsWith("Missed") ? list : entry));
+  return index.sheet.counts.every(
+    (name, type) => !rating.counts[type] || changed(name.startsWith("Missed") ? list : entry),
+  );
 }
 
 function cellsByField(note, answers) {
@@ -79,10 +94,18 @@ async function exportSheet() {
   const { columns, counts, guarded, version } = index.sheet;
   const lines = workInOrder().flatMap(([note, own]) => sheetRows(note, own.answers).map((row) => {
     const cells = {
-      Section: row.section, Field: row.field, Value: row.value, "Explanation of Error": row.explanation, Comments: row.comments,
+      Section: row.section,
+      Field: row.field,
+      Value: row.value,
+      "Explanation of Error": row.explanation,
+      Comments: row.comments,
       ...Object.fromEntries(counts.map((name, type) => [name, row.counts?.[type] ?? 0])),
-      Support: note.lines[JSON.stringify(row.path)]?.mark, Id: note.id, Rater: named(own.reviewers).join("; "),
-      Finished: own.finished && !openDisputes(own).length ? "yes" : "no", Changed: own.changed, Version: version,
+      Support: note.lines[JSON.stringify(row.path)]?.mark,
+      Id: note.id,
+      Rater: named(own.reviewers).join("; "),
+      Finished: own.finished && !openDisputes(own).length ? "yes" : "no",
+      Changed: own.changed,
+      Version: version,
     };
     return columns.map((name) => String(cells[name] ?? ""));
   }));
@@ -104,7 +127,8 @@ function csvRows(content) {
 
 function readSheet(content) {
   const [header, ...lines] = csvRows(content);
-  if (!["Section", "Field", "Value", "Id", ...index.sheet.counts].every((name) => header.includes(name))) throw new TypeError();
+  if (!["Section", "Field", "Value", "Id", ...index.sheet.counts].every((name) => header.includes(name)))
+    throw new TypeError();
   const rows = lines.map((cells) => Object.fromEntries(header.map((name, at) => [name, cells[at]])));
   if (rows.some((row) => row.Version > index.sheet.version)) throw new Mismatch("a later version of notespan saved it.");
   return new Map([...Map.groupBy(rows, (row) => row.Id)].map(([id, own]) => {

@@ -30,10 +30,13 @@ const entriesOf = (cells) => [...Map.groupBy(cells, ({ path }) => JSON.stringify
 const isChosen = ({ item }) => item === place.chosen;
 
 function summary(note, cells) {
-  if (note.outcome !== "ok" && sourcesOf(note).every(({ text }) => text == null)) return h("p.empty", null, "No record was made.");
+  if (note.outcome !== "ok" && sourcesOf(note).every(({ text }) => text == null))
+    return h("p.empty", null, "No record was made.");
   const all = entriesOf(cells).filter((own) => own.some((cell) => isChosen(cell) || isListed(cell)));
   const shown = all.filter((own) => own.some((cell) => isChosen(cell) || (isListed(cell) && cellMatches(cell))));
-  const slots = Map.groupBy(shown, ([{ path }]) => JSON.stringify(entryPath(path).filter((step) => !Number.isInteger(step))));
+  const slots = Map.groupBy(shown, ([{ path }]) =>
+    JSON.stringify(entryPath(path).filter((step) => !Number.isInteger(step))),
+  );
   let section;
   const parts = [...slots].map(([slot, entries]) => {
     const path = JSON.parse(slot);
@@ -103,7 +106,8 @@ function valueCell(cell, note, open) {
     onclick: (event) => (event.stopPropagation(), isChosen(cell) ? revealChosen() : choose(item)),
   };
   const part = inGroup && !isName;
-  if (!leaf && !was) return h("span.cell.zero", properties, inGroup && (part || open) ? `+ ${field.title.toLowerCase()}` : blank);
+  if (!leaf && !was)
+    return h("span.cell.zero", properties, inGroup && (part || open) ? `+ ${field.title.toLowerCase()}` : blank);
   return h("span.cell", properties,
     part && h("small", null, field.title.toLowerCase()),
     was && !sameValues(was, leaf) && h("del", null, valueText(was)),
@@ -115,11 +119,16 @@ function remarks(cell) {
   const about = groupListOf(cell) && !namesItsEntry(cell) ? `${field.title}: ` : "";
   const prefer = (other) => isChosen(cell) && !index.embedded
     && button(".quiet", "Use that", () => correct(path, reviewed(other.value, other.evidence)));
-  const stale = leaf && was && !sameValues(leaf, was) && leaf.evidence.length > 0 && sameJson(leaf.evidence, was.evidence);
+  const stale =
+    leaf && was && !sameValues(leaf, was) && leaf.evidence.length > 0 && sameJson(leaf.evidence, was.evidence);
   return [
     leaf?.doubt && leaf.doubt !== index.reworded && h("p.doubt", null, about, leaf.doubt),
-    (leaf?.conflicts ?? []).map((other) => h("p.doubt", null, about, "The notes also say ", quoted(valueText(other)), prefer(other))),
-    stale && isChosen(cell) && h("p.caution", null, "The evidence is that of the old value. Select other words if it no longer fits."),
+    (leaf?.conflicts ?? []).map((other) =>
+      h("p.doubt", null, about, "The notes also say ", quoted(valueText(other)), prefer(other)),
+    ),
+    stale &&
+      isChosen(cell) &&
+      h("p.caution", null, "The evidence is that of the old value. Select other words if it no longer fits."),
     isRated(rating) && h("p.rated", { "data-in-form": isChosen(cell) }, about, ratingWords(rating)),
   ];
 }
@@ -130,9 +139,14 @@ function evidenceLinks({ path, leaf }) {
     const { id, meta } = sourcesOf(noteAt(place.note)).find((source) => source.id === span.note);
     const where = [id !== noteAt(place.note).id && id, meta?.type, meta?.time].filter(Boolean).join(" · ");
     const without = () => correct(path, reviewed(leaf.value, leaf.evidence.filter((other) => other !== span)));
-    return h("li", null,
-      button("", [against && h("b.bad", null, "Against: "), quoted(span.text), h("small", null, where)], () => revealSpan(span)),
-      !against && !index.embedded && button(".remove", "×", without, { "aria-label": "Remove this evidence" }));
+    return h(
+      "li",
+      null,
+      button("", [against && h("b.bad", null, "Against: "), quoted(span.text), h("small", null, where)], () =>
+        revealSpan(span),
+      ),
+      !against && !index.embedded && button(".remove", "×", without, { "aria-label": "Remove this evidence" }),
+    );
   };
   const lacking = !leaf?.evidence.length && leaf?.support !== "input" && !index.embedded;
   return h("ul.evidence", null,
@@ -146,9 +160,17 @@ function showRecordAnswer(key, given) {
   const cells = cellsOf(noteAt(place.note), answers()).filter((cell) => startsWith(cell.path, path));
   const titles = path.flatMap((step, at) => (Number.isInteger(step) ? [] : [fieldAt(path.slice(0, at + 1)).title]));
   const [name] = leavesOf(nodeAt(noteAt(place.note).record, entryPath(path)));
-  const lines = (node, at) => (isLeaf(node)
-    ? h("p", null, at.length > path.length && h("small", null, `${fieldAt(at).title.toLowerCase()} `), valueText(node))
-    : Object.entries(node ?? {}).map(([step, child]) => lines(child, [...at, Array.isArray(node) ? Number(step) : step])));
+  const lines = (node, at) =>
+    isLeaf(node)
+      ? h(
+          "p",
+          null,
+          at.length > path.length && h("small", null, `${fieldAt(at).title.toLowerCase()} `),
+          valueText(node),
+        )
+      : Object.entries(node ?? {}).map(([step, child]) =>
+          lines(child, [...at, Array.isArray(node) ? Number(step) : step]),
+        );
   const nothing = h("div.absent", null, name ? "Removed" : "Not added");
   return {
     title: [[...new Set(titles.slice(-2))].join(" › "), name && [" ", quoted(valueText(name))]],
