@@ -108,6 +108,7 @@ STOCK = {
         "NOTE_ID LINE NOTE_TEXT", [(1, 2, "in 2015, at a café."), (1, 1, "Quit smoking ")], encoding="cp1252"
     ),
     "cohort.csv": table("patient index_date", [("007", "2024-06-01")]),
+    "first.Ann.corrections.json": corrections("Ann"),
     **{f"results.{name}.corrections.json": corrections(name) for name in ("Ann", "Bo")},
     **{f"stays.{name}.corrections.json": corrections(name, **RATED) for name in ("Ann", "Bo")},
     "reports": folder(**{"7.txt": REPORT}),

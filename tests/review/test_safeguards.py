@@ -53,6 +53,8 @@ def test_a_double_click_or_a_held_key_finishes_one_note(notes, make_page, visit)
     page = visit(make_page(notes))
     page.dblclick("text=Finish note")
     page.click("text=Finish note")  # as a touch screen gives a second tap
+    page.evaluate("pause()")
+    press(page, ["Space", "Enter"])
     assert page.text_content("#progress") == "1 of 5 finished"
     for key in ("f", "Enter"):
         page.focus(".finish")

@@ -94,7 +94,6 @@ function disputeCard({ key, sides }) {
       mode.showAnswer(key, answer).content,
       button("", "Keep this", () => settle(key, answer), {
         "aria-label": `Keep the answer of ${name}`,
-        "data-key": "settle",
       }),
     );
   const lookUp = (event) => {

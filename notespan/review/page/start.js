@@ -69,6 +69,8 @@ function drawAlarms() {
 function listen() {
   addEventListener("keydown", onKey);
   addEventListener("click", dropSecondClick, true);
+  // A clicked button would keep the focus, and a Space that is meant to scroll would press it again.
+  addEventListener("click", ({ detail, target }) => detail > 0 && target.closest("button")?.blur(), true);
   addEventListener("hashchange", () => showView(location.hash.slice(1)));
   addEventListener("resize", () => (drawList(), afterLayout()));
   addEventListener("beforeprint", () => drawNote());
