@@ -2,6 +2,7 @@
 
     python benchmarks/uw_substances.py OUTPUT [GOLD] [--limit N]
 
+The row "others" has the triggers of work and living situation, unless --events left those out.
 A note that is not `ok` counts as missed. `--limit N` scores only the sections that `extract --limit N` reads.
 """
 
@@ -31,7 +32,11 @@ def main(output: str, gold: Path, limit: int | None) -> None:
             for name in (f"{note_id}{suffix}" for note_id in ids for suffix in (".txt", ".ann")):
                 shutil.copy(gold / name, folder)
         report = notespan.score(folder if limit else gold, results, events=["Tobacco", "Alcohol", "Drug"])
-    for name, counts in ("trigger", report.triggers), ("status", report.total("labeled", argument="Status")):
+        rows = {"trigger": report.triggers, "status": report.total("labeled", argument="Status")}
+        if all(it.types is None for it in given):
+            others = ["Occupation", "LivingSituation"]
+            rows["others"] = notespan.score(folder if limit else gold, results, events=others).triggers
+    for name, counts in rows.items():
         print(
             f"{name:8} P {counts.precision:.3f}  R {counts.recall:.3f}  F1 {counts.f1:.3f}  of {counts.gold}"
         )

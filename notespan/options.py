@@ -40,6 +40,7 @@ class Keywords(TypedDict, total=False):
     api_version: str
     entra: bool
     temperature: float
+    seed: int
     max_tokens: int
     reasoning_effort: str
     cache_marks: bool
@@ -92,6 +93,7 @@ class Options:
     temperature: float | None = _option(
         None, MODEL, "X", f"[default: 0, or {VOTING_TEMPERATURE} for votes, if the model allows it]", 0
     )
+    seed: int | None = _option(None, MODEL, "N", "For the server's sampling. Each vote gets the next.", 0)
     max_tokens: int | None = _option(None, MODEL, "N", "Per reply. [default: by the input's length]", 1)
     reasoning_effort: str | None = _option(None, MODEL, "LEVEL", "Such as none, low or high.")
     cache_marks: bool | None = _option(

@@ -164,7 +164,7 @@ def optimize(
     only: Annotated[
         str, Option(metavar="A,B", help="Rewrite only these types, arguments, fields or field=label.")
     ] = "",
-    rounds: Annotated[int, Option(min=1, metavar="N", help="The most rewrites to try.")] = 10,
+    rounds: Annotated[int, Option(min=1, metavar="N", help="The most rounds of rewriting.")] = 10,
     batch: Annotated[
         int, Option(min=1, metavar="N", help="Training notes that the loop runs at a time.")
     ] = 8,

@@ -106,6 +106,8 @@ def request_key(request: Request, options: Options) -> bytes:
     model = [options.model, options.reasoning_effort, options.instructor]
     temperature = (options.temperature or 0) if request.temperature is None else request.temperature
     asked = [request.schema, request.messages, request.max_tokens, request.sample]
+    if options.seed is not None:
+        asked.append(options.seed)
     return hashlib.sha256(to_json([*model, float(temperature), *asked])).digest()[:16]
 
 

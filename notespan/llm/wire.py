@@ -266,6 +266,8 @@ def request_body(request: Request, options: Options, dialect: Dialect) -> dict[s
     if dialect.temperature or options.temperature is not None:
         usual = options.temperature or 0
         body["temperature"] = usual if request.temperature is None else request.temperature
+    if options.seed is not None:
+        body["seed"] = options.seed + request.sample
     if options.reasoning_effort:
         body["reasoning_effort"] = options.reasoning_effort
     if dialect.cache_key:

@@ -77,7 +77,7 @@ def test_a_local_run_resumes(cli):
 
 
 def test_an_llm_run_resumes_from_its_stored_results(cli, server):
-    """It was killed with one result stored, and two more replies to requests that are now worded otherwise."""
+    """It was killed with one result stored, and two more replies to requests of an earlier wording."""
     server.replies(listed())
     assert extract(cli, "falls.yaml", "llm-falls.jsonl", *server.arguments).status == 0
     assert asked(server) == [1, 2, 3, 4] and triggers("llm-falls.jsonl") == [["slipped"]] + [[]] * 4

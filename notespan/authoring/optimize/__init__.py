@@ -129,7 +129,12 @@ def optimize_guideline(
     ):
         on_step("{} notes to learn from, {} held out, and {} for the final test.".format(*map(len, split)))
         search = Search(
-            original, targets, split, Runner(model, judge, file, retrieves), Critic(critic, guard), step
+            original,
+            targets,
+            split,
+            Runner(model, judge, file, retrieves),
+            Critic(critic, guard, judge.scored),
+            step,
         )
         out_of_calls = _search(search, lambda: method(search, examples))
         changed = search.best.fingerprint != original.fingerprint

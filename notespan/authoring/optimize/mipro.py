@@ -6,22 +6,21 @@ its own, so it caches nothing and connects nowhere.
 """
 
 import io
-import json
 import logging
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from itertools import islice
 from typing import Any, TypeVar
 
 from notespan.authoring.optimize.critic import IN_GENERAL, Rewrite
 from notespan.authoring.optimize.runner import f1
-from notespan.authoring.optimize.search import Search, Trial, weight
+from notespan.authoring.optimize.search import Search, Trial, most_blamed
 from notespan.authoring.optimize.targets import Target, redefined
-from notespan.model import Result, plain
 from notespan.tasks import task_for
-from notespan.tasks.mistakes import LabelledNote, clipped
+from notespan.tasks.mistakes import LabelledNote, ModelMistake, clipped
 
 os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"  # or a price list may be fetched
 import dspy
@@ -38,7 +37,7 @@ _INPUTS = ("number", "note")
 _NO_PROPOSAL = "(none)"
 _PROPOSING = (
     "The instruction is one definition in a guideline for reading clinical notes. Give only the definition,"
-    " in at most three short sentences."
+    " in at most 100 words: what counts, what does not, and which words to give."
 )
 
 
@@ -50,10 +49,13 @@ def search_jointly(search: Search, trials: int, shots: int, examples: Sequence[L
     """`examples` are the notes that may be chosen."""
     original = search.best
     found = search.mistakes(search.split.train[:_SAMPLE])
-    if not (targets := sorted(found, key=lambda target: -weight(found[target]))[:_MOST_DEFINITIONS]):
+    if not (targets := most_blamed(found, _MOST_DEFINITIONS)):
         return
-    sample = [case for case in examples if task_for(original).can_be_shown(case.gold)][:_SAMPLE]
-    bridge = _Bridge(search, targets, sample or search.split.train[:_SAMPLE], shots if sample else 0)
+    showable = (case for case in examples if task_for(original).can_be_shown(case.gold))
+    # An example with nothing of what is scored teaches nothing of it.
+    sample = list(islice(filter(search.critic.labels_of, showable), _SAMPLE))
+    blamed = {target: found[target] for target in targets}
+    bridge = _Bridge(search, blamed, sample or search.split.train[:_SAMPLE], shots if sample else 0)
     try:
         bridge.compile(trials)
     except _Stop as stop:
@@ -80,16 +82,23 @@ class _Program(dspy.Module):  # type: ignore[misc]
 
 
 class _Bridge:
-    def __init__(self, search: Search, targets: list[Target], sample: list[LabelledNote], shots: int) -> None:
+    def __init__(
+        self,
+        search: Search,
+        blamed: Mapping[Target, list[ModelMistake]],
+        sample: list[LabelledNote],
+        shots: int,
+    ) -> None:
         self._search = search
         self._original = search.best
-        self._targets = targets
+        self._targets = list(blamed)
         self._sample = sample
         self._shots = shots
         self._seeds = [
             f"Definition of {target.about}: {' '.join(target.definition(search.best).split())}".strip()
-            for target in targets
+            for target in blamed
         ]
+        self._mistakes = dict(zip(self._seeds, blamed.values(), strict=True))
         self._proposed_for: set[str] = set()
         self._rewrites: dict[tuple[Target, str], Rewrite] = {}
         self._scores: dict[str, float] = {}
@@ -99,7 +108,9 @@ class _Bridge:
         for case in self._sample:
             self._search.critic.guard.show(case.patient_texts)
         notes = [
-            dspy.Example(number=number, note=clipped(case.text), answer=_answer(case)).with_inputs(*_INPUTS)
+            dspy.Example(number=number, note=clipped(case.text), answer=self._answer(case)).with_inputs(
+                *_INPUTS
+            )
             for number, case in enumerate(self._sample)
         ]
         # One item stands for all held-out notes, so that DSPy climbs our micro F1 and not a mean over notes.
@@ -149,10 +160,13 @@ class _Bridge:
             return [{key: _NO_PROPOSAL}]
         self._search.require(2 * len(self._search.split.held_out), calls=1)
         self._search.on_step("Proposing a definition." if seed else "Summing up the training notes.")
+        given = [f"{name}: {inputs[name]}" for name in signature.input_fields if inputs.get(name)]
+        if mistakes := self._mistakes.get(seed):  # DSPy shows only what went well
+            given.append(self._search.critic.listed(mistakes))
         written = self._search.critic.write(
             key,
             " ".join(filter(None, [signature.instructions, seed and _PROPOSING, IN_GENERAL])),
-            "\n\n".join(f"{name}: {inputs[name]}" for name in signature.input_fields if inputs.get(name)),
+            "\n\n".join(given),
             len(seed),
             sample=lm.kwargs.get("rollout_id") or 0,
             temperature=lm.kwargs.get("temperature"),
@@ -164,7 +178,7 @@ class _Bridge:
             return dspy.Prediction(score=self._score(predictors))
         # DSPy is looking for notes that go well. The original guideline tells that at no further cost.
         case = self._sample[number]
-        demo = {"number": number, "note": clipped(case.text)}, dspy.Prediction(answer=_answer(case))
+        demo = {"number": number, "note": clipped(case.text)}, dspy.Prediction(answer=self._answer(case))
         dspy.settings.trace.extend((predictor, *demo) for predictor in predictors)
         return dspy.Prediction(score=f1(self._search.run(self._original, [case])))
 
@@ -192,17 +206,8 @@ class _Bridge:
                 self._search.record(Trial(target.name, False, rewrite.objection))
         return self._rewrites[target, proposal].text
 
-
-def _answer(case: LabelledNote) -> str:
-    if not isinstance(case.gold, Result):
-        return clipped(json.dumps(plain(case.gold.record), ensure_ascii=False))
-    events = (
-        " ".join(
-            [f'{event.type} "{event.trigger.text}"', *(f"{k}={v.label}" for k, v in event.labels.items())]
-        )
-        for event in case.gold.events
-    )
-    return clipped("; ".join(events)) or "no events"
+    def _answer(self, case: LabelledNote) -> str:
+        return self._search.critic.labels_of(case) or "no events"
 
 
 @contextmanager

@@ -1,7 +1,7 @@
-"""The best guideline so far, how another takes its place, and the loop that rewrites one part a round."""
+"""The best guideline so far, how another takes its place, and the loop that criticises and rewrites."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle
 from typing import NamedTuple
@@ -16,9 +16,9 @@ from notespan.guidelines import Guideline
 from notespan.tasks.mistakes import LabelledNote, ModelMistake
 
 _NOISE = 1e-9
-_MISTAKES_SHOWN = 4
+_NOTES_RETRIED = 4
+_MOST_DEFINITIONS = 16
 _CLEAN_BATCHES = 5
-_FEWEST_TO_JUDGE = 8
 
 
 class Trial(NamedTuple):
@@ -100,52 +100,54 @@ class Search:
         self.on_step(str(trial))
 
 
-def weight(mistakes: Iterable[ModelMistake]) -> float:
+def _weight(mistakes: Iterable[ModelMistake]) -> float:
     return sum(mistake.weight for mistake in mistakes)
 
 
+def most_blamed(found: Mapping[Target, Sequence[ModelMistake]], count: int) -> list[Target]:
+    return sorted(found, key=lambda target: -_weight(found[target]))[:count]
+
+
 def criticise_and_rewrite(search: Search, rounds: int, batch_size: int) -> None:
-    """A batch serves until a rewrite is kept, or each definition that it blames has had its turn."""
+    """A round rewrites all that a batch blames: the effect of one definition is lost in the noise."""
     train = search.split.train
-    batches = cycle(train[start : start + batch_size] for start in range(0, len(train), batch_size))
-    tries: Counter[Target] = Counter()
+    starts = cycle(range(0, len(train), batch_size))
     clean = 0
-    while tries.total() < rounds and clean < _CLEAN_BATCHES:
+    while rounds and clean < _CLEAN_BATCHES:
         _require_round(search, batch_size)
-        found = search.mistakes(next(batches))
+        start = next(starts)
+        found = search.mistakes(train[start : start + batch_size])
         clean = 0 if found else clean + 1
-        ranked = sorted(found, key=lambda target: -weight(found[target]) / (1 + tries[target]))
-        for target in ranked[: rounds - tries.total()]:
-            tries[target] += 1
-            if _attempt(search, target, found[target]):
-                break
+        if found:
+            rounds -= 1
+            _attempt(search, found, [*train[start:], *train[:start]])
 
 
 def _require_round(search: Search, more_notes: int) -> None:
     held_out = search.split.held_out
     baseline = search.runner.not_yet_run(search.best, held_out)
-    search.require(more_notes + _MISTAKES_SHOWN + len(baseline) + len(held_out), critic.CALLS)
+    search.require(more_notes + _NOTES_RETRIED + len(baseline) + len(held_out), critic.CALLS)
 
 
-def _attempt(search: Search, target: Target, mistakes: Sequence[ModelMistake]) -> bool:
-    """Whether a rewrite was kept. It meets the cheapest check first, and goes no further than it must."""
+def _attempt(
+    search: Search, found: Mapping[Target, Sequence[ModelMistake]], train: Sequence[LabelledNote]
+) -> None:
+    """A rewrite meets the cheapest check first, and goes no further than it must."""
     _require_round(search, 0)
-    shown = sorted(mistakes, key=lambda mistake: -mistake.weight)[:_MISTAKES_SHOWN]
-    search.on_step(f"Rewriting {target.name}.")
-    rewrite = search.critic.rewrite(target, target.definition(search.best), shown)
-    if rewrite.objection:
-        search.record(Trial(target.name, False, rewrite.objection))
-        return False
-    candidate = redefined(search.best, {target: rewrite.text})
-    match = search.match(candidate, list(dict.fromkeys(mistake.case for mistake in shown)))
-    if not (match.won or (match.candidate == match.best and match.fewer_errors)):
-        search.record(Trial(target.name, False, match.on("of the notes that it was written for")))
-        return False
-    held_out = search.split.held_out
-    search.on_step(f"Trying it on {len(held_out)} held-out notes.")
-    if len(half := held_out[: len(held_out) // 2]) >= _FEWEST_TO_JUDGE:
-        match = search.match(candidate, half)
-        if match.candidate < match.best:
-            search.record(Trial(target.name, False, match.on("of the held-out notes")))
-            return False
-    return search.challenge(target.name, candidate).won
+    current = {target: target.definition(search.best) for target in most_blamed(found, _MOST_DEFINITIONS)}
+    mistakes = list(dict.fromkeys(mistake for target in current for mistake in found[target]))
+    search.on_step("Rewriting the definitions behind them.")
+    rewrites = search.critic.rewrite(current, mistakes, train)
+    for objection in dict.fromkeys(it.objection for it in rewrites.values() if it.objection):
+        refused = (target.name for target, it in rewrites.items() if it.objection == objection)
+        search.record(Trial(", ".join(refused), False, objection))
+    if not (changes := {target: it.text for target, it in rewrites.items() if it.text}):
+        return
+    subject, candidate = ", ".join(it.name for it in changes), redefined(search.best, changes)
+    worst = Counter(it.case for target in changes for it in found[target]).most_common(_NOTES_RETRIED)
+    match = search.match(candidate, [case for case, _ in worst])
+    if match.won or match.fewer_errors:
+        search.on_step(f"Trying it on {len(search.split.held_out)} held-out notes.")
+        search.challenge(subject, candidate)
+    else:
+        search.record(Trial(subject, False, match.on("of the notes that it was written for")))

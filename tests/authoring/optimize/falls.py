@@ -35,6 +35,16 @@ def asked_for(request):
     return next(iter(request["response_format"]["json_schema"]["schema"]["properties"]))
 
 
+def offered(request):
+    schema = request["response_format"]["json_schema"]["schema"]
+    return schema["properties"]["definitions"]["items"]["properties"]["name"]["enum"]
+
+
+def rewrite(request, text):
+    """Of the definition with the most mistakes."""
+    return {"definitions": [{"name": offered(request)[0], "definition": text}]}
+
+
 def known_verbs(request):
     prompt = request["messages"][0]["content"]
     return VERBS if BETTER in prompt else ["slipped"] if WORSE in prompt else ["fell", "tripped"]
@@ -49,11 +59,11 @@ def script(*rewrites, knows=known_verbs):
         if key == "events":
             found = [verb for verb in knows(request) if verb in question(request)]
             return listed(Fall=[claimed(verb, "", "happened") for verb in found])
-        if key not in ("definition", "proposed_instruction"):
+        if key not in ("definitions", "proposed_instruction"):
             return {key: f"Name more ways to fall ({len(question(request))})."}
         asked = json.dumps(request)
         if asked not in given:
             given[asked] = queue.pop(0) if len(queue) > 1 else queue[0]
-        return {key: given[asked]}
+        return rewrite(request, given[asked]) if key == "definitions" else {key: given[asked]}
 
     return answer

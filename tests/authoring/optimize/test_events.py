@@ -1,9 +1,19 @@
+import json
 import re
 from pathlib import Path
 
 import pytest
 
-from tests.authoring.optimize.falls import BETTER, GUIDELINE, VERBS, WORSE, asked_for, known_verbs, script
+from tests.authoring.optimize.falls import (
+    BETTER,
+    GUIDELINE,
+    VERBS,
+    WORSE,
+    asked_for,
+    known_verbs,
+    offered,
+    script,
+)
 from tests.scripted_server import completion, error, question
 
 
@@ -26,7 +36,7 @@ def test_a_better_rewrite_is_kept_and_tested_on_unseen_notes(optimize, server):
     assert f"{test['before']:.3f} before, 1.000 after" in done.out
 
     critic = [it for it in server.requests if it["model"] == "wise"]
-    assert list(map(asked_for, critic)) == ["advice", "definition"]
+    assert list(map(asked_for, critic)) == ["advice", "definitions"]
     assert rooms(critic[:1]) and rooms(critic[:1]) <= rooms_of(done.report, "train") and not rooms(critic[1:])
     assert rooms(server.requests[-24:]) == rooms_of(done.report, "test")
     assert rooms(server.requests[:-24]).isdisjoint(rooms_of(done.report, "test"))
@@ -81,11 +91,36 @@ def test_a_rewrite_that_quotes_a_note_is_refused(optimize, server, quote):
     assert quote not in done.out + done.err + Path("better.yaml.run/report.json").read_text()
 
 
-def test_a_cut_off_rewrite_keeps_its_whole_sentences(optimize, server):
-    usual, cut = script(), completion(f'{{"definition": "{BETTER} And then', "length")
-    server.script = lambda request: cut if asked_for(request) == "definition" else usual(request)
+def test_cut_off_advice_keeps_its_whole_sentences(optimize, server):
+    usual, cut = script(BETTER), completion('{"advice": "Name slips too. And then', "length")
+    server.script = lambda request: cut if asked_for(request) == "advice" else usual(request)
     optimize()
-    assert Path("better.yaml").read_text() == GUIDELINE.replace("A fall.", BETTER)
+    assert any(question(it).endswith("Advice: Name slips too.") for it in server.requests)
+
+
+def test_one_round_rewrites_all_that_is_blamed_and_drops_only_what_quotes_a_note(optimize, server):
+    usual = script(BETTER)
+    written = {"Fall": BETTER, "Fall.status": "Whether it did.", "Fall.status=happened": "As with okafor."}
+
+    def answer(request):
+        if asked_for(request) == "events" and "Whether it did" not in request["messages"][0]["content"]:
+            return json.loads(json.dumps(usual(request)).replace("=happened", "=denied"))
+        if asked_for(request) != "definitions":
+            return usual(request)
+        return {
+            "definitions": [
+                {"name": it, "definition": written[it]} for it in offered(request) if it in written
+            ]
+        }
+
+    server.script = answer
+    done = optimize("--rounds", "1")
+    assert [(it["subject"], it["kept"]) for it in done.report["trials"]] == [
+        ("Fall.status=happened", False),
+        ("Fall.status, Fall", True),
+    ]
+    advice = next(it for it in server.requests if asked_for(it) == "advice")
+    assert rooms([advice]) == rooms_of(done.report, "train") and 'Fall "fell" (status=' in question(advice)
 
 
 def test_a_label_is_rewritten_in_its_place(optimize, server):

@@ -5,7 +5,7 @@ import pytest
 from notespan.guidelines import load_guideline
 from notespan.guidelines.editor import definitions
 from tests.answers.cases import CLOT, HEPARIN, HOME, key, link, xml
-from tests.authoring.optimize.falls import asked_for
+from tests.authoring.optimize.falls import asked_for, rewrite
 from tests.records.replies import said
 from tests.scripted_server import question
 
@@ -33,7 +33,9 @@ def with_critic(extract):
     def script(request):
         key = asked_for(request)
         hinted = HINT in request["messages"][0]["content"]
-        return {key: HINT} if key in ("advice", "definition") else extract(request, hinted)
+        if key == "definitions":
+            return rewrite(request, HINT)
+        return {key: HINT} if key == "advice" else extract(request, hinted)
 
     return script
 
