@@ -9,6 +9,8 @@ from notespan.guidelines.base import Defined
 from notespan.guidelines.editor import Place, definitions, revised
 from notespan.guidelines.parts import parts
 
+_MOST_NAMED = 3
+
 
 @dataclass(frozen=True)
 class Target:
@@ -20,7 +22,7 @@ class Target:
     @property
     def name(self) -> str:
         first = self.places[0]
-        return _name((first[0], "/".join(place[1] for place in self.places), *first[2:]))
+        return _name((first[0], _owners(self.places, "/"), *first[2:]))
 
     @property
     def known_as(self) -> set[str]:
@@ -34,6 +36,11 @@ class Target:
 
     def definition(self, guideline: Guideline) -> str:
         return definitions(guideline)[self.places[0]].strip()
+
+
+def _owners(places: Sequence[Place], separator: str) -> str:
+    names = [place[1] for place in places]
+    return separator.join(names if len(names) <= _MOST_NAMED else [*names[: _MOST_NAMED - 1], "other"])
 
 
 def _name(place: Place) -> str:
@@ -67,7 +74,7 @@ def _targets(guideline: Guideline) -> Iterator[Target]:
         *_, holder, name = places[0]
         about = {
             "events": f"the event type {name}",
-            "arguments": f"the {name} of {' or '.join(place[1] for place in places)} events",
+            "arguments": f"the {name} of {_owners(places, ' or ')} events",
             "fields": f"the field {_name(places[0])}",
         }
         yield from _with_labels(about[holder], tuple(places), getattr(part, "labels", ()))
