@@ -187,3 +187,17 @@ procedures: |
   $procedure
   ? $procedure
   ? $advice
+questions: |
+  + <Social needs~About you~Patient questionnaire~Screening~~~>
+  $either_sense
+  ? $either_sense
+  ? $either_sense
+  ? $counted
+leaflet: |
+  ! $leaflet_question<~ $leaflet_question>
+  ! <$offer~$leaflet_question $offer>
+blanks: |
+  ? $other_row
+  $blank_label :: $blank
+  ? $blank_label :: $blank
+  <$counted~$counted~$work~$either_sense>

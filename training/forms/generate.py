@@ -1,14 +1,16 @@
 """Writes invented forms and plain sentences as markup, to train the `sdoh` model on.
 
-`forms.yaml` has the forms, one row to a line. The other YAML files have named wordings, one choice to a line.
-Both are written in the markup, with these additions:
+`forms.yaml` has the forms, one row to a line. The other YAML files have named wordings, one choice to a line
+(`vocabulary.yaml` has commas between them). All are written in the markup, with these additions:
 
     $name          one of the wordings of that name
+    $name+s        the same, with an ending
     <a~b~>         a, b or nothing
     <1..40>        a number in that range
     Q :: A         a question and its answer; if the answer has no marks, the row has no event
     A // B         B is a sub-line of A
     ? row          a row that is sometimes left out
+    ! row          a row whose marks are dropped
     + heading      a heading
 
 Each row numbers its own events, and a tag with no number belongs to event 1.
@@ -24,16 +26,17 @@ from typing import NamedTuple
 import yaml
 
 HERE = Path(__file__).parent
-WORDINGS = ("words", "habits", "needs", "sentences")
+WORDINGS = ("words", "habits", "needs", "questions", "sentences")
 # How much more often than the others these forms are drawn.
-WEIGHTS = {"screener": 4, "needs": 4, "habits": 4, "epic_history": 3, "epic_drivers": 2, "problems": 2}
-PROSE_SHARE = 0.28
+WEIGHTS = {"questions": 14, "leaflet": 3, "blanks": 4, "screener": 3, "needs": 4, "habits": 4, "problems": 2}
+PROSE_SHARE = 0.17
 UNANSWERED_SHARE = 0.11
 UPPER_CASE_SHARE = 0.06
 EVENTS_PER_ROW = 10
 PRONOUNS = ({"he": "he", "his": "his", "him": "him"}, {"he": "she", "his": "her", "him": "her"})
 
 _TAGS = re.compile(r"\|([^{}|]*)\}")
+_A_BEFORE_VOWEL = re.compile(r"\ba(?= \{*(?:[aeiAEI]|o(?!ne)|u(?:nd|ph|sh)|Uber|RN|LPN|HR|HVAC|NJOY))")
 _CHOICE = re.compile(r"<([^<>]*)>")
 
 
@@ -87,6 +90,9 @@ class Writer:
     def __init__(self, seed: int) -> None:
         self.random = Random(seed)
         self.wordings = {name: lines for table in WORDINGS for name, lines in read_table(table).items()}
+        self.wordings |= {
+            name: ", ".join(lines).split(", ") for name, lines in read_table("vocabulary").items()
+        }
         self.forms = read_table("forms")
         self.pronouns = PRONOUNS[0]
 
@@ -94,6 +100,7 @@ class Writer:
         self.pronouns = self.random.choice(PRONOUNS)
         [rows] = self.random.choices(list(self.forms.values()), [WEIGHTS.get(name, 1) for name in self.forms])
         markup = self._prose() if self.random.random() < PROSE_SHARE else self._form(rows)
+        markup = _A_BEFORE_VOWEL.sub("an", markup)
         return _upper_case(markup) if self.random.random() < UPPER_CASE_SHARE else markup
 
     def _prose(self) -> str:
@@ -109,6 +116,8 @@ class Writer:
         for number, row in enumerate(rows):
             if row.startswith("+ "):
                 lines.append(self._expand(row.removeprefix("+ ")))
+            elif row.startswith("! "):
+                lines.append(_unmarked(self._expand(row.removeprefix("! "))))
             elif not row.startswith("? ") or self.random.random() < 0.55:
                 filled = self._sometimes_unanswered(self._expand(row.removeprefix("? ")))
                 lines += _laid_out(_numbered(filled, number), layout)
@@ -123,7 +132,7 @@ class Writer:
     def _expand(self, template: str) -> str:
         while _CHOICE.search(template):
             template = _CHOICE.sub(self._choose, template)
-        return re.sub(r" +", " ", re.sub(r"\$([a-z_]+)", self._look_up, template)).strip()
+        return re.sub(r" +", " ", re.sub(r"\$([a-z_]+)\+?", self._look_up, template)).strip()
 
     def _choose(self, choice: re.Match[str]) -> str:
         if bounds := re.fullmatch(r"(\d+)\.\.(\d+)", choice[1]):
@@ -170,7 +179,7 @@ def generate(sections: int, seed: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Write invented forms and plain sentences as markup.")
     parser.add_argument("output", type=Path, help="the .markup file to write")
-    parser.add_argument("--sections", type=int, default=3000, help="how many (default: %(default)s)")
+    parser.add_argument("--sections", type=int, default=3600, help="how many (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=0, help="the same seed gives the same text")
     options = parser.parse_args()
     options.output.write_text(generate(options.sections, options.seed), encoding="utf-8")

@@ -8,17 +8,15 @@ smoked_amount: |
 pack_years: |
   {<3..90><~ ~-><pack-years~pack years~pk-yrs>|amount}
 drink: |
-  {<beer~wine~vodka~whiskey~liquor~red wine~cider~gin>|substance}
+  {$poured_drink|substance}
 drunk_amount: |
   {<2..12> <drinks~standard drinks~units>|amount} {<per week~a week~a day~weekly~per month>|frequency}
   {<2..8>|amount} {beers|substance} {<a night~daily~on weekends~per week>|frequency}
-  {<a glass~1-2 glasses~a bottle~a pint~a fifth~3 shots>|amount} of $drink {<daily~nightly~a week~most days>|frequency}
+  {$measure|amount} of $drink {<daily~nightly~a week~most days>|frequency}
 how_often: |
   {<daily~occasionally~rarely~socially~weekly~on weekends~twice a month~every day>|frequency}
 drug_name: |
-  <marijuana~cannabis~cocaine~heroin~methamphetamine~fentanyl~crack~meth~THC~ecstasy>
-job: |
-  <nurse~teacher~welder~truck driver~cashier~cook~mechanic~software developer~home health aide~farmer~plumber~bookkeeper~janitor~lawyer~warehouse picker~hairdresser>
+  <marijuana~cocaine~$smoked_drug~$injected_drug~$other_drug~$other_drug>
 use: |
   {$present|status=current}
   {$present|status=current}
