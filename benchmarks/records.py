@@ -38,8 +38,10 @@ class Copyist:
 
     async def ask(self, request):
         keys = request.schema["properties"]
-        if "answer" in keys:
-            return Reply("ok", json.dumps({"quote": "", "answer": "yes"}))
+        if "verdicts" in keys:
+            count = request.turns[0]["content"].count("\n   Cites ")
+            verdicts = [{"number": n + 1, "objection": None, "holds": True} for n in range(count)]
+            return Reply("ok", json.dumps({"verdicts": verdicts}))
         lines = [
             line[:150].rpartition(" ")[0]
             for line in request.turns[0]["content"].split("\n")

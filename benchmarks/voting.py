@@ -24,6 +24,10 @@ class StandIn:
         days = [day for day in lines if int(day) % VOTES != request.sample]
         if "answer" in keys:
             return Reply("ok", '{"quote":"","answer":"yes"}')
+        if "verdicts" in keys:
+            count = text.count("\n   Cites ")
+            verdicts = [{"number": n + 1, "objection": None, "holds": True} for n in range(count)]
+            return Reply("ok", json.dumps({"verdicts": verdicts}))
         if "same" in keys:
             same: dict[str, list[int]] = {}
             for number, day in re.findall(r"(?m)^(\d+)\. .* (\d+)", text):

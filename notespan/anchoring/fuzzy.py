@@ -36,6 +36,10 @@ _FAULT = 100  # In edits.
 _ELLIPSIS = re.compile(r"\. ?\.")
 _FILLERS = frozenset({"a", "an", "the", "of", "is", "and"})  # Words that a quote may add.
 _REVERSING_PREFIXES = ("un", "ex", "anti", "dis", "hypo", "hyper")
+_OTHER_PEOPLE = re.compile(
+    r"(?:grand)?(?:mother|father|parent|son|daughter)s?|(?:sister|brother|aunt|uncle|cousin|sibling)s?"
+    r"|mum|mom|dad|wife|husband|partner|spouse|family"
+)
 _LINKS = ("and", "or", "of", "any")
 _NEW_STATEMENT = re.compile(
     r"[.!?]\s|[;。！？；]|\n\s*+(?![a-z])|\w:|\b(?i:but|however|except|although)\b|但"
@@ -247,6 +251,8 @@ def _changed_by_dropping(dropped: list[Word], following: Word, elided: bool) -> 
         return CHANGED["negation"]
     if not elided and ("number" in kinds or (dropped[-1].key == "than" and following.kind == "number")):
         return CHANGED["number"]
+    if not elided and any(_OTHER_PEOPLE.fullmatch(word.key) for word in dropped):
+        return Unplaced("drops the relative that it is about")
     return None
 
 

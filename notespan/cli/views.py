@@ -253,8 +253,7 @@ def show_forecast(forecast: Forecast, model: str | None, examples: object) -> No
     if checks := forecast.checks:
         print(
             f"Verification adds about {counted(checks.requests, 'request')} and {checks.input_tokens:,}"
-            f" tokens in: one for each finding, at {checks.findings_a_note:.1f} a note, going by"
-            f" {checks.basis}."
+            f" tokens in: {checks.basis}."
         )
     if forecast.consolidates:
         print("Voting adds a short request for each text field that the samples word differently.")

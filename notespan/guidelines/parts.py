@@ -35,7 +35,7 @@ def parts(guideline: Guideline, *, groups: bool = False) -> Iterator[tuple[Keys,
 def _field_parts(fields: Fields, within: Keys, groups: bool) -> Iterator[tuple[Keys, Defined]]:
     for name, field in fields.items():
         keys = (*within, "fields", name)
-        if not field.column and (groups or not field.fields):
+        if field.is_asked and (groups or not field.fields):
             yield keys, field
             yield from _label_parts(field.labels, keys)
         yield from _field_parts(field.fields, keys, groups)

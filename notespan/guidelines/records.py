@@ -41,7 +41,9 @@ class RecordField(Defined):
     key: str | None = None
     """In a list of groups, the field that tells which items are about the same thing."""
     column: Listed[str] = Field(default_factory=list)
-    """The input column that fills this field, by each of its names. The model is never asked for it."""
+    """The input column that fills this field, by each of its names. The model never sees its cell."""
+    or_notes: bool = False
+    """The model is asked for the field too, and its value stands where the column gives none."""
     at: Literal["start", "end"] | None = None
     """The moment that the field speaks of, in notes that change their mind."""
     denials: Listed[str] = Field(default_factory=list)
@@ -66,6 +68,8 @@ class RecordField(Defined):
                 if {name, other} <= given:
                     written = "list" if other == "many" else other
                     raise Mistake(f"a field with `{name}` has no `{written}`. Remove one.", written)
+        if self.or_notes and not self.column:
+            raise Mistake("this is for a field with a `column`. Remove it.", "or_notes")
         if self.labels and self.type in ("narrative", "boolean"):
             raise Mistake(f"a {self.type} has no labels. Remove one.", "labels")
         if self.key is not None and not (self.many and self.fields):
@@ -83,6 +87,10 @@ class RecordField(Defined):
     @property
     def is_list(self) -> bool:
         return self.many or self.type == "narrative"
+
+    @property
+    def is_asked(self) -> bool:
+        return self.or_notes or not self.column
 
     @property
     def is_single(self) -> bool:
@@ -293,7 +301,7 @@ def _read_entries(
     text = str(value)
     for part in [text[a:b] for a, b in statements(text)] if field.type == "narrative" else [value]:
         yield Leaf(
-            value=part, evidence=cited, support="input" if field.column else "quoted" if cited else "none"
+            value=part, evidence=cited, support="quoted" if cited else "input" if field.column else "none"
         )
 
 

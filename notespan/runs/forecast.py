@@ -28,13 +28,12 @@ _STATEMENT_TOKENS = 100
 
 
 class Checks(NamedTuple):
-    """An estimate of the verification pass, which takes a request for each finding."""
+    """An estimate of the verification pass."""
 
     requests: int
     input_tokens: int
-    findings_a_note: float
     basis: str
-    """What that rate is taken from."""
+    """What the requests are counted by."""
 
 
 @dataclass
@@ -115,9 +114,16 @@ def dry_run(job: Job, notes: Iterable[Note], output: Path | None, overwrite: boo
         later.all_stages and left * later.all_stages,
     )
     if later.check_prompt:
-        known = done or guideline.worked_examples
-        a_note = fmean(task.findings_to_check(result, options) for result in known) if known else 1
-        tokens = Request({}, tuple(later.check_prompt), (), (), 0).estimated_tokens + _STATEMENT_TOKENS
-        basis = "the notes already done" if done else "the guideline's examples" if known else "a guess"
-        forecast.checks = Checks(requests := round(left * a_note), requests * tokens, a_note, basis)
+        prompt = Request({}, tuple(later.check_prompt), (), (), 0).estimated_tokens
+        if later.checks_at_once:
+            # The statements and their quotes are about as long as the notes.
+            read = (forecast.input_tokens - forecast.shared_tokens) // (options.votes * (1 + options.reflect))
+            forecast.checks = Checks(left, left * prompt + 2 * read, "one for each record")
+        else:
+            known = done or guideline.worked_examples
+            a_note = fmean(task.findings_to_check(result, options) for result in known) if known else 1
+            source = "the notes already done" if done else "the guideline's examples" if known else "a guess"
+            basis = f"one for each finding, at {a_note:.1f} a note, going by {source}"
+            requests = round(left * a_note)
+            forecast.checks = Checks(requests, requests * (prompt + _STATEMENT_TOKENS), basis)
     return forecast

@@ -12,6 +12,7 @@ class PatientDemographics(TypedDict):
     date_of_birth: model.Leaf[str] | None
     patient_address: model.Leaf[str] | None
     nhs_number: model.Leaf[str] | None
+    hospital_number: model.Leaf[str] | None
     safety_alerts: list[model.Leaf[str]]
 
 
@@ -56,13 +57,14 @@ class PlanAndRequestedActions(TypedDict):
 
 class Medications(TypedDict):
     name: model.Leaf[str] | None
-    status: model.Leaf[Literal["added", "amended", "continued", "discontinued"]] | None
+    status: model.Leaf[Literal["added", "amended", "continued", "held", "discontinued"]] | None
     form: model.Leaf[str] | None
     route: model.Leaf[str] | None
     dose: model.Leaf[str] | None
     duration: model.Leaf[str] | None
     indication: model.Leaf[str] | None
     amendment: model.Leaf[str] | None
+    restart: model.Leaf[str] | None
 
 
 class AllergiesAndAdverseReaction(TypedDict):

@@ -43,7 +43,7 @@ class _Reply(Data):
 
 def reply_formats(guideline: RecordGuideline) -> list["RecordReplyFormat"]:
     """One format, or several that share the fields out if one would be past a provider's limits."""
-    asked = [(path, field) for path, field in guideline.slots.items() if not field.column]
+    asked = [(path, field) for path, field in guideline.slots.items() if field.is_asked]
 
     def within_limits(share: list[tuple[Names, RecordField]]) -> list[RecordReplyFormat]:
         form = RecordReplyFormat(dict(share))

@@ -276,4 +276,4 @@ def _contradict(one: str, other: str) -> bool:
         ours, theirs = set(marks(one)), set(marks(other))
         if ours - theirs and theirs - ours:
             return True
-    return other_polarity(other, [EvidenceReader(one).cite(0, len(one))])
+    return other_polarity(other, [EvidenceReader(one).cite(0, len(one))]) is not None

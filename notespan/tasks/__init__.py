@@ -46,11 +46,13 @@ class LaterRequests(NamedTuple):
     """Those that wait for a note's first replies, so that a dry run cannot see them."""
 
     check_prompt: Sequence[Message] = ()
-    """What the check of each finding begins with. Nothing, if there is no check."""
+    """What a request of the check begins with. Nothing, if there is no check."""
     consolidates: bool = False
     """Votes take a request for each text field that the samples word differently."""
     all_stages: int | None = None
     """For a task in stages, about how many requests all of them take for one note."""
+    checks_at_once: bool = False
+    """One request checks all that was found in a note, beside the note itself."""
 
 
 class Task(ABC, Generic[GuidelineT, ResultT]):
@@ -116,8 +118,9 @@ class Task(ABC, Generic[GuidelineT, ResultT]):
     @abstractmethod
     def later_requests(self, options: Options) -> LaterRequests: ...
 
-    @abstractmethod
-    def findings_to_check(self, result: ResultT, options: Options) -> int: ...
+    def findings_to_check(self, result: ResultT, options: Options) -> int:
+        """How many requests the check of this result takes."""
+        return 1
 
     # Gold, scores and formats
 

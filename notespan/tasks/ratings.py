@@ -92,7 +92,7 @@ def _by_field(
             )
         return
     found = [node for node in nodes if isinstance(node, Leaf)]
-    if not (field and field.column) and not any(leaf.support == "input" for leaf in found):
+    if (found or not (field and field.column)) and not any(leaf.support == "input" for leaf in found):
         yield (
             path,
             [(text, leaf) for leaf in found for text in ([leaf.text] if listed else _sentences(leaf.text))],

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from notespan.errors import UsageError, choices
 from notespan.guidelines import RecordGuideline
 from notespan.guidelines.parts import Finding, values
-from notespan.model import AnyResult, Node, Note, ParsedResult, RecordResult, leaves
+from notespan.model import AnyResult, Note, ParsedResult, RecordResult
 from notespan.options import CHOICE, EVENTS, Options, in_groups
 from notespan.parsers.notes import ReadOptions, read_notes
 from notespan.parsers.record_gold import checked_records, read_record_gold
@@ -88,13 +88,7 @@ class RecordsTask(Task[RecordGuideline, RecordResult]):
     def later_requests(self, options: Options) -> LaterRequests:
         from notespan.extractors.records.checks import PROMPT
 
-        return LaterRequests(PROMPT if options.verify else (), consolidates=options.votes > 1)
-
-    def findings_to_check(self, result: RecordResult, options: Options) -> int:
-        return sum(leaf.support in ("quoted", "verified") for _, leaf in leaves(self._checked_part(result)))
-
-    def _checked_part(self, result: RecordResult) -> Node:
-        return result.record
+        return LaterRequests(PROMPT if options.verify else (), options.votes > 1, checks_at_once=True)
 
     def read_gold(self, path: Path) -> Iterator[RecordResult]:
         return read_record_gold(path, self.guideline)

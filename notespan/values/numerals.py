@@ -8,11 +8,11 @@ from typing import NamedTuple
 from text_to_num import alpha2digit
 
 _PLAIN = r"(?:\d+(?:\.\d+)?|\.\d+)"
-_ABOVE = r">=?|≥|(?:more|greater|longer) than|over|at least|in excess of|upwards of"
-_BELOW = r"<=?|≤|(?:less|fewer) than|under|at most|up to|no more than"
+ABOVE = r">=?|≥|(?:more|greater|longer) than|over|at least|in excess of|upwards of"
+BELOW = r"<=?|≤|(?:less|fewer) than|under|at most|up to|no more than"
 _ABOUT = r"~|about|approx\w*\.?|around|roughly|nearly|almost|some|est\w*\.?"
 NUMBER = (
-    rf"(?:(?<![a-z])(?:{_BELOW}|{_ABOVE}) ?)?(?:(?<![a-z])(?:{_ABOUT}) ?)?(?<![\d./]){_PLAIN}"
+    rf"(?:(?<![a-z])(?:{BELOW}|{ABOVE}) ?)?(?:(?<![a-z])(?:{_ABOUT}) ?)?(?<![\d./]){_PLAIN}"
     rf"(?: ?(?:-|to|or) ?{_PLAIN})?(?!\.?\d)(?: ?\+|[- ]plus| or more)?"
 )
 """A pattern for one number in text that has been through `in_digits`. It has no groups."""
@@ -26,7 +26,7 @@ _THOUSANDS = re.compile(r"(?<![\d,.])\d{1,3}(?:,\d{3})+(?![\d,])")
 _FRACTION = re.compile(r"(?<![\d/.])(?:(\d)(?: and |[- ]))?([1-7])[/⁄]([2348])(?![\d/]|\.\d)")
 _AND_A_PART = re.compile(rf"\b(\d+|an?)( [a-z]+)? (?:and|&) (?:an? |(\d) )?({_PART}|0\.5)\b")
 _A_PART = re.compile(rf"\b(?:(?:an?|([1-3])) ({_PART})|(half|quarter))\b(?: of)?(?: an?\b)?")
-_ARTICLE_AFTER_BOUND = re.compile(rf"(?<![a-z])({_ABOVE}|{_BELOW}) ?an?\b")
+_ARTICLE_AFTER_BOUND = re.compile(rf"(?<![a-z])({ABOVE}|{BELOW}) ?an?\b")
 _ARTICLE_AFTER_PART = re.compile(r"(?<![\d.])(0?\.\d+)(?: of)? an?\b(?! (?:day|week|month|year))")
 
 
@@ -78,9 +78,9 @@ def _whole_and_part(found: re.Match[str]) -> str:
 def number_of(written: str) -> Number:
     """Of what `NUMBER` matched. With no digits, as in "a pack", it is one."""
     values = [float(it) for it in re.findall(_PLAIN, written)] or [1.0]
-    if re.match(_BELOW, written):
+    if re.match(BELOW, written):
         return Number(-math.inf, max(values))
-    if re.match(_ABOVE, written) or written.endswith(("+", "plus", "more")):
+    if re.match(ABOVE, written) or written.endswith(("+", "plus", "more")):
         return Number(min(values), math.inf)
     return Number(min(values), max(values))
 

@@ -17,7 +17,7 @@ _DAYS = {
     r"days?|d": 1,
 }
 _MONTHS = [name.lower() for name in calendar.month_name[1:]]
-_MONTH = rf"(?:{'|'.join(_MONTHS)}|sept|{'|'.join(name[:3] for name in _MONTHS)})\b\.?"
+MONTH = rf"(?:{'|'.join(_MONTHS)}|sept|{'|'.join(name[:3] for name in _MONTHS)})\b\.?"
 _SEASONS = {"spring": 6, "summer": 9, "fall": 12, "autumn": 12}
 """The month in which each ends. Winter lies in two years."""
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
@@ -28,12 +28,12 @@ DURATION = rf"(?:{NUMBER}[- ]?|\b(?:an?|(?:last|past)) ){TIME_UNIT}"
 AGO = rf"{DURATION}\.? (?:ago|back|prior|earlier|previously)\b"
 DATE = (
     rf"(?<![\d/.])(?:{YEAR}[-/]\d\d?[-/]\d\d?(?!\d)|\d\d?[-/.]\d\d?[-/.](?:{YEAR}|\d\d(?!\d))|\d\d?[-/]{YEAR}"
-    rf"|(?:{_DAY}[- ](?:of )?)?\b{_MONTH}[- ]?(?:{_DAY},? |of |, )?{YEAR}|{YEAR}|'\d\d\b(?!'?s))"
+    rf"|(?:{_DAY}[- ](?:of )?)?\b{MONTH}[- ]?(?:{_DAY},? |of |, )?{YEAR}|{YEAR}|'\d\d\b(?!'?s))"
 )
 RECENT = (
     r"\b(?:(?<!the )last (?:year|month|week)|(?:earlier )?this (?:year|month|week)|yesterday|today"
     rf"|last (?:{'|'.join(_SEASONS)})"
-    rf"|(?:(?<=in )|(?<=since )|last |this past |this ){_MONTH}(?!,? (?:of )?(?:{_DAY},? )?{YEAR}))(?![a-z])"
+    rf"|(?:(?<=in )|(?<=since )|last |this past |this ){MONTH}(?!,? (?:of )?(?:{_DAY},? )?{YEAR}))(?![a-z])"
 )
 POINT = rf"{AGO}|{RECENT}|{DATE}"
 _AGE = re.compile(
@@ -53,6 +53,12 @@ class Time(NamedTuple):
 def days_in(unit: str) -> float:
     """Of what `TIME_UNIT` matched."""
     return next(days for pattern, days in _DAYS.items() if re.fullmatch(pattern, unit))
+
+
+def month_number(text: str) -> int | None:
+    """Of the first month that the text names."""
+    named = re.search(MONTH, text)
+    return [name[:3] for name in _MONTHS].index(named[0][:3]) + 1 if named else None
 
 
 def read_duration(text: str) -> Number | None:
@@ -84,8 +90,7 @@ def time_of(point: str, today: date | None) -> Time | None:
         return None
     if ago := re.match(DURATION, point):
         return time_before(today, years_in(ago[0]))
-    if named := re.search(_MONTH, point):
-        month = [name[:3] for name in _MONTHS].index(named[0][:3]) + 1
+    if month := month_number(point):
         has_come = month < today.month or (month == today.month and not point.startswith("last"))
         return Time(today.year if has_come else today.year - 1, month)
     if over := _SEASONS.get(point.removeprefix("last ")):

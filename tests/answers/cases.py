@@ -36,7 +36,7 @@ def key(*ids):
 
 def stage_of(request):
     first = next(iter(request["response_format"]["json_schema"]["schema"]["properties"]))
-    return {"quotes": "evidence", "1": "links", "quote": "verify"}.get(first, first)
+    return {"quotes": "evidence", "1": "links", "verdicts": "verify"}.get(first, first)
 
 
 def link(quote, confidence=1):

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.answers.cases import ANSWER, CLOT, HEPARIN, NOTE, QUESTION, key, messages, script, xml
+from tests.records.replies import verdicts
 from tests.scripted_server import error
 
 
@@ -37,7 +38,7 @@ def test_a_dry_run_counts_every_stage(ask, server):
     forecast = ask(*call, "--dry-run").out
     assert "take about 16 requests" in forecast and "adds about 1 request " in forecast
     assert "Verification" not in ask(*call, "--stages", "evidence", "--dry-run").out
-    server.script = script(verify={"quote": "", "answer": "yes"})
+    server.script = script(verify=verdicts)
     assert (ask(*call).status, len(server.requests)) == (0, 17)
 
 

@@ -8,6 +8,7 @@ from notespan.errors import GuidelineError, UsageError
 from notespan.guidelines import BUILT_IN, load_guideline
 from notespan.schemas.result_types import python_source
 from tests.answers.cases import ANSWER, CLOT, HEPARIN, HOME, NOTE, QUESTION, link, messages, script, stage_of
+from tests.records.replies import verdicts
 from tests.scripted_server import completion, error
 
 LOST = "voted out: 1 of 3 samples gave it"
@@ -70,7 +71,7 @@ def test_a_failure_is_not_unanswered(ask, reply):
 
 
 def test_an_empty_note_fails_without_a_request(ask, server):
-    assert (ask(note=" \n").reason, server.requests) == ("the note is empty", [])
+    assert (ask(note=" \n").outcome, server.requests) == ("failed", [])
 
 
 def test_a_reworded_quote_points_at_the_notes_own_sentence(ask):
@@ -118,7 +119,7 @@ def test_word_limits(ask):
 
 def test_an_answer_that_differs_from_its_evidence_is_unsupported(ask):
     (sentence,) = ask({"answer": {"answer": ANSWER.replace("left", "right")}}).sentences
-    assert (sentence.support, sentence.doubt) == ("none", "it differs from its evidence in a side")
+    assert (sentence.support, sentence.doubt) == ("none", 'it says "right" where its evidence says "left"')
 
 
 def test_a_minority_sentence_is_voted_out(ask):
@@ -163,7 +164,7 @@ def test_the_terminal_shows_a_share_once(ask, capsys):
 
 def test_verify_withdraws_a_link_and_checks_the_sentence(ask):
     links = [{"1": [link(HEPARIN), link(HOME)]}, {"1": [link(HEPARIN)]}]
-    replies = {"links": links, "verify": {"quote": "started", "answer": "yes"}}
+    replies = {"links": links, "verify": verdicts}
     result = ask(replies, stages=["links"], answer="Heparin was started.", verify=True)
     assert (texts(result.links[0].evidence), result.links[0].support) == ([HEPARIN], "verified")
     assert [it.quote for it in result.rejected] == [HOME]

@@ -1,5 +1,6 @@
 """Scripted replies for record guidelines."""
 
+import re
 from pathlib import Path
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -20,14 +21,25 @@ def filled(schema, given):
     return reply
 
 
+def verdicts(message, confirm=lambda statement: True):
+    """The reply to a check. `confirm` is given each statement with what it cites."""
+    stated = re.findall(r"(?m)^(\d+)\. (.*\n.*)", message.rpartition("# Statements")[2])
+    return {
+        "verdicts": [
+            {"number": int(n), "objection": None if confirm(it) else "Not so.", "holds": confirm(it)}
+            for n, it in stated
+        ]
+    }
+
+
 def answering(draft, confirm=lambda statement: True):
     """A script. `draft` is the fields of every draft, or a function from a request's last message to them."""
 
     def script(request):
         schema = request["response_format"]["json_schema"]["schema"]
         message = request["messages"][-1]["content"]
-        if list(schema["properties"]) == ["quote", "answer"]:
-            return {"quote": "", "answer": "yes" if confirm(message) else "no"}
+        if "verdicts" in schema["properties"]:
+            return verdicts(message, confirm)
         return filled(schema, draft(message) if callable(draft) else draft)
 
     return script

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from itertools import groupby
 
 import pytest
 
@@ -37,16 +38,20 @@ def test_each_value_is_tied_to_its_note_and_verified_by_default(server, cli):
     draft = {
         "primary_diagnosis": said("Acute pericarditis", "acute pericarditis"),
         "secondary_diagnoses": [said("Breast cancer", "breast cancer")],
-        "clinical_summary": [said("The pain settled. She had 5 scans.", "Pain has settled")],
+        "clinical_summary": [said("The pain settled. She was well.", "Pain has settled")],
     }
-    server.script = answering(draft, confirm=lambda question: "Her mother has" not in question)
+    server.script = answering(draft, confirm=lambda statement: "cancer" not in statement)
     done = cli("extract", "--schema", "rcp-discharge", EXAMPLES / "stays/chest-pain", *server.arguments)
     record = json.loads(done.out)["record"]
     primary, (secondary,) = record["diagnoses"].values()
     assert (done.status, primary["support"]) == (0, "verified")
     assert primary["evidence"][0]["note"] == "2031-05-07_0930_ward-round"
-    assert (secondary["support"], secondary["doubt"]) == ("quoted", "a second reading did not confirm it")
-    assert [it["support"] for it in record["clinical_summary"]["clinical_summary"]] == ["verified", "none"]
+    assert (secondary["support"], secondary["doubt"]) == (
+        "quoted",
+        "a second reading did not confirm it (Not so)",
+    )
+    assert [it["support"] for it in record["clinical_summary"]["clinical_summary"]] == ["verified"] * 2
+    assert len(server.requests) == 2
     assert (record[ALLERGIES], record["GP_practice"]["GP_name"]) == ([], None)
 
 
@@ -64,7 +69,7 @@ def test_every_value_of_invented_or_misused_quotes_has_no_support(server):
         **allergy("Penicillin", "No known drug allergies"),
     }
     server.script = answering(draft)
-    result = summarise(server, note, verify=True)
+    result = summarise(server, note)
     assert [leaf.support for _, leaf in leaves(result.record)] == ["none"] * 8
     assert [it.field for it in result.rejected] == ["GP_practice.GP_name", "medications"]
     assert len(server.requests) == 1
@@ -77,25 +82,94 @@ def test_silence_is_empty_whatever_the_model_writes_for_it(server):
     assert "a denial that the notes do not make" in [it.reason for it in result.rejected]
 
 
-def test_copied_text_is_sent_once_and_headings_and_short_answers_stay(server):
+def test_the_check_sees_definitions_and_dates_and_overrules_a_rule_but_not_a_missing_quote(server):
+    note = Note("stay", "", parts=(Note("n", "Amlodipine 5 mg doubled.", {"time": "2031-05-09"}),))
+    draft = {"clinical_summary": [said("Amlodipine 10 mg.", "Amlodipine 5 mg doubled"), said("Well.", "Fit")]}
+    server.script = answering(draft)
+    assert [it.support for _, it in leaves(summarise(server, note).record)] == ["none", "none"]
+    checked = summarise(server, note, verify=True).record
+    assert [(it.support, bool(it.doubt)) for _, it in leaves(checked)] == [
+        ("verified", False),
+        ("none", True),
+    ]
+    sent = question(server.requests[-1])
+    assert "The story of the stay" in sent and '"Amlodipine 5 mg doubled" [2031-05-09]' in sent
+
+
+def test_a_value_without_a_verdict_is_not_verified(server):
+    script = answering({"procedures": [said("Biopsy"), said("Drain")]})
+    given = [{"number": n, "objection": None, "holds": True} for n in (2, 0, 9)]
+    server.script = lambda it: {"verdicts": given} if "# Statements" in question(it) else script(it)
+    result = summarise(server, stay("Biopsy. Drain."), verify=True)
+    assert [it.support for _, it in leaves(result.record)] == ["quoted", "verified"]
+
+
+@pytest.mark.parametrize("refused", [False, True])
+def test_a_stay_too_long_for_the_model_is_checked_against_excerpts(server, refused):
+    note = replace(LONG, parts=(*LONG.parts, Note("n5", FILLER.replace("round", "visit"))))
+    script = answering(by_part)
+    server.script = lambda it: (
+        error(400, "context_length_exceeded") if refused and len(question(it)) > 9000 else script(it)
+    )
+    result = summarise(server, note, verify=True, context=32_000 if refused else SMALL_CONTEXT)
+    assert {it.support for _, it in leaves(result.record)} == {"verified"}
+    assert "# Excerpts" in question(server.requests[-1]) and "round 60" not in question(server.requests[-1])
+
+
+def test_a_label_is_not_read_as_prose_and_a_key_only_names_its_item(server):
+    fields = {
+        "code": {"labels": {"8500/3": "", "NONE_OF_THE_ABOVE": ""}, "list": True},
+        "side": {"labels": {"left": "", "right": ""}},
+        "receptors": {"list": True, "key": "name", "fields": {"name": "", "result": ""}},
+    }
+    draft = {
+        "code": [said(it, "ductal carcinoma, 1/5 nodes") for it in fields["code"]["labels"]],
+        "side": said("right", "Left breast"),
+        "receptors": [{"quotes": ["HER2: negative"], "name": "HER2", "result": "positive"}],
+    }
+    server.script = answering(draft)
+    note = "Left breast: ductal carcinoma, 1/5 nodes. HER2: negative"
+    result = notespan.extract(note, {"name": "breast", "fields": fields}, **server.options)
+    assert [it.support for _, it in leaves(result.record)] == ["quoted", "quoted", "none", "quoted", "none"]
+
+
+def test_copies_are_left_out_between_the_first_and_the_last(server):
     copied = "She was admitted after a fall on the stairs."
     server.script = answering(
         {"clinical_summary": [said("She fell and now walks.", "History:\n[as before]\nWalks well.")]}
     )
-    first = f"History:\n{copied}\n\nComplications:\nNone\n"
-    second = f"\ufeffHistory:\n{copied}\nWalks well.\n\nComplications:\nNone\n\nHusband:\n{copied}".replace(
-        "\n", "\r\n"
-    )
-    result = summarise(server, stay(first, second), verify=True)
+    usual = f"History:\n{copied}\n\nComplications:\nNone\n"
+    middle = f"\ufeffHistory:\n{copied}\nWalks well.\n\nComplications:\nNone\n\nHusband:\n{copied}\nSeen."
+    result = summarise(server, stay(usual, middle.replace("\n", "\r\n"), usual))
     sent = question(server.requests[0])
-    assert (sent.count(copied), sent.count("Complications:\nNone"), sent.count("History:")) == (2, 2, 2)
-    assert sent.endswith(f"Husband:\n{copied}")
+    assert (sent.count(f"History:\n{copied}"), sent.count("Complications:\nNone")) == (2, 3)
+    assert f"Husband:\n{copied}" in sent
     (sentence,) = result.record["clinical_summary"]["clinical_summary"]
     assert [(span.note, span.text) for span in sentence.evidence] == [
         ("n2", "History:"),
         ("n2", "Walks well."),
     ]
-    assert f"{copied} Walks well. Complications:" in question(server.requests[1])
+
+
+@pytest.mark.parametrize("orders", ["CHC", "CCCHC", "CHCHC", "HCCCH", "CHHHCCC"])
+def test_every_change_of_an_order_is_read_and_the_last_comes_last(server, orders):
+    verbs = {"C": "Continue", "H": "Hold"}
+    server.script = answering({})
+    summarise(server, stay(*(f"Plan:\n{verbs[it]} warfarin as on the chart.\nDr Ng" for it in orders)))
+    sent = question(server.requests[0])
+    read = [word[0] for word in sent.split() if word in verbs.values()]
+    assert [it for it, _ in groupby(read)] == [it for it, _ in groupby(orders)]
+    assert f"{verbs[orders[-1]]} warfarin" in sent.rpartition("[Note")[2]
+
+
+def test_the_notes_name_the_patient_unless_a_column_does(server):
+    server.script = answering({"patient_name": said("Ada Finch")})
+    note = stay("Ada Finch, 80F.")
+    names = [
+        summarise(server, it).record["patient_demographics"]["patient_name"]
+        for it in (note, replace(note, meta={"patient_name": "FINCH, Ada"}))
+    ]
+    assert [(it.value, it.support) for it in names] == [("Ada Finch", "quoted"), ("FINCH, Ada", "input")]
 
 
 def test_a_wrapped_sentence_that_changed_is_sent_whole(server):
@@ -212,7 +286,7 @@ def test_columns_fill_their_fields_and_never_reach_the_model(server):
     server.script = answering({})
     result = summarise(server, replace(stay("Well."), meta={"NHS Number": "999 000 0018"}))
     assert result.record["patient_demographics"]["nhs_number"].support == "input"
-    assert "999 000" not in json.dumps(server.requests) and "nhs_number" not in json.dumps(server.requests)
+    assert "999 000" not in json.dumps(server.requests)
 
 
 def test_no_text_leaves_out_the_notes_of_a_stay(server, cli):

@@ -47,7 +47,8 @@ class StepResult(Generic[T]):
 
 
 class Splittable(Protocol):
-    text: str
+    @property
+    def text(self) -> str: ...
 
     def split(self, limit: int, /) -> Iterable[Self]: ...
 

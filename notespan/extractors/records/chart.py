@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -9,11 +10,10 @@ from typing import NamedTuple
 from notespan.anchoring import Anchorer, Unplaced
 from notespan.anchoring.matches import ABSENT
 from notespan.model import Evidence, Match, Note
-from notespan.text import CleanText, split
+from notespan.text import Bounds, CleanText, covering, split
 from notespan.values.support import Cited, EvidenceReader
 
 _INLINE_HEADING = re.compile(r"[^\W\d][^:.\n]{0,40}:(?=\s)")
-_AS_BEFORE = "[as before]"
 _FEWEST_COPIED_WORDS = 5
 _LONGEST_HEADING = 60
 
@@ -27,7 +27,8 @@ class Page:
         self.clean = CleanText(note.text)
         self.text = self.clean.text
         self.reader = EvidenceReader(self.text, note.meta.get("time", ""))
-        label = ", ".join(filter(None, (note.meta.get("type"), note.meta.get("time"))))
+        self.type = note.meta.get("type")
+        label = ", ".join(filter(None, (self.type, note.meta.get("time"))))
         self.heading = f"[{label or f'Note {number + 1}'}]\n" if in_stay else ""
 
     def evidence(self, start: int, end: int, match: Match = "exact") -> Evidence:
@@ -57,19 +58,41 @@ class Chart:
 
     @cached_property
     def whole(self) -> "ChartPassage":
-        """With text that was copied forward from an earlier note left out."""
-        seen: set[tuple[str, str]] = set()
-        return ChartPassage([piece for page in self.pages.values() for piece in _new_text(page, seen)])
+        """Less what is copied forward: sentences that the notes of the same type before and after both have.
+
+        So the first and the last copy are always read, and an order that is given again comes last.
+        """
+        by_type = defaultdict(list)
+        for page in self.pages.values():
+            by_type[page.type].append(page)
+        copied: dict[Page, list[Bounds]] = {}
+        for pages in (it for it in by_type.values() if len(it) > 2):
+            own = [dict(_long_sentences(page)) for page in pages]
+            for page, before, now, after in zip(pages[1:], own, own[1:], own[2:], strict=False):
+                shared = set(before.values()) & set(after.values())
+                copied[page] = [bounds for bounds, sentence in now.items() if sentence in shared]
+        return ChartPassage([it for page in self.pages.values() for it in _less(page, copied.get(page, []))])
+
+    def around(self, evidence: Iterable[Evidence]) -> "ChartPassage":
+        """The evidence's sentences, each with the one before and the one after."""
+        shown: set[tuple[Page, int]] = set()
+        for span in evidence:
+            page = self.pages[span.note]
+            touched = covering(page.reader.bounds, *page.bounds(span))
+            near = range(max(touched.start - 1, 0), min(touched.stop + 1, len(page.reader.bounds)))
+            shown.update((page, number) for number in near)
+        ordered = sorted(shown, key=lambda it: (it[0].number, it[1]))
+        return ChartPassage([Piece(page, *page.reader.bounds[number]) for page, number in ordered], "[...]")
 
     def position(self, evidence: Evidence) -> tuple[int, int]:
         """Sorts by time."""
         return self.pages[evidence.note].number, evidence.start
 
 
-def _new_text(page: Page, seen: set[tuple[str, str]]) -> Iterator[Piece]:
-    """A long sentence goes if an earlier note had it under the same heading. Headings and short ones stay."""
-    text, heading, kept_from, own = page.text, "", 0, []
-    for start, end in page.reader.bounds:
+def _long_sentences(page: Page) -> Iterator[tuple[Bounds, tuple[str, str]]]:
+    """Each with its heading. Not a note's last, since a cut is only marked between two pieces."""
+    text, heading = page.text, ""
+    for start, end in page.reader.bounds[:-1]:
         if inline := _INLINE_HEADING.match(text, start, min(end + 1, len(text))):
             heading, start = inline[0].casefold(), inline.end()
         sentence = text[start:end]
@@ -77,14 +100,17 @@ def _new_text(page: Page, seen: set[tuple[str, str]]) -> Iterator[Piece]:
         if sentence.endswith((":", "?")) or (sentence.isupper() and len(sentence) < _LONGEST_HEADING):
             heading = " ".join(words)
         elif len(words) >= _FEWEST_COPIED_WORDS:
-            own.append((heading, " ".join(words)))
-            if own[-1] in seen:
-                yield from _trimmed(page, kept_from, start)
-                kept_from = end
+            yield (start, end), (heading, " ".join(words))
         if text.startswith("\n\n", end) and not sentence.endswith(":") and words:
             heading = ""
-    yield from _trimmed(page, kept_from, len(text))
-    seen.update(own)
+
+
+def _less(page: Page, left_out: Sequence[Bounds]) -> Iterator[Piece]:
+    kept_from = 0
+    for start, end in left_out:
+        yield from _trimmed(page, kept_from, start)
+        kept_from = end
+    yield from _trimmed(page, kept_from, len(page.text))
 
 
 def _trimmed(page: Page, start: int, end: int) -> Iterator[Piece]:
@@ -94,23 +120,23 @@ def _trimmed(page: Page, start: int, end: int) -> Iterator[Piece]:
         yield Piece(page, start, start + length)
 
 
-def _between(previous: Piece | None, piece: Piece) -> str:
+def _between(previous: Piece | None, piece: Piece, cut: str) -> str:
     """A cut is marked, lest a heading that has lost its text seem to head the next."""
     if previous is None or previous.page is not piece.page:
         return "\n\n" * bool(previous) + piece.page.heading
     gap = piece.page.text[previous.end : piece.start]
-    return gap[: len(gap) - len(gap.lstrip())] + _AS_BEFORE + gap[len(gap.rstrip()) :] if gap.strip() else gap
+    return gap[: len(gap) - len(gap.lstrip())] + cut + gap[len(gap.rstrip()) :] if gap.strip() else gap
 
 
 class ChartPassage:
     """Pieces of notes that are read in one go, each note under its type and time."""
 
-    def __init__(self, pieces: Sequence[Piece]) -> None:
+    def __init__(self, pieces: Sequence[Piece], cut: str = "[as before]") -> None:
         self._pieces = pieces
         self._starts = []
         parts, length = [], 0
         for previous, piece in zip([None, *pieces], pieces, strict=False):
-            lead = _between(previous, piece)
+            lead = _between(previous, piece, cut)
             self._starts.append(length + len(lead))
             parts += [lead, piece.page.text[piece.start : piece.end]]
             length += len(lead) + piece.end - piece.start

@@ -14,13 +14,15 @@ from notespan.parsers.tables.table import column_key
 from notespan.schemas.record_reply import RecordClaims, Slots, ValueClaim
 from notespan.text import statements
 from notespan.values.polarity import denies
-from notespan.values.support import NEGATION, Cited, difference, other_polarity
+from notespan.values.support import Cited, difference, other_polarity
 
 PlacedClaims = dict[Names, list["Leaf | PlacedClaims"]]
 """A draft with a leaf for each claim."""
 
 NO_EVIDENCE = "no quote for it is in the notes"
 
+# Any other label is a name, whose words and digits need not be those of the notes.
+_PLAIN_LABEL = re.compile("left|right|bilateral|positive|negative", re.IGNORECASE)
 # How models write an empty field.
 _BLANK = re.compile(
     r"\W*(?:null|n/?a|unknown|(?:not|none) (?:recorded|mentioned|stated|specified|documented|provided|given"
@@ -146,13 +148,14 @@ def _doubt(
     if field.topic:
         return None
     if isinstance(value, bool):
-        return NEGATION if other_polarity(("" if value else "no ") + name.replace("_", " "), cited) else None
-    text = str(value).replace("_", " ") if field.labels else str(value)
+        return other_polarity(("" if value else "no ") + name.replace("_", " "), cited)
+    text = str(value)
+    if field.labels and not _PLAIN_LABEL.fullmatch(text):
+        return None
     if is_denial(denying, text):
         made = any(holds_denial(denying, it.context) or denies(fold(it.context)) for it in cited)
-        return None if made else NEGATION
+        return None if made else "its evidence denies nothing"
     if all(is_denial(denying, it.text) for it in cited):
-        return NEGATION
-    if not isinstance(value, str) and value == 0 and any(denies(it.context) for it in cited):
-        return None
-    return difference(text, cited)
+        return "its evidence is a denial"
+    # An item's key only names it: "HER2" is right for "HER2: negative", whose result has a field of its own.
+    return None if denying is not field and not denying.denials else difference(text, cited)

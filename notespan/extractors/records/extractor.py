@@ -7,10 +7,11 @@ from notespan.errors import UsageError
 from notespan.extractors.passes.examples import ExamplePool, chosen_embedder, named_examples
 from notespan.extractors.passes.samples import StepResult, outcome_of, read_samples
 from notespan.extractors.records.chart import Chart
-from notespan.extractors.records.checks import revised, verify
+from notespan.extractors.records.checks import verify
 from notespan.extractors.records.conflicts import crosscheck
 from notespan.extractors.records.evidence import EvidencePlacer, from_columns
 from notespan.extractors.records.merger import merge
+from notespan.extractors.records.reflection import revised
 from notespan.extractors.records.requests import FieldRequester, usable_examples
 from notespan.extractors.records.votes import voted
 from notespan.guidelines.records import Names, RecordGuideline, entries, nested
@@ -56,7 +57,7 @@ class LlmRecordExtractor:
             guideline.fields, {**held, **self._classified(record, chart), **from_columns(note, guideline)}
         )
         if self._options.verify:
-            checked = await verify(record, guideline, chart, chat)
+            checked = await verify(record, guideline, chart, chat, self._options.context)
             record = checked.found
             outcome, reason = outcome_of(StepResult.after([agreed, checked], record), samples, found_any)
         return guideline.result(note, record, outcome=outcome, reason=reason, rejected=list(agreed.rejected))

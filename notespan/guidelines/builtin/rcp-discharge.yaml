@@ -4,28 +4,35 @@ version: 1
 name: rcp-discharge
 title: Discharge summary
 description: >-
-  You are drafting the discharge summary for the patient's GP. Be brief, and keep to what matters from this stay.
+  You are drafting the discharge summary for the patient's GP, who has a minute to read it. Be brief, keep to what
+  matters from this stay, and say each thing once.
 input: stay
 leave_out: [discharge summary, discharge summaries, discharge letter, DS]
 verify: true
 shots: 1
 rules:
-  - Write abbreviations out in full in values, but never in quotes.
+  - In values, write out each abbreviation that a GP might not know. Never do so in quotes.
   - A relative's illness is not the patient's. What was suspected and then ruled out is not a diagnosis.
   - Later notes say how things ended, but a stock phrase such as NKDA never cancels an allergy that any note records.
+  - Read the whole of each report. Follow-up that only a report advises is the most easily lost.
 
 fields:
   patient_demographics:
     fields:
-      patient_name: {column: [patient_name, full_name]}
-      date_of_birth: {column: [date_of_birth, dob, birth_date]}
-      patient_address: {column: [patient_address, address]}
-      nhs_number: {title: NHS number, column: [nhs_number, nhs_no]}
+      patient_name: {column: [patient_name, full_name], or_notes: true, definition: "The patient's name, as written."}
+      date_of_birth: {column: [date_of_birth, dob, birth_date], or_notes: true, definition: As written.}
+      patient_address: {column: [patient_address, address], or_notes: true, definition: As written.}
+      nhs_number:
+        title: NHS number
+        column: [nhs_number, nhs_no]
+        or_notes: true
+        definition: The ten digits, only if a note calls them the NHS number.
+      hospital_number: {column: [hospital_number, mrn], or_notes: true, definition: The hospital's own number for the patient.}
       safety_alerts:
         list: true
         definition: >-
           Each warning for those who take over care: a limit on treatment or resuscitation, a resistant organism,
-          a refused treatment, a safeguarding concern, a risk to or from the patient.
+          a refused treatment, a safeguarding concern, a risk to or from the patient. Allergies have their own field.
         caution: Taken from the notes. Check it against the alerts on the patient's record.
 
   GP_practice:
@@ -47,6 +54,8 @@ fields:
       date_time_of_admission:
         title: Date and time of admission
         column: [date_time_of_admission, admittime, admission_time, admission_date]
+        or_notes: true
+        definition: The day of arrival, as in 7 January 2030, with the time only if a note states it.
       admission_method:
         at: start
         definition: How the patient came in, such as emergency, elective or transfer.
@@ -68,7 +77,9 @@ fields:
     fields:
       clinical_summary:
         type: narrative
-        definition: The story of the stay in a few sentences, from arrival through treatment to the response.
+        definition: >-
+          The story of the stay in at most eight short sentences, from arrival through treatment to the patient's
+          state on leaving.
       procedures:
         list: true
         definition: Each operation or procedure that was done in this stay, by name. None from before it.
@@ -76,13 +87,15 @@ fields:
         list: true
         definition: >-
           Each test that the GP should know or follow, with its result, one test to an item: blood tests,
-          X-rays, scans, ECGs and the like.
+          X-rays, scans, ECGs and the like. Of a series, give the worst result and the last.
 
   discharge_details:
     fields:
       date_time_of_discharge:
         title: Date and time of discharge
         column: [date_time_of_discharge, dischtime, discharge_time, discharge_date]
+        or_notes: true
+        definition: The day of leaving, only if a note states it or says "today".
       discharge_destination: Where the patient is going. If that is not home, whether it is for good.
 
   plan_and_requested_actions:
@@ -90,7 +103,10 @@ fields:
       post_discharge_plan_and_requested_actions:
         title: Plan and requested actions after discharge
         list: true
-        definition: Each thing to be done after discharge, and by whom. No jobs for the ward before discharge.
+        definition: >-
+          Each thing to be done after discharge, with when, and each result still to be chased. Begin with who is to
+          do it and a colon, as in "GP:" or "Hospital:". If no note gives it to anyone or books it, begin with
+          "No owner:", and never guess one. No jobs for the ward before discharge.
       information_and_advice_given:
         list: true
         definition: Each thing that the patient or carer was told, and whether they understood.
@@ -103,7 +119,7 @@ fields:
   medications:
     list: true
     key: name
-    definition: Each medicine that the patient leaves on, and each of their usual ones that was stopped.
+    definition: Each medicine that the patient leaves on, and each of their usual ones that is held or was stopped.
     caution: Taken from the notes, not from the prescription. Check it against the prescribing record.
     fields:
       name: The medicine.
@@ -112,13 +128,15 @@ fields:
           added: new in this stay
           amended: taken before, now changed
           continued: taken before, unchanged
-          discontinued: stopped
+          held: not to be taken for now, but may be restarted
+          discontinued: stopped for good
       form: Such as tablet or inhaler.
       route: Such as oral.
       dose: How much and how often.
       duration: For how long.
       indication: What it is for.
-      amendment: What changed, when and why.
+      amendment: What changed and why, in a few words. Null if nothing did.
+      restart: Only if it is held, who is to restart it, and when or on what condition. Null if no note says.
 
   allergies_and_adverse_reaction:
     title: Allergies and adverse reactions
@@ -149,14 +167,16 @@ fields:
 examples:
   - text: |
       [Admission, 2030-01-07 21:10]
-      Emergency admission with a hot swollen R shin. ?DVT. Has psoriasis. Father had gout.
+      Ivor PELL. Emergency admission with a hot swollen R shin. ?DVT. Has psoriasis. Father had gout.
       Retired welder. Takes methotrexate. Latex gives him hives.
 
       [Ward round, 2030-01-10 09:00]
-      Doppler: no DVT. Cellulitis R shin, settled on IV cefazolin. NKDA.
-      Methotrexate stopped because of the infection. Cefalexin 500 mg tds for 4 more days.
+      Doppler: no DVT. Large groin node, rescan advised in 2 months. Cellulitis R shin, settled on IV cefazolin. NKDA.
+      Methotrexate withheld for infection, dermatology to resume once healed. Cefalexin 500 mg tds for 4 more days.
       Told to keep the leg raised. Home today. GP to check the leg in a week.
     record:
+      patient_demographics:
+        patient_name: {value: Ivor PELL, quotes: Ivor PELL}
       social_context:
         social_context:
           {value: Retired welder, quotes: Retired welder}
@@ -173,10 +193,13 @@ examples:
           - {value: Cellulitis settled on intravenous cefazolin., quotes: "Cellulitis R shin, settled on IV cefazolin"}
         investigation_results: {value: "Doppler: no deep vein thrombosis", quotes: "Doppler: no DVT"}
       discharge_details:
+        date_time_of_discharge: {value: 10 January 2030, quotes: Home today}
         discharge_destination: {value: Home, quotes: Home today}
       plan_and_requested_actions:
         post_discharge_plan_and_requested_actions:
-          {value: GP to check the leg in a week, quotes: GP to check the leg in a week}
+          - {value: "GP: check the leg in a week", quotes: GP to check the leg in a week}
+          - {value: "Dermatology: restart methotrexate once healed", quotes: dermatology to resume once healed}
+          - {value: "No owner: rescan the large groin node in 2 months", quotes: "Large groin node, rescan advised in 2 months"}
         information_and_advice_given:
           {value: Told to keep the leg raised, quotes: Told to keep the leg raised}
       medications:
@@ -185,9 +208,10 @@ examples:
           status: added
           dose: 500 mg three times a day
           duration: 4 more days
-        - quotes: Methotrexate stopped because of the infection
+        - quotes: Methotrexate withheld for infection, dermatology to resume once healed
           name: Methotrexate
-          status: discontinued
-          amendment: Stopped because of the infection
+          status: held
+          amendment: Held because of the infection
+          restart: Dermatology, once healed
       allergies_and_adverse_reaction:
         - {quotes: Latex gives him hives, causative_agent: Latex, description_of_reaction: Hives}

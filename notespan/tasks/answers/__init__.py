@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from notespan.errors import UsageError, choices
 from notespan.guidelines import RecordGuideline, Schema
 from notespan.guidelines.records import QUESTION, STAGES
-from notespan.model import Node, Note, RecordResult
+from notespan.model import Note, RecordResult
 from notespan.options import Options
 from notespan.parsers.notes import ReadOptions
 from notespan.tasks import LaterRequests, LlmExtractor, task_for
@@ -74,10 +74,9 @@ class AnswersTask(RecordsTask):
         each = {"question": 1, "evidence": citing, "answer": options.votes, "links": citing}
         # Without links, an answer has no evidence to check.
         prompt = later.check_prompt if "links" in options.stages else ()
-        return LaterRequests(prompt, later.consolidates, sum(each[stage] for stage in set(options.stages)))
-
-    def _checked_part(self, result: RecordResult) -> Node:
-        return result.record.get("answer") or result.record.get("links")
+        return later._replace(
+            check_prompt=prompt, all_stages=sum(each[stage] for stage in set(options.stages))
+        )
 
     def read_gold(self, path: Path) -> Iterator[RecordResult]:
         from notespan.tasks.answers.inputs import labelled_cases

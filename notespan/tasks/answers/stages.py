@@ -198,7 +198,7 @@ class AnswerExtractor:
         done = _joined(*await together([*work, self._given_links(stages)]))
         if self._options.verify:
             claims = {stage: node for stage, node in done.found.items() if stage in ("answer", "links")}
-            done = _joined(done, await verify(claims, guideline, case.chart, chat))
+            done = _joined(done, await verify(claims, guideline, case.chart, chat, self._options.context))
         outcome, reason = verdict(done.replies, any(leaf.evidence for _, leaf in leaves(done.found)))
         record = done.found if outcome in ("ok", "partial") else {}
         return guideline.result(note, record, outcome=outcome, reason=reason, rejected=list(done.rejected))

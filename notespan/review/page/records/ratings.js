@@ -4,7 +4,7 @@ const errorName = (type) => index.sheet.counts[type].replace("- ", ": ").toLower
 const noRating = () => ({ counts: index.sheet.counts.map(() => 0), explanation: "", comments: "" });
 const isCounted = (rating) => Boolean(rating?.counts.some(Boolean));
 const isRated = (rating) => isCounted(rating) || Boolean(rating?.explanation || rating?.comments);
-const isRatable = ({ field, was }) => !field.column && was?.support !== "input";
+const isRatable = ({ field, was }) => (was ? was.support !== "input" : !field.column);
 
 function rateChosen(change, typed) {
   const cell = chosenCell();
