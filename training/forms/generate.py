@@ -26,14 +26,17 @@ from typing import NamedTuple
 import yaml
 
 HERE = Path(__file__).parent
-WORDINGS = ("words", "habits", "needs", "questions", "sentences")
+WORDINGS = ("words", "habits", "needs", "questions", "sentences", "asides")
 # How much more often than the others these forms are drawn.
 WEIGHTS = {"questions": 14, "leaflet": 3, "blanks": 4, "screener": 3, "needs": 4, "habits": 4, "problems": 2}
-PROSE_SHARE = 0.17
+KINDS = {"form": 50, "plain": 10, "asides": 29, "terse": 7, "partner": 4}
 UNANSWERED_SHARE = 0.11
 UPPER_CASE_SHARE = 0.06
 EVENTS_PER_ROW = 10
-PRONOUNS = ({"he": "he", "his": "his", "him": "him"}, {"he": "she", "his": "her", "him": "her"})
+PRONOUNS = (
+    {"he": "he", "his": "his", "him": "him", "spouse": "<wife~wife~girlfriend~partner>", "they": "She"},
+    {"he": "she", "his": "her", "him": "her", "spouse": "<husband~husband~boyfriend~partner>", "they": "He"},
+)
 
 _TAGS = re.compile(r"\|([^{}|]*)\}")
 _A_BEFORE_VOWEL = re.compile(r"\ba(?= \{*(?:[aeiAEI]|o(?!ne)|u(?:nd|ph|sh)|Uber|RN|LPN|HR|HVAC|NJOY))")
@@ -98,13 +101,27 @@ class Writer:
 
     def section(self) -> str:
         self.pronouns = self.random.choice(PRONOUNS)
-        [rows] = self.random.choices(list(self.forms.values()), [WEIGHTS.get(name, 1) for name in self.forms])
-        markup = self._prose() if self.random.random() < PROSE_SHARE else self._form(rows)
+        markup = self._of_kind(self.random.choices(list(KINDS), list(KINDS.values()))[0])
         markup = _A_BEFORE_VOWEL.sub("an", markup)
         return _upper_case(markup) if self.random.random() < UPPER_CASE_SHARE else markup
 
-    def _prose(self) -> str:
-        topics = self.random.sample(self.wordings["topic"], self.random.randint(1, 6))
+    def _of_kind(self, kind: str) -> str:
+        match kind:
+            case "plain":
+                return self._prose(self.random.sample(self.wordings["topic"], self.random.randint(1, 6)))
+            case "asides":
+                return self._prose(self.random.sample(self.wordings["aside"], self.random.randint(1, 3)))
+            case "partner":
+                return self._prose(["$partner"])
+            case "terse":
+                items = self.random.sample(self.wordings["terse"], self.random.randint(2, 4))
+                filled = [_numbered(self._expand(item), row) for row, item in enumerate(items)]
+                heading = self._expand("<~SH:~SHx:~Social:~Habits:>")
+                return f"{heading} {self.random.choice((', ', '; ', '. ')).join(filled)}".strip()
+        [rows] = self.random.choices(list(self.forms.values()), [WEIGHTS.get(name, 1) for name in self.forms])
+        return self._form(rows)
+
+    def _prose(self, topics: list[str]) -> str:
         sentences = [_numbered(self._expand(topic), row) for row, topic in enumerate(topics)]
         between = self.random.choice((" ", " ", " ", "  ", "\n", "\n- "))
         capitalised = (re.sub(r"^\{*[a-z]", lambda first: first[0].upper(), each) for each in sentences)
@@ -140,7 +157,7 @@ class Writer:
         return self.random.choice(choice[1].split("~"))
 
     def _look_up(self, name: re.Match[str]) -> str:
-        return self.pronouns.get(name[1]) or self._expand(self.random.choice(self.wordings[name[1]]))
+        return self._expand(self.pronouns.get(name[1]) or self.random.choice(self.wordings[name[1]]))
 
 
 def _laid_out(row: str, layout: Layout) -> Iterator[str]:
