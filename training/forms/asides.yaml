@@ -83,16 +83,18 @@ work_aside: |
   <5..12>-year-old who wants to be a $job<~ when $he grows up>, here for $symptom.
   $he <hopes to become~dreams of being~dressed up as> a $job, and $clause.
   the $symptom began while $he was <visiting~walking past~parked outside> a $workplace, and $clause.
-  $he had to <call~see~wait for> a $job that day and missed the dose; $clause.
+  $he had to <call~see~wait for> a <plumber~locksmith~lawyer~courier~mechanic> that day and missed the dose; $clause.
 some_drinks: |
   {<two~three~2-3~a few~a couple of~4~six>|amount} {$counted_drink+s|Alcohol status=current substance}
   {<a~one>|amount} {$counted_drink|Alcohol status=current substance}
   {$measure|amount} of {$poured_drink|Alcohol status=current substance}
   {$spirit_measure|amount} of {$spirit|Alcohol status=current substance}
 regularly: |
-  {<most nights~every evening~daily~a day~a week~on weekends~on Fridays~nightly~now and then~once a month>|frequency}
+  {<most nights~every evening~daily~on weekends~on Fridays~nightly~now and then~once a month>|frequency}
+per: |
+  {<a day~a night~a week~per week~per day~a month>|frequency}
 drink_aside: |
-  $he has {the odd|frequency} {<$counted_drink~$poured_drink>|Alcohol status=current substance}<.~, and $clause.>
+  $he has {the odd|frequency} {<$counted_drink~$spirit~sherry>|Alcohol status=current substance}<.~, and $clause.>
   <about~roughly~around> {<4..60>|amount} {units|Alcohol status=current} {a week|frequency}<.~; $clause.>
   $opening, and has $some_drinks $regularly.
   $person with $condition who <enjoys~admits to~puts away~gets through> $some_drinks $regularly and $presents.
@@ -113,13 +115,35 @@ drink_aside: |
   $he switched from {$spirit|Alcohol substance} to {$poured_drink|substance} and {still|status=current} has some $regularly.
   $he has <a ginger ale~a root beer~an iced tea~a Red Bull~a Gatorade~a latte~a smoothie~a Dr Pepper~a kombucha> <most nights~daily~with dinner>, and $clause.
   $he gets <10..40> units of <glargine~insulin~Lantus> <a day~nightly>, and $clause.
+  $person with $condition, good for $some_drinks $regularly, who $presents.
+  $he puts the $symptom down to the {$poured_drink|Alcohol status=current substance} that $he has $regularly.
+  $he takes $some_drinks {before bed|frequency}, and $clause.
+  $he <downs~knocks back~polishes off> $some_drinks $per and $presents.
+  $he <likes~pours> a {$counted_drink|Alcohol status=current substance} {after dinner|frequency}; $clause.
+  $opening; usual intake is $some_drinks $per.
+  $he averages $some_drinks $per, and $clause.
+  $he keeps to $some_drinks $per because of the $symptom.
+  I urged $him again to cut back on $his {$poured_drink|Alcohol status=current substance}, as $finding.
+  $he starts {each morning|frequency} with {$spirit|Alcohol status=current substance} to steady $his hands.
+  $he has no more than $some_drinks $per, and $clause.
+  $person with $complaint after a {weekend|frequency} of {$counted_drink+s|Alcohol status=current substance}.
+  {$counted_drink+s|Alcohol status=current substance} {<x2~x3~2-3~4-5>|amount}{</wk~/day~/night>|frequency}; $clause.
+  $he owns up to {<10..70>|amount} {units|Alcohol status=current} {<weekly~most weeks>|frequency} and $presents.
+  $he goes out for {$counted_drink+s|Alcohol status=current substance} $regularly, and $clause.
+  $finding, even with $some_drinks $per.
+  $his one vice is {$poured_drink|Alcohol status=current substance}, and $clause.
+  $he {rarely|frequency} has a {$counted_drink|Alcohol status=current substance}, and $clause.
+  $he is up to $some_drinks $per since $month, with $complaint.
+  a bottle of {$spirit|Alcohol status=current substance} lasts $him <two days~a week~a month>, and $clause.
+  $he had a {$counted_drink|Alcohol status=current substance} with lunch today, as usual, and $presents.
+  $he mixes {$spirit|Alcohol status=current substance} into $his coffee $regularly; $clause.
 tobacco_aside: |
   {$smoked_product|Tobacco status=current form=smoked substance} {<2-3~5~10~15~20>|amount}{/day|frequency}<.~; $clause.>
   $he {rolls $his own|Tobacco status=current form=smoked}<~, {about <5..25>|amount} {a day|frequency}>, and $clause.
   $person with $condition who gets through {<3..20>|amount} {$smoked_product|Tobacco status=current form=smoked substance} {a day|frequency} and $presents.
   $opening, and is still on {<half a pack~a pack~two packs>|amount} of {<Marlboros~Newports~Camels~Kools~menthols>|Tobacco status=current form=smoked substance} {a day|frequency}.
   $he <shares~enjoys~has> {<shisha~hookah~a waterpipe~narghile>|Tobacco status=current form=smoked substance} with friends $regularly, and $clause.
-  $he {<smokes~puffs on>|status=current} {<$smoked_loose~$smoked_product>|Tobacco form=smoked substance} $regularly and $presents.
+  $he {smokes|Tobacco status=current form=smoked} {<$smoked_loose~$smoked_product>|substance} $regularly and $presents.
   the $symptom is worse after $his {morning|frequency} {<cigarette~cigar~roll-up~Marlboro~Newport~cigarillo>|Tobacco status=current form=smoked substance}.
   $he {lights up|Tobacco status=current form=smoked} {<on waking~after meals~every hour>|frequency}, and $clause.
   $he is down to {<2..9>|amount} {$smoked_product|Tobacco status=current form=smoked substance} {a day|frequency} since the $symptom began.
@@ -135,6 +159,26 @@ tobacco_aside: |
   $he uses {$smokeless_product|Tobacco status=current form=smokeless substance} $regularly, and $clause.
   $he {<swapped~traded>|status=past} {$smoked_product|Tobacco form=smoked substance} for <a {$vaped_product|Tobacco#2 status=current#2 form=vaped#2 substance#2}~{$smokeless_product|Tobacco#2 status=current#2 form=smokeless#2 substance#2}>, and $clause.
   $he uses <ice packs~a heat pack~a pill box~chewable aspirin~a nebulizer> <daily~twice a day>, and $clause.
+  $person with $condition, {<10~20~30~40>|amount} {$smoked_product|Tobacco status=current form=smoked substance} {daily|frequency} {$years|duration}, who $presents.
+  $he puts the $symptom down to $his {$smoked_product|Tobacco status=current form=smoked substance}.
+  $he has {the odd|frequency} {<cigar~cigarillo~roll-up~ciggie~menthol>|Tobacco status=current form=smoked substance}, and $clause.
+  $he bums {$smoked_product|Tobacco status=current form=smoked substance} from friends $regularly and $presents.
+  I urged $him again to give up the {$smoked_product|Tobacco status=current form=smoked substance}, as $finding.
+  a carton of {<Marlboros~Winstons~Pall Malls~Salems>|Tobacco status=current form=smoked substance} lasts $him <a week~ten days>, and $clause.
+  {<25 g~50 g~an ounce~a pouch>|amount} of {<Golden Virginia~Amber Leaf~baccy~Drum>|Tobacco status=current form=smoked substance} {a week|frequency}; $clause.
+  $he goes to a lounge for {<shisha~hookah>|Tobacco status=current form=smoked substance} $regularly and $presents.
+  $he fills $his {pipe|Tobacco status=current form=smoked substance} {<every evening~twice a day>|frequency}, and $clause.
+  $he is not ready to part with $his {$smoked_product|Tobacco status=current form=smoked substance}, though $he $next_step.
+  $opening; $he is back on the {$smoked_product|Tobacco status=current form=smoked substance} since $month.
+  $he averages {<2..25>|amount} {$smoked_product|Tobacco status=current form=smoked substance} $per, and $clause.
+  $he {chain-smokes|Tobacco status=current form=smoked} {$smoked_product|substance} and has $complaint.
+  $he sleeps with a {$vaped_product|Tobacco status=current form=vaped substance} by the pillow and uses it {on waking|frequency}.
+  $he took up a {$vaped_product|Tobacco status=current form=vaped substance} in $month and has had $symptom since.
+  {$vaped_product|Tobacco status=current form=vaped substance} {<daily~all day~most days>|frequency}; $clause.
+  $he has a white patch where $he tucks $his {$smokeless_product|Tobacco status=current form=smokeless substance}, and $clause.
+  $he packs a lip of {<Skoal~Copenhagen~Grizzly~Kodiak~dip>|Tobacco status=current form=smokeless substance} {after meals|frequency}; $clause.
+  $person, on {$smokeless_product|Tobacco status=current form=smokeless substance} {$years|duration}, with $complaint.
+  $finding, but $he still buys {$smokeless_product|Tobacco status=current form=smokeless substance} $regularly.
 span: |
   <<2..22> months~<2..25> years~<six~nine~eighteen> months~<60~90~200> days~<two~five~ten> years>
 recovery_aside: |

@@ -190,6 +190,7 @@ procedures: |
 questions: |
   + <Social needs~About you~Patient questionnaire~Screening~~~>
   $either_sense
+  $either_sense
   ? $either_sense
   ? $either_sense
   ? $counted

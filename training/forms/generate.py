@@ -28,8 +28,9 @@ import yaml
 HERE = Path(__file__).parent
 WORDINGS = ("words", "habits", "needs", "questions", "sentences", "asides")
 # How much more often than the others these forms are drawn.
-WEIGHTS = {"questions": 14, "leaflet": 3, "blanks": 4, "screener": 3, "needs": 4, "habits": 4, "problems": 2}
-KINDS = {"form": 50, "plain": 10, "asides": 29, "terse": 7, "partner": 4}
+WEIGHTS = {"questions": 12, "leaflet": 3, "blanks": 3, "screener": 3, "needs": 4, "habits": 4, "problems": 2}
+# The percentage of sections of each kind.
+KINDS = {"form": 56, "plain": 17, "asides": 18, "terse": 5, "partner": 4}
 UNANSWERED_SHARE = 0.11
 UPPER_CASE_SHARE = 0.06
 EVENTS_PER_ROW = 10
@@ -110,7 +111,7 @@ class Writer:
             case "plain":
                 return self._prose(self.random.sample(self.wordings["topic"], self.random.randint(1, 6)))
             case "asides":
-                return self._prose(self.random.sample(self.wordings["aside"], self.random.randint(1, 3)))
+                return self._prose(self.random.sample(self.wordings["aside"], self.random.randint(1, 5)))
             case "partner":
                 return self._prose(["$partner"])
             case "terse":

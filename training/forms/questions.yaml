@@ -339,7 +339,7 @@ offer: |
   <Call~Text~Ring~Dial> <211~555-01<10..99>~1-800-555-01<10..99>><.~ today.~ for free, private help.~, day or night.>
   <We can help.~Help is available.~You are not alone.~Talk to us.~Ask at the front desk.~Our navigators can help.~Scan the code to learn more.~You may qualify for assistance.~Tell your nurse.~Drop in on Tuesdays.>
 blank: |
-  <____~__________~***~[ ]~[   ]~--~-~N/A~n/a~...~?~( )~[blank]~TBD~not stated>
+  <____~__________~***~[ ]~[   ]~--~N/A~n/a~...~?~( )~[blank]~TBD~not stated>
 blank_label: |
   <Occupation~Occupation~Employer~Employer~Employer name~Job title~Employment status~Place of work~Occupation/Employer~Retired>
   <Tobacco~Smoking status~Packs per day~Quit date~Alcohol~Drinks per week~Drug use~Lives with~Housing~School~Transportation~Support person>
