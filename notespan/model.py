@@ -146,6 +146,8 @@ class BaseResult(Data):
     meta: dict[str, str] = omit_when_empty(default_factory=dict)
     text: str | None = omit_when_empty(default=None, repr=False)
     rejected: list[Rejected] = Field(default_factory=list)
+    tokens: dict[str, int] = omit_when_empty(default_factory=dict, repr=False)
+    """What an LLM's server counted for this note: `input` and `output`, and any `cached` and `reasoning`."""
 
     def _repr_html_(self) -> str:
         """How a notebook shows this result."""

@@ -94,7 +94,7 @@ class Options:
         None, MODEL, "X", f"[default: 0, or {VOTING_TEMPERATURE} for votes, if the model allows it]", 0
     )
     seed: int | None = _option(None, MODEL, "N", "For the server's sampling. Each vote gets the next.", 0)
-    max_tokens: int | None = _option(None, MODEL, "N", "Per reply. [default: by the input's length]", 1)
+    max_tokens: int | None = _option(None, MODEL, "N", "Per reply. [default: by the model and the input]", 1)
     reasoning_effort: str | None = _option(None, MODEL, "LEVEL", "Such as none, low or high.")
     cache_marks: bool | None = _option(
         None, MODEL, "--cache-marks/--no-cache-marks", "Mark the guideline for caching. [default: by model]"

@@ -204,6 +204,8 @@ def show_summary(summary: Summary, output: Path | None, retry: str = "The same c
     say(f"{notes}: {outcomes or 'none ok'}. {counted(tally.rejected, 'rejected quote')}.")
     for reason, count in tally.reasons.most_common(_REASONS_SHOWN):
         say(f"  {count:>6,}  {reason}")
+    if tally.found_nothing:
+        say("Nothing at all was found. If the notes do state something, check the guideline and the model.")
     if summary.usage.requests:
         cached = f" ({tokens.cached:,} cached)" if tokens.cached else ""
         reasoning = f" ({tokens.reasoning:,} reasoning)" if tokens.reasoning else ""

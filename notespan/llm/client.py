@@ -19,8 +19,9 @@ from pydantic_core import from_json, to_json
 
 from notespan.errors import EndpointError
 from notespan.llm.chat import Reply, Request, Tokens, Work, current_work
+from notespan.llm.dialect import Dialect, request_body
 from notespan.llm.endpoint import Endpoint
-from notespan.llm.wire import Dialect, Response, read_response, request_body, unless_truncated
+from notespan.llm.wire import Response, in_light_of, read_response
 from notespan.options import Options
 
 _STAGGER = 0.003
@@ -154,6 +155,8 @@ class OpenAIChat:
         self._pace = Pace(self._concurrency, options.timeout)
         self._reached = self._served = False
         self._slots_known = "concurrency" in options.given
+        # These two never cut a prompt silently.
+        self._window_over = math.inf if self._endpoint.openai or self._endpoint.azure else 0
         self._timeouts_in_a_row = 0
         self._throttled_since: float | None = None
         self._fatal: str | None = None
@@ -163,7 +166,7 @@ class OpenAIChat:
 
     async def ask(self, request: Request) -> Reply:
         try:
-            return unless_truncated(request, await self._ask(request))
+            return await self._ask(request)
         except EndpointError as error:
             self._fatal = str(error)
             raise
@@ -176,10 +179,13 @@ class OpenAIChat:
                 if self._fatal:
                     raise EndpointError(self._fatal)
                 dialect, sent_at = self._dialect, time.monotonic()
+                limit = dialect.limit(request, self._options)
                 response, wait = await self._post(to_json(request_body(request, self._options, dialect)))
                 if response.from_llama_cpp and not self._slots_known:
                     await self._learn_slots()
             tokens = tokens.plus(response.reply.tokens)
+            if response.reply.status == "cut_off" and len(response.reply.text) < (limit or 0):
+                response = replace(response, reasoned=True)  # something unseen used up the limit
             self._dialect = self._dialect.mended(response, self._options).informed(response)
             setbacks += _SETBACK.get(response.status, 1)
             if dialect.mended(response, self._options) != dialect and setbacks < _TRIES:
@@ -192,7 +198,10 @@ class OpenAIChat:
                 self._pace.throttled(sent_at, wait or backoff)
             else:
                 await asyncio.sleep(min(wait or backoff, _LONGEST_THROTTLE))
-        return replace(response.reply, tokens=tokens) if attempt else response.reply
+        # The last try's own count says how much was read, and the sum of all says what was spent.
+        reply = in_light_of(request, response.reply, self._window_over)
+        self._window_over = max(self._window_over, response.reply.tokens.input - 2)
+        return replace(reply, tokens=tokens) if attempt else reply
 
     async def _learn_slots(self) -> None:
         """llama.cpp says how many requests it works on at once, unless a gateway hides that."""

@@ -1,54 +1,29 @@
-"""The body of a request and the meaning of a response, for live calls and batch files alike.
+"""The meaning of a response, for live calls and batch files alike.
 
-A server's own words may quote the note. They are searched here, and go no further.
+A server's own words may quote the note. They are searched here, and go further only without the note's.
 """
 
-import hashlib
 import re
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import Any
 
-from pydantic import ConfigDict, create_model
-from pydantic_core import from_json, to_json
-
 from notespan.errors import EndpointError
-from notespan.extras import require
+from notespan.llm import quirks
 from notespan.llm.chat import Message, Reply, Request, Status, Tokens
-from notespan.llm.endpoint import Endpoint
-from notespan.options import InstructorMode, Options
+from notespan.llm.redaction import without_words_of
 
-_TOO_LONG = re.compile(
-    "context_length_exceeded|maximum context length|exceeds the available context size|exceed_context_size"
-    "|string_above_max_length|prompt is too long|request too large|maximum model length"
-    "|max_(completion_)?tokens.{0,30} is too large"
-)
-_ROOM = re.compile("max_(completion_)?tokens|in the completion|output tokens")
-_NO_MONEY = re.compile(
-    "insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded|billing_hard_limit_reached"
-)
-_OBJECTION = re.compile(
-    "unsupported|not support|unrecogni[sz]ed|unknown|unexpected|not permitted|not allowed|invalid[ _](?!req)"
-    "|unavailable|must be|deprecated"
-)
-_NO_MODEL = re.compile("model_not_found|deploymentnotfound|invalid model|unknown model")
-_WRAPPED = re.compile(r"\s*(?:<think>.*?</think>\s*)?(?:[^{`]*```(?:json)?(.*)```[^`]*|(.*))", re.DOTALL)
+_MEANINGS = {meaning: re.compile("|".join(patterns)) for meaning, patterns in quirks.COMPLAINTS.items()}
+_TAGS = "|".join(quirks.THOUGHT_TAGS)
+# Some chat templates open the tag in the prompt.
+_THOUGHT = re.compile(rf".*?</(?:{_TAGS})>|\s*<(?:{_TAGS})>.*", re.DOTALL)
+_FENCED = re.compile(r"[^{`]*```(?:json)?(.*)```[^`]*", re.DOTALL)
 _PIECE = re.compile(r"\w+|[^\w\s]+")
 _FILTER_CATEGORIES = ("hate", "sexual", "violence", "self_harm", "jailbreak")
 _SMALLEST_WINDOW = 128
-
-# A parameter that a server may object to, and the way round it.
-_ADVICE = {
-    "temperature": "--temperature. Leave it out, or choose another",
-    "reasoning_effort": "--reasoning-effort. Leave it out, or choose another",
-    "prompt_cache_(options|breakpoint)": "--cache-marks. Leave it out",
-    "response_format|json_schema": "strict structured output. Add --instructor json (or tools, or md-json)",
-    "tool_choice|support tools": "tool calls. Use --instructor json or --instructor md-json",
-    "store": "`store: false`, which every request carries so that notes are not kept",
-}
-_REASONING_TOKENS = 25_000
-_FIRST_WITH_CACHE_MARKS = (5, 6)
-_OLLAMA_PORT = ":11434/"
+_FORMAT_TOKENS = 50
+_BAD_REQUEST = (400, 422)
+REJECTED = "the server rejected the request"
+"""Begins the reason of an error that we do not recognise."""
 
 
 @dataclass(frozen=True)
@@ -58,33 +33,38 @@ class Response:
     passing: bool = False
     """The same request may well succeed later."""
     reasoned: bool = False
-    from_ollama: bool = False
+    fingerprint: str = ""
     from_llama_cpp: bool = False
     request_id: str | None = None
     """What the provider's support asks for."""
     complaint: str = field(default="", repr=False)
 
-    def objects_to(self, parameter: str) -> bool:
-        if self.status not in (400, 422) or self.reply.status != "failed":
+    @property
+    def meaning(self) -> quirks.Meaning | None:
+        return _meaning(self.complaint)
+
+    def objects_to(self, parameter: quirks.Parameter) -> bool:
+        if self.status not in _BAD_REQUEST or self.reply.status != "failed":
             return False
         # A plain word must be set off as a name, so that "temperature" in a quoted note does not count.
         set_off = r"""(^|['"`]|(param|parameter|argument|supplied|field): )"""
-        named = rf"{'' if '_' in parameter else set_off}\b({parameter})\b"
-        return bool(_OBJECTION.search(self.complaint) and re.search(named, self.complaint, re.MULTILINE))
+        named = (rf"{'' if '_' in name else set_off}\b({name})\b" for name in parameter.names)
+        return all(re.search(it, self.complaint, re.MULTILINE) for it in (parameter.objection, *named))
 
     @property
     def lacks_room(self) -> bool:
         """The room that was asked for the reply counted towards making the request too long."""
-        return self.reply.status == "too_long" and bool(_ROOM.search(self.complaint))
+        about_length = self.meaning in ("too_long", "limit_too_high")
+        return about_length and bool(quirks.ABOUT_THE_LIMIT.search(self.complaint))
 
     def check_run_can_go_on(self, server: str, model: str, key_variable: str) -> None:
         """Raises if no other request would fare any better."""
         if self.reply.status != "failed":
             return
         http = f"HTTP {self.status}" + (f", request {self.request_id}" if self.request_id else "")
-        if self.status == 402 or _NO_MONEY.search(self.complaint):
+        if self.status == 402 or self.meaning == "no_money":
             raise EndpointError(f"{server} says that the quota or credit is used up ({http}). Add to it.")
-        if self.status == 404 or _NO_MODEL.search(self.complaint):
+        if self.status == 404 or self.meaning == "no_model":
             raise EndpointError(
                 f"{server} has no model {model!r} ({http}). Check --model, which on Azure is the"
                 " deployment's name, and --base-url, which mostly ends in /v1."
@@ -94,13 +74,21 @@ class Response:
         if 300 <= self.status < 400 or self.status == 405:
             what = "takes no chat requests" if self.status == 405 else "redirects, and notes never follow"
             raise EndpointError(f"{server} {what} ({http}). Check --base-url.")
-        for parameter, advice in _ADVICE.items():
-            if self.objects_to(parameter):
-                raise EndpointError(f"{server} does not accept, for {model!r}, {advice}.")
+        if self.meaning == "limit_too_high":
+            raise EndpointError(f"{server} allows {model!r} no reply that long. Lower --max-tokens.")
+        for parameter in quirks.PARAMETERS:
+            if parameter.advice and self.objects_to(parameter):
+                raise EndpointError(f"{server} does not accept, for {model!r}, {parameter.advice}.")
+
+
+def _meaning(complaint: str) -> quirks.Meaning | None:
+    return next((meaning for meaning, pattern in _MEANINGS.items() if pattern.search(complaint)), None)
 
 
 def read_response(status: int, body: Any) -> Response:
     """`body` is the parsed JSON, or the text if it was none."""
+    if isinstance(body, list) and body:  # as Gemini gives its errors
+        body = body[0]
     if status == 200 and not (isinstance(body, dict) and body.get("error")):
         try:
             return _read_completion(body)
@@ -110,13 +98,29 @@ def read_response(status: int, body: Any) -> Response:
     error = body.get("error", body) if isinstance(body, dict) else body
     lines = [f"{key}: {it}\n{it}" for key, it in error.items()] if isinstance(error, dict) else [str(error)]
     complaint = "\n".join(lines).lower()
-    if "content_filter" in complaint or "content_policy_violation" in complaint:
+    meaning = _meaning(complaint)
+    if meaning == "filtered":
         return Response(status, Reply("filtered", reason=_blocked("request", complaint)))
-    if status == 413 or _TOO_LONG.search(complaint):
+    if meaning == "thought_too_long":
+        return Response(status, Reply("cut_off", reason="the model's reply was cut off"), reasoned=True)
+    if status == 413 or meaning == "too_long":
         reply = Reply("too_long", reason="the request is longer than the model can take")
-        return Response(status, reply, complaint=complaint)
-    reply = Reply("failed", reason=f"the server answered with an error (HTTP {status})")
-    return Response(status, reply, status in (200, 408, 409, 429) or status >= 500, complaint=complaint)
+    elif status in _BAD_REQUEST:
+        reply = Reply("failed", _said(error), f"{REJECTED} (HTTP {status})")
+    else:
+        reply = Reply("failed", reason=f"the server answered with an error (HTTP {status})")
+    passing = reply.status == "failed" and (status in (200, 408, 409, 429) or status >= 500)
+    return Response(status, reply, passing, complaint=complaint)
+
+
+def _said(error: Any) -> str:
+    """An error's code and message. Its other fields may hold the request or the model's reply whole."""
+    if isinstance(error, list):
+        return "; ".join(map(_said, error))
+    if not isinstance(error, dict):
+        return error if isinstance(error, str) else ""
+    parts = (_said(error.get(key)) for key in ("code", "param", "message", "detail", "msg"))
+    return ": ".join(filter(None, parts))
 
 
 def _blocked(what: str, details: str) -> str:
@@ -132,9 +136,20 @@ def _read_completion(completion: dict[str, Any]) -> Response:
     message = choice.get("message") or {}
     calls = message.get("tool_calls")
     text = (calls[0]["function"]["arguments"] if calls else message.get("content")) or ""
-    if not text.startswith("{") and (wrapped := _WRAPPED.fullmatch(text)):
-        text = (wrapped[1] or wrapped[2] or "").strip()
-    tokens = _read_usage(completion.get("usage") or {})
+    thought = next(filter(None, map(message.get, quirks.THOUGHT_FIELDS)), "")
+    if not text.strip() and finish != "length" and thought.lstrip().startswith("{"):
+        text = thought
+    if not text.lstrip().startswith("{"):
+        if tagged := _THOUGHT.match(text):
+            thought, text = tagged[0], text[tagged.end() :]
+        text = (fenced[1] if (fenced := _FENCED.fullmatch(text)) else text).strip()
+    usage = completion.get("usage") or {}
+    tokens = _read_usage(usage)
+    # Gemini counts its thinking only in the total, or not at all. No text has more tokens than bytes.
+    written = max(tokens.output, int(usage.get("total_tokens") or 0) - tokens.input)
+    unseen = written > len(text.encode(errors="replace")) + _FORMAT_TOKENS or (
+        finish == "length" and not text
+    )
     status: Status = "ok"
     reason = None
     if finish == "content_filter":
@@ -145,13 +160,12 @@ def _read_completion(completion: dict[str, Any]) -> Response:
         status, reason = "cut_off", "the model's reply was cut off"
     elif finish in ("error", "abort"):
         status, text, reason = "failed", "", "the server gave up on the reply"
-    thought = message.get("reasoning_content") or message.get("reasoning") or text.startswith("<think>")
     return Response(
         200,
         Reply(status, text, reason, tokens, str(completion.get("model") or "") or None),
         passing=status == "failed",
-        reasoned=bool(tokens.reasoning or thought),
-        from_ollama=completion.get("system_fingerprint") == "fp_ollama",
+        reasoned=bool(tokens.reasoning or thought or unseen),
+        fingerprint=str(completion.get("system_fingerprint")),
         from_llama_cpp="timings" in completion,
     )
 
@@ -165,12 +179,18 @@ def _read_usage(usage: dict[str, Any]) -> Tokens:
     )
 
 
-def unless_truncated(request: Request, reply: Reply) -> Reply:
-    """The reply, if the server's count of tokens allows that it read the whole prompt."""
+def in_light_of(request: Request, reply: Reply, window_over: float = 0) -> Reply:
+    """What only the request can tell: which words of an error are the note's, and whether all was read.
+
+    The server's window is known to be larger than `window_over`.
+    """
+    if reply.status == "failed" and reply.text:
+        cause = without_words_of(reply.text, [it["content"] for it in (*request.retrieved, *request.turns)])
+        return replace(reply, text="", reason=f"{reply.reason}: {cause}" if cause else reply.reason)
     read = reply.tokens.input
-    if not _SMALLEST_WINDOW <= read < request.estimated_tokens * 0.9:
-        return reply
-    if read >= _fewest_tokens(request.messages):
+    at_the_brim = read in quirks.WINDOWS and read > window_over
+    far_short = _SMALLEST_WINDOW <= read < request.estimated_tokens * 0.9
+    if not (at_the_brim or (far_short and read < _fewest_tokens(request.messages))):
         return reply
     fix = "Give it a larger context window (for Ollama, set OLLAMA_CONTEXT_LENGTH)"
     if read < _fewest_tokens(list(request.fixed)):
@@ -184,119 +204,3 @@ def unless_truncated(request: Request, reply: Reply) -> Reply:
 def _fewest_tokens(messages: list[Message]) -> int:
     """A token seldom spans two words or runs of punctuation."""
     return int(0.85 * sum(len(_PIECE.findall(message["content"])) for message in messages))
-
-
-@dataclass(frozen=True)
-class Dialect:
-    """What a model takes. A deployment's name says nothing about that, so responses correct the guess."""
-
-    temperature: bool = True
-    reasons: bool = False
-    limited: bool = True
-    """False if it has no room for our allowance for reasoning. The server's own limit then holds."""
-    limit_name: str = "max_completion_tokens"
-    cache_key: bool = False
-    cache_marks: bool | None = None
-    """None while nothing is known."""
-
-    @classmethod
-    def guess(cls, options: Options, endpoint: Endpoint, *, batch: bool = False) -> "Dialect":
-        # In a batch a wrong guess costs a whole round, so a name that suggests reasoning is believed.
-        named = batch and bool(re.match(r"o\d|gpt-[5-9]", options.model))
-        effort = options.reasoning_effort
-        reasons = effort != "none" if effort else named
-        marks = _takes_cache_marks(options.model) if options.cache_marks is None else options.cache_marks
-        return cls(
-            temperature=not (batch and reasons),
-            reasons=reasons,
-            limit_name="max_tokens" if _OLLAMA_PORT in endpoint.url else "max_completion_tokens",
-            cache_key=not batch and (endpoint.openai or bool(marks)),
-            cache_marks=marks,
-        )
-
-    def mended(self, response: Response, options: Options) -> "Dialect":
-        """The dialect in which the same request would fare better, which may be this one."""
-        if response.reply.status == "ok":
-            return self
-        if response.reply.status == "cut_off":
-            starved = response.reasoned and not options.max_tokens
-            return replace(self, reasons=True) if starved else self
-        if response.lacks_room and self.reasons and not options.max_tokens:
-            return replace(self, limited=False)
-        if response.objects_to("temperature") and options.temperature is None:
-            return replace(self, temperature=False)
-        if response.objects_to("prompt_cache_(options|breakpoint)") and not options.cache_marks:
-            return replace(self, cache_marks=False)
-        if response.objects_to("prompt_cache_key"):
-            return replace(self, cache_key=False)
-        if response.objects_to("max_tokens") and response.objects_to("max_completion_tokens"):
-            return replace(self, limit_name="max_completion_tokens")
-        if response.objects_to("max_completion_tokens"):
-            return replace(self, limit_name="max_tokens")
-        return self
-
-    def informed(self, response: Response) -> "Dialect":
-        """The dialect for later requests, given what a response says of the server."""
-        if response.from_ollama:  # which ignores the newer name
-            return replace(self, limit_name="max_tokens")
-        if self.cache_marks is None and _takes_cache_marks(response.reply.model or ""):
-            return replace(self, cache_marks=True, cache_key=True)
-        return self
-
-
-def _takes_cache_marks(model: str) -> bool | None:
-    version = re.match(r"gpt-(\d)(?:\.(\d+))?(?!\d)", model)
-    return True if version and (int(version[1]), int(version[2] or 0)) >= _FIRST_WITH_CACHE_MARKS else None
-
-
-def request_body(request: Request, options: Options, dialect: Dialect) -> dict[str, Any]:
-    """Nothing that the user did not set is sent as null or as a default: some models reject even those."""
-    body: dict[str, Any] = {"model": options.model, "store": False}
-    if mode := options.instructor:
-        body |= _by_instructor(request, mode)
-    else:
-        form = {"name": "extraction", "strict": True, "schema": request.schema}
-        body |= {
-            "messages": request.messages,
-            "response_format": {"type": "json_schema", "json_schema": form},
-        }
-    room = request.max_tokens + _REASONING_TOKENS * dialect.reasons
-    if dialect.limited or options.max_tokens:
-        body[dialect.limit_name] = options.max_tokens or room
-    if dialect.temperature or options.temperature is not None:
-        usual = options.temperature or 0
-        body["temperature"] = usual if request.temperature is None else request.temperature
-    if options.seed is not None:
-        body["seed"] = options.seed + request.sample
-    if options.reasoning_effort:
-        body["reasoning_effort"] = options.reasoning_effort
-    if dialect.cache_key:
-        prefix = to_json([request.schema, request.fixed])
-        body["prompt_cache_key"] = hashlib.sha256(prefix).hexdigest()[:32]
-    if dialect.cache_marks and request.fixed:
-        # Left alone, these models put the mark after the note: every request pays to write, and none hits.
-        last = body["messages"][len(request.fixed) - 1]
-        part = {"type": "text", "text": last["content"], "prompt_cache_breakpoint": {"mode": "explicit"}}
-        body["messages"][len(request.fixed) - 1] = {**last, "content": [part]}
-        body["prompt_cache_options"] = {"mode": "explicit"}
-    return body
-
-
-def _by_instructor(request: Request, mode: InstructorMode) -> dict[str, Any]:
-    """instructor only words the request. Its retries, templates and errors would repeat or quote the note."""
-    require("instructor", "--instructor", "instructor")
-    from instructor import Mode
-    from instructor.processing.response import handle_response_model
-
-    _, body = handle_response_model(
-        _model_with(to_json(request.schema)),
-        Mode[mode.upper().replace("-", "_")],
-        messages=[dict(message) for message in request.messages],
-    )
-    return dict(body)
-
-
-@lru_cache(maxsize=64)
-def _model_with(schema: bytes) -> Any:
-    config = ConfigDict(json_schema_extra=from_json(schema))
-    return create_model("Extraction", __doc__="The answer.", __config__=config)

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,13 +12,14 @@ from pydantic_core import from_json, to_json
 from notespan.errors import EndpointError, InputError, NotespanWarning, UsageError, where
 from notespan.files import replacing
 from notespan.llm.cache import ReplyStore, request_key
-from notespan.llm.chat import Reply, Request
+from notespan.llm.chat import Reply, Request, Tokens
+from notespan.llm.dialect import Dialect, request_body
 from notespan.llm.endpoint import Endpoint
 from notespan.llm.session import DeferredChat
-from notespan.llm.wire import Dialect, Response, read_response, request_body, unless_truncated
+from notespan.llm.wire import REJECTED, Response, in_light_of, read_response
 from notespan.parsers.notes.ids import counting_ids
 from notespan.runs.corpus import CorpusPass, OnNote
-from notespan.runs.engine import make_engine
+from notespan.runs.engine import REJECTIONS_TO_STOP, make_engine
 from notespan.runs.folder import ARRIVED, REQUEST_FILES, RunFolder, run_folder
 from notespan.runs.job import Job, Summary
 from notespan.runs.manifest import BatchState, Manifest, identity_of
@@ -62,6 +63,16 @@ class BatchRun:
         self.state = self._manifest.batch or guessed
         self.state.overwrite = folder.overwrite
         self._learned = False
+        self._received = self._rejected = 0
+
+    @property
+    def would_be_turned_down(self) -> bool:
+        """Whether more of the open requests would fare no better than those so far."""
+        return self.all_rejected or (self._learned and not self._received)
+
+    @property
+    def all_rejected(self) -> bool:
+        return self._rejected == self._received >= REJECTIONS_TO_STOP
 
     @property
     def request_url(self) -> str:
@@ -85,6 +96,8 @@ class BatchRun:
                 if asked_in.mended(response, self.options) != asked_in:
                     self._learned = True
                     continue
+                self._received += 1
+                self._rejected += str(response.reply.reason).startswith(REJECTED)
                 try:
                     response.check_run_can_go_on("the batch's server", self.options.model, "the key")
                 except EndpointError as error:
@@ -109,14 +122,16 @@ class BatchRun:
             with ExitStack() as stack:
                 arrived = stack.enter_context(closing(ReplyStore(self.folder.path / ARRIVED)))
                 times_seen = stack.enter_context(counting_ids())
-                writer = _RequestFiles(self.folder.path, self.state.round + 1, stack)
+                writer = _RequestFiles(
+                    self.folder.path / f"requests-{self.state.round + 1}", MOST_BYTES, stack
+                )
 
                 def answer(request: Request) -> Reply | None:
                     key = request_key(request, self.options)
                     if reply := arrived.get(key):
-                        return unless_truncated(request, reply)
+                        return in_light_of(request, reply)
                     if (topic := topic_key(request)) and (reply := arrived.get(topic)):
-                        return reply
+                        return in_light_of(request, replace(reply, tokens=Tokens()))
                     if times_seen(key.hex()) == 1:
                         next_round.requests += 1
                         writer.write(self._request_line(key, request))
@@ -174,21 +189,33 @@ def _as_it_began(job: Job, folder: RunFolder) -> Job:
 class _RequestFiles:
     """Starts another file whenever one is full. None appears until the stack closes without an error."""
 
-    def __init__(self, folder: Path, round_number: int, stack: ExitStack) -> None:
+    def __init__(self, stem: Path, most_bytes: int, stack: ExitStack) -> None:
         self.paths: list[Path] = []
-        self._folder, self._round, self._stack = folder, round_number, stack
+        self._stem, self._most_bytes, self._stack = stem, most_bytes, stack
         self._file: IO[bytes] | None = None
         self._lines = 0
 
     def write(self, line: bytes) -> None:
-        if not self._file or self._lines == MOST_REQUESTS or self._file.tell() + len(line) > MOST_BYTES:
+        if not self._file or self._lines == MOST_REQUESTS or self._file.tell() + len(line) > self._most_bytes:
             if self._file:
                 self._file.close()
-            self.paths.append(self._folder / f"requests-{self._round}-{len(self.paths) + 1:04}.jsonl")
+            self.paths.append(Path(f"{self._stem}-{len(self.paths) + 1:04}.jsonl"))
             temporary = self._stack.enter_context(replacing(self.paths[-1]))
             self._file, self._lines = self._stack.enter_context(temporary.open("wb")), 0
         self._file.write(line)
         self._lines += 1
+
+
+def split_requests(path: Path, most_bytes: int) -> list[Path]:
+    """Files of at most this size, or of one request, in the place of this one."""
+    if path.stat().st_size <= most_bytes:
+        return [path]
+    with ExitStack() as stack, path.open("rb") as lines:
+        writer = _RequestFiles(path.with_suffix(""), most_bytes, stack)
+        for line in lines:
+            writer.write(line)
+    path.unlink()
+    return writer.paths
 
 
 def _reply_lines(path: Path) -> Iterator[tuple[bytes, Response]]:

@@ -1,6 +1,8 @@
 """A batch run through the provider's Batch API: submit, wait, collect, and delete what was uploaded."""
 
 import asyncio
+import secrets
+from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +16,7 @@ from notespan.errors import EndpointError
 from notespan.files import replacing
 from notespan.llm.session import Usage
 from notespan.llm.wire import read_response
-from notespan.runs.batch import BatchRun, Round
+from notespan.runs.batch import BatchRun, Round, split_requests
 from notespan.runs.manifest import Remote
 
 if TYPE_CHECKING:
@@ -26,7 +28,10 @@ FIRST_POLL = 1.0
 _LONGEST_POLL = 60
 _CANCELLED = "cancelled"
 _OVER = ("completed", "expired", _CANCELLED, "failed")
-_QUEUE_FULL = "token_limit_exceeded"
+_UPLOADS = 3
+# The SDK wraps neither what breaks a download, nor all of aiohttp's errors.
+_UNREACHABLE = (openai.APIConnectionError, httpx2.TransportError, aiohttp.ClientError)
+_TROUBLE = (openai.APIStatusError, *_UNREACHABLE)
 _EXPIRY: Any = {"anchor": "created_at", "seconds": 14 * 24 * 3600}
 """In case we never come back to delete the files. Azure allows no less."""
 
@@ -44,7 +49,7 @@ def run_batches(batch: BatchRun, report: Callable[[str], None]) -> Round:
         latest = batch.advance(retry=False)
         latest.summary.usage = usage = usage.plus(latest.summary.usage)
         latest.summary.reused = 0
-        if not (files := latest.files) or not latest.progressed:
+        if not (files := latest.files) or not latest.progressed or batch.all_rejected:
             return latest
 
 
@@ -55,8 +60,8 @@ async def _exchange(batch: BatchRun, files: list[Path], report: Callable[[str], 
             return
         except openai.APIStatusError as error:
             response = read_response(error.status_code, error.body)
-        # The SDK wraps neither what breaks a download, nor all of aiohttp's errors.
-        except (openai.APIConnectionError, httpx2.TransportError, aiohttp.ClientError):
+            code = _code(error.code)
+        except _UNREACHABLE:
             response = None
     # Raised out here so that it does not carry the SDK's error, which may hold notes.
     url = batch.endpoint.url
@@ -65,7 +70,16 @@ async def _exchange(batch: BatchRun, files: list[Path], report: Callable[[str], 
     if response.status in (404, 405):
         raise EndpointError(f"{url} has no Batch API, or has lost this batch (HTTP {response.status}).")
     response.check_run_can_go_on(url, batch.options.model, batch.endpoint.credential(batch.options))
-    raise EndpointError(f"{url} turned the batch down (HTTP {response.status}).")
+    raise EndpointError(f"{url} turned the batch down (HTTP {response.status}, {code}).")
+
+
+def _code(given: object) -> str:
+    """An error's message may quote a request, which its code cannot."""
+    return given if isinstance(given, str) and given.isidentifier() else "no reason given"
+
+
+def _is_queue_full(error: object) -> bool:
+    return read_response(400, error).meaning == "queue_full"
 
 
 class _Exchange:
@@ -76,75 +90,141 @@ class _Exchange:
         self._remote = batch.state.remote
 
     async def run(self, files: list[Path]) -> None:
-        for file in files:
-            await self._submit(file)
-        refusals = []
-        for name, remote in list(self._remote.items()):
-            refusals += await self._collect(name, remote)
-        if _CANCELLED in refusals:
-            raise EndpointError(
-                f"the batch was cancelled at {self._batch.endpoint.host}. The same command submits the rest."
-            )
-        if refusals:
-            raise EndpointError(
-                f"{self._batch.endpoint.url} found the batch invalid ({', '.join(sorted(set(refusals)))})."
-                " Check that --model is offered for batches."
-            )
+        """All at once if the provider's queue allows. Or else one at a time, and halved until they fit."""
+        waiting = deque(await self._together(files))
+        most_bytes = max((file.stat().st_size for file in waiting), default=0)
+        while waiting and not self._batch.would_be_turned_down:
+            file, *rest = split_requests(waiting.popleft(), most_bytes)
+            waiting.extendleft(reversed(rest))
+            if await self._together([file]):
+                if file.read_bytes().count(b"\n") == 1:
+                    raise EndpointError(
+                        f"the batch queue at {self._batch.endpoint.host} has no room for even one request."
+                        " Wait for the other batches there, or raise its quota."
+                    )
+                most_bytes = file.stat().st_size // 2
+                waiting.appendleft(file)
 
-    async def _submit(self, file: Path) -> None:
+    async def _together(self, files: list[Path]) -> list[Path]:
+        """Gives those that the queue had no room for. An error waits until the others are collected."""
+        errors: list[Exception] = []
+        full = False
+        for file in files:
+            if file.name in self._remote or not (full or errors):
+                try:
+                    full |= not await self._submit(file)
+                except _TROUBLE as error:
+                    errors.append(error)
+        for name, remote in list(self._remote.items()):
+            if remote.batch_id:
+                try:
+                    await self._collect(name, remote)
+                except (EndpointError, *_TROUBLE) as error:
+                    errors.append(error)
+        if errors:
+            raise errors[0]
+        if left := [file for file in files if file.exists()]:
+            self._report("The provider's queue is full, so the rest go one at a time, in smaller files.")
+        return left
+
+    async def _submit(self, file: Path) -> bool:
+        """False if the queue has no room. Notes that are in no batch are deleted again."""
         if remote := self._remote.get(file.name):
             remote.batch_id = remote.batch_id or await self._batch_made_from(remote.file_id)
         else:
-            with file.open("rb") as content:
-                uploaded = await self._client.files.create(
-                    file=content, purpose="batch", expires_after=_EXPIRY
-                )
-            remote = self._remote[file.name] = Remote(file_id=uploaded.id)
+            remote = self._remote[file.name] = Remote(file_id=await self._upload(file))
             self._batch.save()
-        if not remote.batch_id:
-            await _poll(lambda: self._client.files.retrieve(remote.file_id), ("processed", "error", None))
-            # Not retried: a request that seemed to fail may have made a batch, which would be paid for twice.
-            created = await self._client.with_options(max_retries=0).batches.create(
-                input_file_id=remote.file_id,
-                endpoint=cast(Any, self._batch.request_url),
-                completion_window="24h",
-                output_expires_after=_EXPIRY,
-            )
-            remote.batch_id = created.id
+        try:
+            remote.batch_id = remote.batch_id or await self._create(remote.file_id)
+        except _TROUBLE as error:
+            # A request that seemed to fail may have made a batch, which must not be paid for twice.
+            refused = isinstance(error, openai.APIStatusError) and error.status_code < 500
+            remote.batch_id = None if refused else await self._batch_made_from(remote.file_id)
+            if not remote.batch_id:
+                await self._delete(file.name, [remote.file_id], keep_here=True)
+                if isinstance(error, openai.APIStatusError) and _is_queue_full(error.body):
+                    return False
+                raise
         self._batch.save()
         self._report(f"{file.name} is batch {remote.batch_id} at {self._batch.endpoint.host}.")
+        return True
+
+    async def _upload(self, file: Path, tries: int = _UPLOADS) -> str:
+        """Under a name of its own, by which an upload that only seemed to fail is found and deleted."""
+        name = f"notespan-{secrets.token_hex(8)}.jsonl"
+        try:
+            with file.open("rb") as content:
+                uploaded = await self._client.with_options(max_retries=0).files.create(
+                    file=(name, content), purpose="batch", expires_after=_EXPIRY
+                )
+        except _TROUBLE as error:
+            if (
+                isinstance(error, openai.APIStatusError)
+                and error.status_code < 500
+                and error.status_code != 429
+            ):
+                raise
+            for stray in (await self._client.files.list(purpose="batch")).data:
+                if stray.filename == name:
+                    await self._client.files.delete(stray.id)
+            if tries == 1:
+                raise
+            await asyncio.sleep(FIRST_POLL)
+            return await self._upload(file, tries - 1)
+        return uploaded.id
+
+    async def _create(self, file_id: str) -> str:
+        await _poll(lambda: self._client.files.retrieve(file_id), ("processed", "error", None))
+        created = await self._client.with_options(max_retries=0).batches.create(
+            input_file_id=file_id,
+            endpoint=cast(Any, self._batch.request_url),
+            completion_window="24h",
+            output_expires_after=_EXPIRY,
+        )
+        return created.id
 
     async def _batch_made_from(self, file_id: str) -> str | None:
         recent = await self._client.batches.list(limit=100)
         return next((it.id for it in recent.data if it.input_file_id == file_id), None)
 
-    async def _collect(self, name: str, remote: Remote) -> list[str]:
-        """Gives the codes of the errors for which the provider would not run the batch."""
-        done = await _poll(lambda: self._look(remote), _OVER)
-        file_ids = [it for it in (done.output_file_id, done.error_file_id) if it]
+    async def _collect(self, name: str, remote: Remote) -> None:
+        """A file that the queue had no room for stays here."""
         try:
-            if not remote.collected:
-                for file_id in file_ids:
-                    await self._receive(file_id)
-        except EndpointError:  # the replies say that the model or the quota is wrong, and hold nothing more
-            await self._delete(name, [remote.file_id, *file_ids])
+            done = await _poll(lambda: self._look(remote), _OVER)
+        except openai.NotFoundError:
+            await self._delete(name, [remote.file_id], keep_here=True)
             raise
+        with suppress(openai.NotFoundError):  # the notes go first, whatever becomes of the download
+            await self._client.files.delete(remote.file_id)
+        file_ids = [it for it in (done.output_file_id, done.error_file_id) if it]
+        fatal = None
+        for file_id in () if remote.collected else file_ids:
+            try:
+                await self._receive(file_id)
+            except EndpointError as error:  # the replies say that the model or the quota is wrong
+                fatal = error
         remote.collected = True
         self._batch.save()
-        await self._delete(name, [remote.file_id, *file_ids])
+        codes = sorted({_code(it.code) for it in (done.errors.data if done.errors else None) or []})
+        full = done.status == "failed" and _is_queue_full(" ".join(codes))
+        await self._delete(name, file_ids, keep_here=full)
+        endpoint = self._batch.endpoint
+        if fatal:
+            raise fatal
         if done.status == _CANCELLED:
-            return [_CANCELLED]
-        errors = (done.errors.data if done.errors else None) or []
-        codes = [it.code if it.code and it.code.isidentifier() else "no reason given" for it in errors]
-        if _QUEUE_FULL in codes:
-            self._report(f"{name} did not fit in the provider's queue, and waits for the next round.")
-            return []
-        return (codes or ["no reason given"]) if done.status == "failed" else []
+            raise EndpointError(
+                f"the batch was cancelled at {endpoint.host}. The same command submits the rest."
+            )
+        if done.status == "failed" and not full:
+            raise EndpointError(
+                f"{endpoint.url} found the batch invalid ({', '.join(codes) or _code(None)})."
+                " Check that --model is offered for batches."
+            )
 
     async def _look(self, remote: Remote) -> "RemoteBatch":
         found = await self._client.batches.retrieve(remote.batch_id or "")
         counts = found.request_counts
-        done = f", {counts.completed:,} of {counts.total:,} requests" if counts else ""
+        done = f", {counts.completed or 0:,} of {counts.total:,} requests" if counts and counts.total else ""
         self._report(f"Batch {found.id}: {found.status}{done}.")
         return found
 
@@ -158,11 +238,12 @@ class _Exchange:
         finally:
             path.unlink()
 
-    async def _delete(self, name: str, file_ids: list[str]) -> None:
+    async def _delete(self, name: str, file_ids: list[str], *, keep_here: bool) -> None:
         for file_id in file_ids:
             with suppress(openai.NotFoundError):
                 await self._client.files.delete(file_id)
-        (self._batch.folder.path / name).unlink(missing_ok=True)
+        if not keep_here:
+            (self._batch.folder.path / name).unlink(missing_ok=True)
         del self._remote[name]
         self._batch.save()
 

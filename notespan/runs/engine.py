@@ -11,7 +11,7 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from pathlib import Path
 from queue import Empty, Queue, SimpleQueue
 
@@ -19,8 +19,9 @@ from notespan.errors import EndpointError, NotespanError
 from notespan.files import walk
 from notespan.guidelines import Guideline
 from notespan.llm.cache import ReplyStore
-from notespan.llm.chat import Chat, Postponed, Reply, Request
+from notespan.llm.chat import Chat, Postponed, Reply, Request, Tokens
 from notespan.llm.session import OUTDATED, POSTPONED, RecordingChat, Session, Usage
+from notespan.llm.wire import REJECTED
 from notespan.model import AnyResult, Note
 from notespan.options import Options
 from notespan.parsers.notes.content import is_blank
@@ -29,6 +30,7 @@ from notespan.runs.job import Summary
 from notespan.tasks import AnyTask, task_for
 
 _FAILURES_TO_STOP = 50
+REJECTIONS_TO_STOP = 10
 Arrivals = Iterable[Note | None]
 """None says that no note is ready just now, so results need not wait for the next one."""
 
@@ -147,6 +149,8 @@ class LlmEngine(Engine):
         if result.outcome in ("failed", "partial"):
             for request in _to_ask_again(chat.exchanges, result):
                 self._session.memory.forget(request)
+        spent = reduce(Tokens.plus, (reply.tokens for _, reply in chat.exchanges), Tokens())
+        result.tokens = {name: count for name, count in spent._asdict().items() if count}
         return result
 
 
@@ -187,17 +191,19 @@ class FailureLimit:
 
     def __init__(self) -> None:
         self._in_a_row = 0
+        self._all_rejected = True
 
     def watch(self, note: Note, result: AnyResult) -> None:
         if result.outcome != "failed":
-            self._in_a_row = 0
+            self._in_a_row, self._all_rejected = 0, False
         elif (
             result.reason not in POSTPONED
             and OTHER_LANGUAGE not in str(result.reason)
             and not problem_with(note)
         ):
             self._in_a_row += 1
-            if self._in_a_row == _FAILURES_TO_STOP:
+            self._all_rejected &= str(result.reason).startswith(REJECTED)
+            if self._in_a_row >= (REJECTIONS_TO_STOP if self._all_rejected else _FAILURES_TO_STOP):
                 raise EndpointError(f"{self._in_a_row} notes in a row failed. The last: {result.reason}.")
 
 

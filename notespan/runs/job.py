@@ -14,7 +14,7 @@ from pydantic import Field
 
 from notespan.guidelines import BUILT_IN, Guideline, load_guideline
 from notespan.llm.session import POSTPONED, Usage
-from notespan.model import AnyResult, Data, Note, Outcome
+from notespan.model import AnyResult, Data, Note, Outcome, Record, Result, leaves
 from notespan.options import PATH_OPTIONS, Options
 from notespan.parsers.notes import ReadOptions
 from notespan.parsers.notes.ids import with_unique_ids
@@ -110,6 +110,10 @@ class Job(Data):
         )
 
 
+def _has_values(record: Record) -> bool:
+    return any(leaf.support != "input" for _, leaf in leaves(record))
+
+
 @dataclass
 class OutcomeCounts:
     outcomes: Counter[Outcome] = field(default_factory=Counter)
@@ -118,10 +122,14 @@ class OutcomeCounts:
     waiting: int = 0
     """Notes that count as failed because a budget or a batch has put them off."""
     reasons: Counter[str] = field(default_factory=Counter)
+    empty: int = 0
+    """Notes that are `ok`, and in which nothing was found."""
 
     def counting(self, results: Iterable[AnyResult]) -> Iterator[AnyResult]:
         for result in results:
             self.outcomes[result.outcome] += 1
+            found = result.events if isinstance(result, Result) else _has_values(result.record)
+            self.empty += result.outcome == "ok" and not found
             self.rejected += len(result.rejected)
             self.waiting += result.reason in POSTPONED
             if result.reason and (result.reason in self.reasons or len(self.reasons) < _MOST_REASONS):
@@ -131,6 +139,10 @@ class OutcomeCounts:
     @property
     def all_ok(self) -> bool:
         return self.outcomes["ok"] == self.outcomes.total()
+
+    @property
+    def found_nothing(self) -> bool:
+        return 0 < self.empty == self.outcomes["ok"] + self.outcomes["partial"]
 
     @property
     def to_retry(self) -> int:

@@ -9,9 +9,9 @@ from pydantic import Field, ValidationError, model_validator
 
 from notespan.errors import InputError
 from notespan.files import content_digest, read_text, writing
+from notespan.llm.dialect import Dialect
 from notespan.llm.endpoint import Endpoint
 from notespan.llm.session import Usage
-from notespan.llm.wire import Dialect
 from notespan.model import Data
 from notespan.options import PATH_OPTIONS, flag
 from notespan.runs.job import Job, OutcomeCounts

@@ -23,7 +23,7 @@ from notespan.errors import UsageError
 from tests.docs.models import SCRIPTS, ChatAndBatches, any_reply, say_nothing, tiny_base
 from tests.docs.pages import PAGES
 from tests.docs.stock import supply
-from tests.runs.test_batch import replies_to
+from tests.runs.test_batch import offer_batches, replies_to
 from tests.scripted_server import ScriptedServer
 
 # test_references.py checks the flags, extras and scripts that these name.
@@ -43,8 +43,7 @@ OPTIONS_LEFT_OUT = {
 def provider():
     """One for all pages, since `notespan.extract` keeps its connection."""
     with ScriptedServer(ChatAndBatches) as server:
-        server.files, server.batches, server.ending = {}, {}, "completed"
-        server.refusals = server.blips = server.cuts = ()
+        offer_batches(server)
         yield server
         server.shutdown()
 

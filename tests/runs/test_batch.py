@@ -1,5 +1,8 @@
 import json
+import math
 import random
+import re
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -63,7 +66,8 @@ def test_rounds_of_files_give_the_results_of_a_live_run(cli, command, collect, n
     server.script = mixed
     cli(*command, "-o", "live.jsonl")
     assert Path("out.jsonl").read_bytes() == Path("live.jsonl").read_bytes()
-    assert all(line["body"] in server.requests for line in first)
+    live = [{key: body[key] for key in first[0]["body"]} for body in server.requests]
+    assert all(line["body"] in live for line in first)
 
 
 def test_all_parts_of_a_long_note_share_a_round(cli, notes):
@@ -121,12 +125,23 @@ class BatchApi(Handler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         files, batches = self.server.files, self.server.batches
-        name = f"{len(batches)}-{len(files)}"
+        name = f"id-{next(self.server.numbers)}"
         if self.path.endswith("/files"):
             files[name] = [json.loads(line) for line in body.splitlines() if line.startswith(b'{"custom_id')]
-            return self.answer(Http({"id": name}))
+            self.server.names[name] = re.search(rb'filename="(.+?)"', body)[1].decode()
+            return self.answer(
+                self.server.upload_errors.pop() if self.server.upload_errors else Http({"id": name})
+            )
         source = json.loads(body)["input_file_id"]
+        running = [it["input_file_id"] for it in batches.values() if it["status"] == "in_progress"]
+        if sum(len(files[it]) for it in (source, *running)) > self.server.queue:
+            if self.server.refuses_at_once:
+                return self.answer(error(400, "token_limit_exceeded"))
+            self.server.refusals.append("token_limit_exceeded")
+        if self.server.creation_errors:
+            return self.answer(self.server.creation_errors.pop())
         batch = batches[name] = {"id": name, "input_file_id": source, "status": "in_progress"}
+        batch["request_counts"] = {"completed": None, "failed": None, "total": len(files[source])}
         if self.server.refusals:
             batch |= {"status": "failed", "errors": {"data": [{"code": self.server.refusals.pop()}]}}
         else:
@@ -138,6 +153,9 @@ class BatchApi(Handler):
         if more and self.server.cuts:
             self.close_connection = True
             return self.answer(Http(b"{", headers={"Content-Length": self.server.cuts.pop()}))
+        if kind == "files" and not name:
+            listed = [{"id": it, "filename": self.server.names.get(it)} for it in self.server.files]
+            return self.answer(Http({"data": listed}))
         if kind == "files":
             return self.answer(Http(self.server.files[name] if more else {"status": "processed"}))
         if not name:
@@ -149,16 +167,29 @@ class BatchApi(Handler):
         return None
 
     def do_DELETE(self):
-        del self.server.files[self.path.rpartition("/")[2]]
-        self.answer(Http({"deleted": True}))
+        gone = self.server.files.pop(self.path.rpartition("/")[2], None) is None
+        self.answer(error(404) if gone else Http({"deleted": True}))
+
+
+def offer_batches(server):
+    """With a queue that is counted in requests."""
+    server.files, server.batches, server.names, server.numbers = {}, {}, {}, count()
+    server.refusals, server.blips, server.cuts, server.upload_errors, server.creation_errors = (
+        [],
+        [],
+        [],
+        [],
+        [],
+    )
+    server.ending, server.queue, server.refuses_at_once = "completed", math.inf, False
 
 
 @pytest.fixture
 def provider(monkeypatch):
     monkeypatch.setattr("notespan.runs.batch_api.FIRST_POLL", 0.001)
     with ScriptedServer(BatchApi) as server:
-        server.files, server.batches, server.refusals, server.blips, server.script = {}, {}, [], [], answer
-        server.cuts, server.ending = [], "completed"
+        offer_batches(server)
+        server.script = answer
         yield server
         server.shutdown()
 
@@ -174,8 +205,6 @@ def test_run_goes_through_every_round_and_deletes_the_remote_files(cli, notes, p
 def test_a_batch_whose_creation_seemed_to_fail_is_found_and_not_paid_for_twice(cli, notes, provider):
     notes(2)
     provider.blips = [500]
-    assert cli("batch", "run", *JOB, *provider.arguments).status == 2
-    assert "under way" in cli("batch", "prepare", *JOB).err
     assert cli("batch", "run", *JOB, *provider.arguments).status == 0
     assert (len(provider.batches), provider.files) == (1, {})
 
@@ -192,10 +221,48 @@ def test_a_file_that_does_not_fit_the_queue_waits_and_an_invalid_one_stops_the_r
     assert (stopped.status, "model_not_found" in stopped.err, provider.files) == (2, True, {})
 
 
+@pytest.mark.parametrize("at_once", [True, False])
+def test_a_batch_is_halved_until_it_fits_the_queue(cli, notes, provider, at_once):
+    notes(20)
+    provider.queue, provider.refuses_at_once, asked = 6, at_once, []
+    provider.script = lambda request: asked.append(number_in(request)) or answer(request)
+    assert cli("batch", "run", *JOB, *provider.arguments).status == 0
+    assert (sorted(asked), provider.files) == (list(range(20)), {})
+    provider.queue = 0
+    stopped = cli("batch", "run", *JOB, *provider.arguments, "--overwrite")
+    assert (stopped.status, "no room for even one" in stopped.err, provider.files) == (2, True, {})
+
+
+@pytest.mark.parametrize("trouble", [error(400, "odd_code", SECRET), error(401), error(429), error(500)])
+def test_a_batch_that_is_not_created_leaves_no_note_uploaded(cli, notes, provider, trouble):
+    notes(2)
+    provider.creation_errors = [trouble]
+    stopped = cli("batch", "run", *JOB, *provider.arguments)
+    assert (stopped.status, provider.files, SECRET in stopped.err) == (2, {}, False)
+    assert ("odd_code" in stopped.err) == (trouble.status == 400)
+    assert cli("batch", "run", *JOB, *provider.arguments).status == 0
+
+
+def test_an_upload_that_seemed_to_fail_is_deleted(cli, notes, provider):
+    notes(2)
+    provider.upload_errors = [error(502)]
+    assert (cli("batch", "run", *JOB, *provider.arguments).status, provider.files) == (0, {})
+
+
+def test_no_more_is_submitted_once_every_request_is_rejected(cli, notes, provider):
+    notes(60)
+    provider.queue, provider.refuses_at_once = 20, True
+    provider.script = lambda request: error(400, None, "Guardrail policy 77 forbids it")
+    done = cli("batch", "run", *JOB, *provider.arguments)
+    assert (done.status, len(provider.batches), "Guardrail policy" in done.err) == (1, 1, True)
+
+
 def test_a_download_that_breaks_off_is_taken_up_again(cli, notes, provider):
     notes(2)
     provider.cuts = [1000]
     assert "takes the batch up again" in cli("batch", "run", *JOB, *provider.arguments).err
+    assert [name[:4] for name in provider.files] == ["out-"]
+    assert "under way" in cli("batch", "prepare", *JOB).err
     assert (cli("batch", "run", *JOB, *provider.arguments).status, len(provider.batches)) == (0, 1)
 
 

@@ -40,7 +40,6 @@ def test_a_request_holds_only_what_every_model_takes(extract, server):
         "response_format",
         "store",
         "temperature",
-        "max_completion_tokens",
     }
     assert (body["store"], body["temperature"], body["response_format"]["json_schema"]["strict"]) == (
         False,
@@ -190,7 +189,7 @@ def test_llama_cpp_gets_no_more_requests_than_it_has_slots(extract, server, prop
     assert (last == sorted([*range(20, 30)] * 2)) == (props.body == {"total_slots": 1})
 
 
-@pytest.mark.parametrize("reply", ['{"events": [{"keyword": "5\'10" tall"}]}', "- smoking\n- in 2000"])
+@pytest.mark.parametrize("reply", ['{"events": [{"trigger": "5\'10" tall"}]}', "- smoking\n- in 2000"])
 def test_a_reply_that_is_nearly_json_never_passes_for_nothing_found(extract, server, reply):
     server.replies(reply, GOOD, reply)  # langextract#222, spacy-llm#464
     assert (len(extract()[0].events), extract()[0].outcome) == (1, "failed")
@@ -201,33 +200,11 @@ def test_the_servers_word_on_retrying_is_taken(extract, server):
     assert (extract()[0].outcome, len(server.requests)) == ("failed", 2)
 
 
-def test_a_reasoning_model_with_a_small_window_is_left_to_its_own_limit(extract, server):
-    message = "This model's maximum context length is 16384 tokens. However, you requested 29000 tokens"
-    too_much = error(400, None, f"{message} (3500 in the messages, 25500 in the completion).")
-    server.script = lambda request: too_much if "max_completion_tokens" in request else GOOD
-    assert (extract(reasoning_effort="low")[0].outcome, len(server.requests)) == ("ok", 2)
-    assert extract(reasoning_effort="low", max_tokens=25500)[0].outcome == "failed"
-
-
 def test_a_server_that_never_answers_stops_the_run(extract, server):
     server.script = lambda request: time.sleep(1) or DROP
     assert "in time" in extract(timeout=0.02)[0].reason
     with pytest.raises(EndpointError, match="answers none"):
         extract(map(note_text, range(20)), timeout=0.02, concurrency=2)
-
-
-def test_a_reasoning_model_loses_the_temperature_and_gains_room(extract, server):
-    def script(request):
-        if "temperature" in request:
-            return error(400, "unsupported_value", "Unsupported value: 'temperature' does not support 0")
-        if request["max_completion_tokens"] < 5000:
-            return completion("", "length", completion_tokens_details={"reasoning_tokens": 400})
-        return answer(request)
-
-    server.script = script
-    assert {result.outcome for result in extract(map(note_text, range(40)))} == {"ok"}
-    with pytest.raises(EndpointError, match="--temperature"):
-        extract(temperature=0.2)
 
 
 @pytest.mark.parametrize(

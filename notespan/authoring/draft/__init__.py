@@ -18,8 +18,8 @@ from notespan.errors import NotespanError, UsageError
 from notespan.files import writing
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.brat_conf import read_conf_guideline
-from notespan.llm.chat import Chat, Message, ParsedReply, Request, ask, finished_part, user
-from notespan.llm.session import REPLIES, open_chat
+from notespan.llm.chat import Message, ParsedReply, Request, ask, finished_part, user
+from notespan.llm.session import REPLIES, RecordingChat, Session, open_chat
 from notespan.options import Options
 from notespan.overlap import check_output
 from notespan.runs.folder import run_folder
@@ -67,7 +67,7 @@ def draft_file(
 
 
 class _SectionReader:
-    def __init__(self, document: ProseGuideline, chat: Chat, max_tokens: int | None) -> None:
+    def __init__(self, document: ProseGuideline, chat: Session, max_tokens: int | None) -> None:
         self._document = document
         self._chat = chat
         self._max_tokens = max_tokens
@@ -124,4 +124,9 @@ class _SectionReader:
     ) -> ParsedReply:
         # The user's limit is part of the request, so that raising it gets past a kept, cut-off reply.
         request = Request(strict_schema(reply_type), fixed, (), (user(question),), self._max_tokens or room)
-        return await ask(self._chat, request, reply_type)
+        chat = RecordingChat(self._chat)
+        answer = await ask(chat, request, reply_type)
+        if answer.reply.status not in ("ok", "cut_off", "too_long"):
+            for asked, _ in chat.exchanges:  # or the next try would only replay them
+                self._chat.memory.forget(asked)
+        return answer

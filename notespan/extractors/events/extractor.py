@@ -26,7 +26,7 @@ from notespan.schemas.event_reply import EventReplyFormat
 
 _STRATEGIES = {"one-step": OneStep, "two-step": TwoStep}
 _LOST = "the model gave an event that could not be tied to the note (see `rejected`)"
-_SPLITS: dict[Status, SplitRule] = dict.fromkeys(["cut_off", "too_long"], SplitRule(80, 3, share=2 / 3))
+_SPLITS: dict[Status, SplitRule] = {"cut_off": SplitRule(80, 3, share=2 / 3), "too_long": SplitRule(80, 4)}
 
 
 class LlmEventExtractor:

@@ -186,6 +186,13 @@ def test_a_section_that_fails_is_named_and_alone_asked_again(draft, server):
     assert list(load_guideline("skin.yaml").events) == ["Pressure_ulcer", "Itch"]
 
 
+def test_a_section_whose_reply_was_invalid_is_asked_again(draft, server):
+    server.replies(overview(), ULCER, "No JSON here.")
+    assert (draft().status, len(server.requests)) == (1, 4)
+    server.replies(ITCH)
+    assert (draft("--overwrite").status, len(server.requests)) == (0, 5)
+
+
 def test_a_reply_that_is_cut_off_keeps_what_it_finished(draft, server):
     whole = json.dumps(ITCH)
     server.replies(overview(), ULCER, completion(whole[: whole.index("denies")], "length"))
