@@ -244,7 +244,7 @@ def show_forecast(forecast: Forecast, model: str | None, examples: object) -> No
         )
     print(
         f"About {forecast.input_tokens:,} tokens in, {forecast.shared_tokens:,} of them the cacheable"
-        f" guideline, and at most {forecast.most_output_tokens:,} out, not counting reasoning."
+        f" guideline, and under {forecast.most_output_tokens:,} out, not counting reasoning."
     )
     if forecast.all_stages and forecast.all_stages > forecast.requests:
         print(f"Later stages wait for those. All together take about {forecast.all_stages:,} requests.")

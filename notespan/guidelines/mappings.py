@@ -25,6 +25,7 @@ def map_result(result: Result, target: EventGuideline) -> Result:
         outcome=result.outcome,
         reason=result.reason,
         rejected=result.rejected,
+        tokens=result.tokens,
         types=result.types and _types_covered(result.types, rules, target),
     )
     mapped_result.text = result.text

@@ -44,7 +44,8 @@ class Dialect:
             fields["reasons"] = options.reasoning_effort != "none"
         if (marks := options.cache_marks) is not None:
             fields |= {"cache_marks": marks, "cache_key": marks or endpoint.openai}
-        return cls(**fields | ({"cache_key": False} if batch else {}))
+        fields["cache_key"] &= not batch
+        return cls(**fields)
 
     def mended(self, response: Response, options: Options) -> "Dialect":
         """The dialect in which the same request would fare better, which may be this one."""

@@ -67,7 +67,8 @@ class CorpusPass:
     def extract(
         self, notes: Arrivals, engine: Engine, on_note: OnNote, source: Chat | None = None, retry: bool = True
     ) -> None:
-        before, saved_at, fuse = self._manifest.usage, time.monotonic(), FailureLimit()
+        before, saved_at = self._manifest.usage, time.monotonic()
+        fuse = FailureLimit(resumed=not self._folder.results.is_empty())
         try:
             with engine.running(self._folder.replies, source) as self.summary.usage:
                 for note, result in completed(self._to_do(notes, on_note, retry), engine):

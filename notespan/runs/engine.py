@@ -189,9 +189,10 @@ def describe_fault(error: Exception) -> str:
 class FailureLimit:
     """Stops a run in which every note fails, whatever the cause."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, resumed: bool = False) -> None:
+        """A run that is given again is patient, since the user has seen why the server rejects its notes."""
         self._in_a_row = 0
-        self._all_rejected = True
+        self._all_rejected = not resumed
 
     def watch(self, note: Note, result: AnyResult) -> None:
         if result.outcome != "failed":

@@ -242,7 +242,7 @@ def test_a_model_that_always_loops_is_asked_a_bounded_number_of_times(server, ex
     server.replies(completion(json.dumps(listed(Tobacco=[SMOKING] * 9))[:600], "length"))
     result = extract("".join(f"Line {number} of many.\n" for number in range(300)) + NOTE)
     assert (result.outcome, found(result)) == ("partial", [("Tobacco", "smoking", "past")])
-    assert len(server.requests) <= 15
+    assert len(server.requests) <= 15 + 2  # the first two that have a limit are tried without it
 
 
 @pytest.mark.parametrize(("cut_before", "kept"), [("cohol", 1), ("]}, ", 0)])

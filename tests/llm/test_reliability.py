@@ -156,7 +156,8 @@ def test_a_check_is_the_same_for_a_note_saved_on_windows(server, extract):
     server.script = passes(BOTH)
     for text in (NOTE, "\ufeff" + NOTE.replace("\n", "\r\n")):
         extract(text, verify=True, reflect=False)
-    assert server.requests[:3] == server.requests[3:]
+    sent = [request["messages"] for request in server.requests]
+    assert sent[:3] == sent[3:]
     assert question(server.requests[2]).startswith("Notes: Quit smoking in 2015. Denies alcohol.\n")
 
 

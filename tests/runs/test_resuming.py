@@ -212,10 +212,11 @@ def test_a_slow_reply_holds_up_no_others(run, notes, server):
 
 
 def test_a_run_in_which_every_note_fails_stops_and_can_still_get_past_them(run, notes, server):
-    notes(70)
-    server.script = failing(range(60))
-    stopped = run("--concurrency", 1)
-    assert (stopped.status, "50 notes in a row failed" in stopped.err) == (2, True)
+    notes(80)
+    server.script = failing(range(70))
+    for count in (10, 50):
+        stopped = run("--concurrency", 1)
+        assert (stopped.status, f"{count} notes in a row failed" in stopped.err) == (2, True)
     assert (run("--concurrency", 1).status, outcomes().count("ok")) == (1, 10)
 
 
