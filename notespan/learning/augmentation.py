@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 from notespan.extractors.local.decoder import WordEvent
@@ -11,9 +12,10 @@ from notespan.learning.examples import Example, cut, move
 from notespan.text import Bounds
 
 # Shares of examples, of phrases and of words.
-RECOMBINED, RELAID, RECASED = 0.5, 0.12, 0.1
+RECOMBINED, CHAINED, RELAID, RECASED = 0.5, 0.7, 0.12, 0.1
 SWAPPED = 0.2
 MISTYPED, MADE_UP = 0.015, 0.03
+_RUN_WORDS = 80
 
 Part = tuple[int, str | None, str | None]
 """What a span is: its event's type, its argument (None for the trigger) and its label."""
@@ -40,9 +42,19 @@ class Augmenter:
                 self._phrases[frozenset(phrase.parts)].append(phrase)
 
     def epoch(self) -> Iterator[Example]:
-        """Each example once, in a new guise."""
-        for example, sentences in zip(self._examples, self._sentences, strict=True):
-            if self._chance(RECOMBINED):
+        """Each example once, in a new guise. Short ones are often run together, as they are in a note."""
+        run = Example([], [])
+        for example in self._altered():
+            if run.words and (len(run.words) + len(example.words) > _RUN_WORDS or not self._chance(CHAINED)):
+                yield run
+                run = Example([], [])
+            run = _followed_by(run, example)
+        yield run
+
+    def _altered(self) -> Iterator[Example]:
+        for index in self._rng.sample(range(len(self._examples)), len(self._examples)):
+            example, sentences = self._examples[index], self._sentences[index]
+            if len(sentences) > 1 and self._chance(RECOMBINED):
                 example = self._recombine(sentences)
             # From the end, so that the phrases yet to come stay where they are.
             for phrase in reversed(list(_phrases(example))):
@@ -64,12 +76,7 @@ class Augmenter:
         own = sentences[:1] + [sentence for sentence in sentences[1:] if self._chance(0.6)]
         if self._chance(0.3) and own[0].events:
             self._rng.shuffle(own)
-        combined = Example([], [])
-        for sentence in own + other[: self._rng.randint(0, len(other))]:
-            if combined.words and combined.words[-1] not in (LINE_BREAK, "."):
-                combined.words.append(LINE_BREAK)
-            combined += sentence
-        return combined
+        return reduce(_followed_by, own + other[: self._rng.randint(0, len(other))])
 
     def _lay_out(self, example: Example) -> Example:
         """Wrapped at a fixed width, or with its lines run together, as exports do."""
@@ -102,6 +109,12 @@ class Augmenter:
             elif self._chance(MADE_UP) and not any(index in trigger for trigger in triggers):
                 words[index] = " " + "".join(self._rng.sample(word[1:], 5))
         return words
+
+
+def _followed_by(first: Example, second: Example) -> Example:
+    if first.words and first.words[-1] not in (LINE_BREAK, "."):
+        first += Example([LINE_BREAK], [])
+    return first + second
 
 
 def _part(event: WordEvent, name: str | None) -> Part:

@@ -53,12 +53,20 @@ def tune(
     tried = [
         card.model_copy(update={"threshold": each}) for each in (_THRESHOLDS if enough else _THRESHOLDS[-1:])
     ]
-    predictions = [predict(each, gold) for each in tried]
-    best = int(
-        np.argmax([merit(gold, each) - _WORTH_A_GUESS * rank for rank, each in enumerate(predictions)])
-    )
-    calibration = calibrate([*gold, *sentences], predictions[best] + predict(tried[best], sentences))
+    marked, unplaced = ([predict(each, notes) for each in tried] for notes in (gold, sentences))
+    merits = [
+        (merit(gold, one) + _label_f1(sentences, other)) / 2 if sentences else merit(gold, one)
+        for one, other in zip(marked, unplaced, strict=True)
+    ]
+    best = int(np.argmax([each - _WORTH_A_GUESS * rank for rank, each in enumerate(merits)]))
+    calibration = calibrate([*gold, *sentences], marked[best] + unplaced[best])
     return tried[best].model_copy(update={"calibration": calibration})
+
+
+def _label_f1(gold: Sequence[Result], predicted: Sequence[Result]) -> float:
+    pairs = zip(gold, predicted, strict=True)
+    right = sum(is_right(event, true) for true, result in pairs for event in result.events)
+    return 2 * right / max(sum(len(result.events) for result in (*gold, *predicted)), 1)
 
 
 def merit(gold: Sequence[Result], predicted: Sequence[Result]) -> float:

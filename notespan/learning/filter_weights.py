@@ -1,123 +1,103 @@
-"""Fitting the sentence filter."""
+"""Fitting the sentence filter's screen."""
 
-from collections import Counter
+import random
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
 
-from notespan.extractors.forms import restore_lines
-from notespan.extractors.local.filter import (
-    FEATURES,
-    TERM,
-    FilterWeights,
-    hashed,
-    letter_features,
-)
+from notespan.extractors.forms import as_answered
+from notespan.extractors.local.screens import PhraseScreen, PhraseWeights, terms
 from notespan.extractors.local.words import Floats, Vocabulary
 from notespan.model import Result
 from notespan.text import statements
 
 _RECALL = 0.99
-_FOLDS = 4
 _ENOUGH = 400
-"""With fewer sentences than this, with a trigger or without, that recall cannot be measured."""
-_EMBEDDING_SCALE = 3.0
+"""With fewer sentences than this, with an event or without, that recall cannot be measured."""
+_TOKEN_SIZE, _DETECTORS = 64, 128
+_EPOCHS, _FEWEST_STEPS, _BATCH, _RATE = 6, 300, 128, 2e-3
+_COST_OF_A_MISS = 4.0
+_RUN, _MOST_HELD = 25, 4000
 
 
 class Sentence(NamedTuple):
     terms: list[str]
-    triggers: list[list[str]]
-    """The terms of each event's trigger. Those of an event that has no marked words are empty."""
+    events: int
 
 
-def fit_filter(
-    gold: Sequence[Result], vocabulary: Vocabulary, embeddings: Floats, unplaced: Sequence[Result] = ()
-) -> FilterWeights:
-    """With the threshold at which sentences that it was not fitted on keep 99% of their triggers."""
-    sentences = [sentence for result in gold for sentence in _sentences(result) if sentence.terms]
-    for result in unplaced:
-        if terms := TERM.findall((result.text or "").lower()):
-            sentences.append(Sentence(terms, [[] for _ in result.events]))
-    counts = np.array([len(sentence.triggers) for sentence in sentences])
-    if min(sum(counts > 0), sum(counts == 0)) < _ENOUGH:
-        nothing = np.zeros(FEATURES, np.float32)  # every word is a trigger at even odds, so all is kept
-        return FilterWeights(
-            nothing, nothing, np.zeros((len(embeddings), 2), np.float32), np.zeros((), np.float32)
+class _Detectors(nn.Module):
+    """What `PhraseScreen` computes, in a form that can be trained."""
+
+    def __init__(self, embeddings: Floats) -> None:
+        super().__init__()
+        table = torch.from_numpy(embeddings).float()
+        self.table = (table - table.mean(0)) / table.std()
+        self.tokens = nn.Linear(table.shape[1], _TOKEN_SIZE, bias=False)
+        self.patterns = nn.Linear(3 * _TOKEN_SIZE, _DETECTORS)
+        self.votes = nn.Linear(_DETECTORS, 1)
+
+    def forward(self, ids: list[int], starts: list[int]) -> Tensor:
+        vectors = self.tokens(functional.dropout(self.table[ids], 0.3))
+        responses = self.patterns(torch.cat([vectors[:-2], vectors[1:-1], vectors[2:]], dim=1))
+        owners = torch.repeat_interleave(torch.tensor([*starts, len(responses)]).diff())
+        strongest = torch.zeros(len(starts), _DETECTORS).scatter_reduce(
+            0, owners[:, None].expand_as(responses), responses, "amax"
         )
+        scores: Tensor = self.votes(strongest)[:, 0]
+        return scores
 
-    embeddings = _EMBEDDING_SCALE * embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True).clip(1e-6)
-    terms = sorted({term for sentence in sentences for term in sentence.terms})
-    number = {term: index for index, term in enumerate(terms)}
-    meanings = np.array([embeddings[vocabulary.tokens(f" {term}")].mean(0) for term in terms])
-    spellings = sparse.hstack([_bag([letter_features(term) for term in terms], FEATURES), meanings], "csr")
-    numbered = [[number[term] for term in sentence.terms] for sentence in sentences]
+    @torch.no_grad()
+    def weights(self) -> PhraseWeights:
+        parts = self.tokens(self.table), self.patterns.weight.T, self.patterns.bias, self.votes.weight[0]
+        tokens, patterns, biases, votes = (part.detach().numpy() for part in parts)
+        return PhraseWeights(tokens, patterns, biases, votes, np.zeros((), np.float32))
 
-    # The second model learns from trigger scores as they are on new text. Runs of sentences keep notes whole.
-    folds = np.arange(len(sentences)) // 50 % _FOLDS
-    best = np.zeros(len(sentences))
-    for fold in range(_FOLDS):
-        rest = [sentences[index] for index in np.flatnonzero(folds != fold)]
-        scores = _trigger_model(rest, spellings, number).decision_function(spellings)
-        best[folds == fold] = [scores[numbered[index]].max() for index in np.flatnonzero(folds == fold)]
-    trigger = _trigger_model(sentences, spellings, number)
 
-    identities = sparse.hstack([_bag([[hashed(term)] for term in terms], FEATURES), meanings / 2], "csr")
-    features = sparse.hstack([_bag(numbered, len(terms)) @ identities, best[:, None]], "csr")
-    company = _regression()
-    unseen = cross_val_predict(
-        company, features, counts > 0, cv=PredefinedSplit(folds), method="decision_function"
-    )
-    company.fit(features, counts > 0)
-    # Scaled so that the trigger's score counts once.
-    scale = max(company.coef_[0, -1], 0.1)
-    threshold = np.quantile(np.repeat(np.where(best >= 0, unseen.max(), unseen), counts), 1 - _RECALL)
-    as_trigger = embeddings @ trigger.coef_[0, FEATURES:] + trigger.intercept_
-    as_company = embeddings @ company.coef_[0, FEATURES:-1] / 2 / scale
-    return FilterWeights(
-        letters=trigger.coef_[0, :FEATURES],
-        terms=company.coef_[0, :FEATURES] / scale,
-        tokens=np.stack([as_trigger, as_company], axis=1),
-        threshold=np.array((threshold - company.intercept_[0]) / scale),
-    )
+def fit_screen(
+    gold: Sequence[Result], unplaced: Sequence[Result], vocabulary: Vocabulary, embeddings: Floats
+) -> PhraseWeights | None:
+    """With the threshold at which sentences that it was not fitted on keep 99% of their events."""
+    sentences = [sentence for result in gold for sentence in _sentences(result)]
+    sentences += [Sentence(terms(result.text or ""), len(result.events)) for result in unplaced]
+    sentences = [sentence for sentence in sentences if sentence.terms]
+    with_events = sum(sentence.events > 0 for sentence in sentences)
+    if min(with_events, len(sentences) - with_events) < _ENOUGH:
+        return None
+    # Runs of sentences are held out, which keeps most notes whole.
+    every = max(4, len(sentences) // _MOST_HELD)
+    held = [it for index, it in enumerate(sentences) if index // _RUN % every == 0]
+    taught = [it for index, it in enumerate(sentences) if index // _RUN % every]
+    network = _Detectors(embeddings)
+    _fit(network, taught, PhraseScreen(vocabulary, network.weights()))
+    scores = PhraseScreen(vocabulary, network.weights()).scores([it.terms for it in held])
+    threshold = np.quantile(np.repeat(scores, [it.events for it in held]), 1 - _RECALL)
+    # A small gold can be told apart too cleanly, so whatever the detectors lean towards is read too.
+    return network.weights()._replace(threshold=np.array(min(threshold, -network.votes.bias.item())))
+
+
+def _fit(network: _Detectors, sentences: Sequence[Sentence], screen: PhraseScreen) -> None:
+    rng = random.Random(0)
+    optimizer = torch.optim.AdamW(network.parameters(), _RATE, weight_decay=0.1)
+    steps = max(_EPOCHS * len(sentences) // _BATCH, _FEWEST_STEPS)
+    for step in range(steps):
+        batch = rng.sample(sentences, _BATCH)
+        optimizer.param_groups[0]["lr"] = _RATE * (1 - step / steps)
+        functional.binary_cross_entropy_with_logits(
+            network(*screen.ids([it.terms for it in batch])),
+            torch.tensor([float(it.events > 0) for it in batch]),
+            pos_weight=torch.tensor(_COST_OF_A_MISS),
+        ).backward()  # type: ignore[no-untyped-call]
+        optimizer.step()
+        optimizer.zero_grad()
 
 
 def _sentences(result: Result) -> Iterator[Sentence]:
-    text = restore_lines(result.text or "")
-    for start, end in statements(text):
-        spans = [event.trigger for event in result.events if start <= event.trigger.start < end]
-        found = list(TERM.finditer(text[start:end].lower()))
-        triggers = [
-            [term[0] for term in found if term.start() < span.end - start and span.start - start < term.end()]
-            for span in spans
-        ]
-        yield Sentence([term[0] for term in found], [terms for terms in triggers if terms])
-
-
-def _trigger_model(
-    sentences: Sequence[Sentence], spellings: sparse.csr_array, number: dict[str, int]
-) -> LogisticRegression:
-    """One word is enough to keep a trigger, so only its most telling word is taught as one."""
-    triggers = [terms for sentence in sentences for terms in sentence.triggers if terms]
-    marked = Counter(term for terms in triggers for term in terms)
-    plain = Counter(term for sentence in sentences if not sentence.triggers for term in sentence.terms)
-    telling = Counter(max(terms, key=lambda term: marked[term] / (plain[term] + 3)) for terms in triggers)
-    return _regression().fit(
-        spellings[[number[term] for term in (*telling, *plain)]],
-        [True] * len(telling) + [False] * len(plain),
-        sample_weight=np.array([*telling.values(), *plain.values()]) ** 0.75,
-    )
-
-
-def _regression() -> LogisticRegression:
-    return LogisticRegression(C=0.3, max_iter=300, tol=1e-4)
-
-
-def _bag(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:
-    """How often each row lists each column."""
-    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    columns = np.concatenate(rows, dtype=np.int32)
-    return sparse.csr_array((np.ones(len(columns)), columns, starts), shape=(len(rows), width))
+    clean = as_answered(result.text or "", relined=True)
+    for start, end in statements(clean.text):
+        stored = clean.span(start, end)
+        events = sum(stored.start <= event.trigger.start < stored.end for event in result.events)
+        yield Sentence(terms(clean.text[start:end]), events)

@@ -12,9 +12,10 @@ from notespan.extractors.forms import as_answered
 from notespan.extractors.local import LocalExtractor
 from notespan.extractors.local import folder as files
 from notespan.extractors.local.decoder import Decoder
-from notespan.extractors.local.filter import FilterWeights, Passage
+from notespan.extractors.local.filter import Passage
 from notespan.extractors.local.language import languages_of
 from notespan.extractors.local.layout import Layout
+from notespan.extractors.local.screens import PhraseWeights
 from notespan.files import make_folder
 from notespan.guidelines import EventGuideline
 from notespan.learning import workflow
@@ -22,7 +23,7 @@ from notespan.learning.batches import Batcher
 from notespan.learning.calibration import initial_tuning, merit, tune
 from notespan.learning.encoders import Encoder, load_encoder
 from notespan.learning.examples import cut, read_example
-from notespan.learning.filter_weights import fit_filter
+from notespan.learning.filter_weights import fit_screen
 from notespan.learning.loop import Progress, fit
 from notespan.learning.losses import SpanNetwork
 from notespan.learning.onnx_export import export
@@ -79,7 +80,7 @@ def train(
     record = asdict(settings) | {"epochs": epochs, "notes": len(taught), "sentences": len(unplaced)}
     with workflow.drafting(output, guideline, files.PARTS) as draft:
         _write_parts(
-            draft, encoder, network, fit_filter(taught, encoder.vocabulary, encoder.embeddings, unplaced)
+            draft, encoder, network, fit_screen(taught, unplaced, encoder.vocabulary, encoder.embeddings)
         )
         languages = languages_of(result.text or "" for result in taught)
         card = files.Card(
@@ -97,13 +98,12 @@ def _predict(decoder: Decoder, gold: Sequence[Result]) -> list[Result]:
     ]
 
 
-def _write_parts(folder: Path, encoder: Encoder, network: SpanNetwork, weights: FilterWeights) -> None:
+def _write_parts(folder: Path, encoder: Encoder, network: SpanNetwork, screen: PhraseWeights | None) -> None:
     vocabulary = encoder.vocabulary
     vocabulary.tokenizer.save(str(folder / files.TOKENIZER), pretty=False)
     export(network, vocabulary.encode([" a"] * 5, network.reader.longest_span), folder)
-    np.savez_compressed(
-        folder / files.FILTER, **{k: v.astype(np.float16) for k, v in weights._asdict().items()}
-    )
+    arrays = screen._asdict() if screen else {}
+    np.savez_compressed(folder / files.FILTER, **{k: v.astype(np.float16) for k, v in arrays.items()})
 
 
 def _validate(

@@ -9,8 +9,9 @@ import pytest
 from notespan.extractors.local import SentenceFilter
 from notespan.extractors.local.extractor import SHIPPED
 from notespan.extractors.local.folder import ModelFolder
+from notespan.extractors.local.screens import PhraseScreen
 from notespan.guidelines import EventGuideline
-from notespan.learning.filter_weights import fit_filter
+from notespan.learning.filter_weights import fit_screen
 
 transformers = pytest.importorskip("transformers")
 
@@ -82,7 +83,7 @@ def test_a_trained_model_serves_extract(train, cli, tmp_path):
 def test_bare_entities_are_learnt_from_a_results_file(train, cli, tmp_path):
     cli("convert", "gold.markup", "--schema", "falls.yaml", "-o", "gold.jsonl")
     (tmp_path / "falls.yaml").write_text("events: {Aid: {entity: true}}")
-    trained = train("gold.jsonl", "--dev", "gold.jsonl", "--epochs", 12)
+    trained = train("gold.jsonl", "--dev", "gold.jsonl", "--epochs", 20)
     assert "On 60 validation notes, overall F1 is 1.000" in trained.err
 
 
@@ -137,12 +138,11 @@ def test_a_folder_that_holds_no_encoder_is_refused(train, tmp_path):
     assert (refused.status, "--encoder: cannot load" in refused.err) == (2, True)
 
 
-@pytest.mark.parametrize(("notes", "kept"), [(500, "He tripped."), (20, "The chest is clear. He tripped.")])
-def test_the_filter_drops_text_only_when_it_has_gold_enough_to_know(notes, kept):
+def test_the_filter_drops_text_only_when_it_has_gold_enough_to_know():
     guideline = EventGuideline(name="falls", events={"Fall": ""})
     vocabulary = ModelFolder(SHIPPED / "sdoh").vocabulary
-    gold = [guideline.read_markup("The chest is clear. He {tripped|Fall}.", "note")] * notes
-    embeddings = np.random.default_rng(0).normal(size=(vocabulary.tokenizer.get_vocab_size(), 4))
-    text = "The chest is clear. He tripped."
-    [(start, end)] = SentenceFilter(fit_filter(gold, vocabulary, embeddings), vocabulary).keep(text)
-    assert text[start:end] == kept
+    gold = [guideline.read_markup("The chest is clear. He {tripped|Fall}.", "note")] * 500
+    embeddings = np.random.default_rng(0).normal(size=(vocabulary.tokenizer.get_vocab_size(), 16))
+    assert fit_screen(gold[:20], [], vocabulary, embeddings) is None
+    screen = PhraseScreen(vocabulary, fit_screen(gold, [], vocabulary, embeddings))
+    assert SentenceFilter(screen).keep("The chest is clear. He tripped.") == [(20, 31)]

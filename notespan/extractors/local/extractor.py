@@ -14,6 +14,7 @@ from notespan.extractors.local.filter import SentenceFilter
 from notespan.extractors.local.folder import CARD, FILTER, GUIDELINE, Folder, ModelFolder
 from notespan.extractors.local.language import language_checked
 from notespan.extractors.local.runtime import OnnxNetwork
+from notespan.extractors.local.screens import load_screen
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.mappings import map_result
 from notespan.model import Note, Result, note_of
@@ -32,7 +33,7 @@ class LocalExtractor:
         self.fingerprint = folder.card.fingerprint
         self._folder = folder
         self._mapped = needs_mapping(folder, guideline)
-        self.filter = folder.load(FILTER, partial(SentenceFilter.load, vocabulary=folder.vocabulary))
+        self.filter = SentenceFilter(folder.load(FILTER, partial(load_screen, vocabulary=folder.vocabulary)))
 
     @classmethod
     def for_guideline(cls, guideline: EventGuideline, weights: Path | None = None) -> "LocalExtractor":

@@ -1,25 +1,12 @@
-"""The sentence filter: which stretches of a note can hold an event.
-
-Two linear models score each word, from its letters and its embedding. One says how much it looks like a
-trigger, and the other what it says about the sentence around it. A sentence is kept for a clear trigger,
-or for a possible one in the right company. Features are hashed, so the file lists no word of the notes.
-"""
+"""The sentence filter: which passages of a note can hold an event, and what they need as context."""
 
 import re
-import zlib
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from notespan.extractors.local.words import Floats, Vocabulary
+from notespan.extractors.local.screens import Screen, terms
 from notespan.text import Bounds, statements
-
-FEATURES = 1 << 17
-TERM = re.compile(r"[^\W\d_]+|\d+")
 
 _LABEL = re.compile(r"[^\n:.,]{2,40}:")
 _TITLE = re.compile(
@@ -39,44 +26,16 @@ class Passage(NamedTuple):
     body: Bounds
 
 
-class FilterWeights(NamedTuple):
-    letters: Floats
-    """As a trigger, for each of `letter_features`."""
-    terms: Floats
-    """As company, for each `hashed` term."""
-    tokens: Floats
-    """As a trigger and as company, for each token. These carry over to words that the gold never had."""
-    threshold: Floats
-
-
-def letter_features(term: str) -> list[int]:
-    marked = f"<{term[:30]}>"
-    grams = [marked[start : start + size] for size in (3, 4, 5) for start in range(len(marked) - size + 1)]
-    return [hashed(feature) for feature in (f"={term}", *grams)]
-
-
-def hashed(feature: str) -> int:
-    return zlib.crc32(feature.encode()) % FEATURES
-
-
 class SentenceFilter:
-    def __init__(self, weights: FilterWeights, vocabulary: Vocabulary) -> None:
-        self._weights = weights
-        self._vocabulary = vocabulary
-        self.scores = lru_cache(maxsize=1 << 17)(self._scores)
-
-    @classmethod
-    def load(cls, path: Path, vocabulary: Vocabulary) -> "SentenceFilter":
-        with np.load(path) as stored:
-            weights = FilterWeights(*(stored[name].astype(np.float32) for name in FilterWeights._fields))
-        return cls(weights, vocabulary)
+    def __init__(self, screen: Screen) -> None:
+        self._screen = screen
 
     def passages(self, text: str) -> list[Passage]:
         """Each run of statements that are worth reading, with their questions and answers."""
         units = statements(text)
         runs: list[range] = []
-        for index, (start, end) in enumerate(units):
-            if self._may_hold_trigger(TERM.findall(text[start:end].lower())):
+        for index, wanted in enumerate(self._screen([terms(text[start:end]) for start, end in units])):
+            if wanted:
                 run = _with_question_and_answers(text, units, index)
                 if runs and run.start <= runs[-1].stop:
                     run = range(runs[-1].start, max(runs.pop().stop, run.stop))
@@ -89,20 +48,6 @@ class SentenceFilter:
     def keep(self, text: str) -> list[Bounds]:
         """The bounds of all that the passages hold, in order."""
         return _joined(text, [it for headings, body in self.passages(text) for it in (*headings, body)])
-
-    def _may_hold_trigger(self, terms: list[str]) -> bool:
-        if not terms:
-            return False
-        triggers, company = zip(*map(self.scores, terms), strict=True)
-        best = max(triggers)
-        return bool(best >= 0 or best + sum(company) >= float(self._weights.threshold))
-
-    def _scores(self, term: str) -> tuple[float, float]:
-        """A term's log odds as a trigger, and what it adds to those of its sentence."""
-        letters, terms, tokens, _ = self._weights
-        ids = self._vocabulary.tokens(f" {term}")
-        trigger, company = tokens[ids].sum(0) / len(ids)
-        return float(trigger + letters[letter_features(term)].sum()), float(company + terms[hashed(term)])
 
 
 def _with_question_and_answers(text: str, units: Sequence[Bounds], index: int) -> range:
