@@ -91,28 +91,44 @@ class Options:
     api_version: str | None = _option(None, MODEL, "DATE", "Use Azure's dated API, not v1.")
     entra: bool = _option(False, MODEL, "--entra", "Sign in to Azure with Microsoft Entra.")
     temperature: float | None = _option(
-        None, MODEL, "X", f"[default: 0, or {VOTING_TEMPERATURE} for votes, if the model allows it]", 0
+        None,
+        MODEL,
+        "X",
+        f"How much replies vary. [default: 0, or {VOTING_TEMPERATURE} for votes, if the model allows it]",
+        0,
     )
-    seed: int | None = _option(None, MODEL, "N", "For the server's sampling. Each vote gets the next.", 0)
-    max_tokens: int | None = _option(None, MODEL, "N", "Per reply. [default: by the model and the input]", 1)
-    reasoning_effort: str | None = _option(None, MODEL, "LEVEL", "Such as none, low or high.")
+    seed: int | None = _option(
+        None, MODEL, "N", "The seed of the server's sampling. Each vote gets the next.", 0
+    )
+    max_tokens: int | None = _option(
+        None, MODEL, "N", "The longest reply. [default: by the model and the input]", 1
+    )
+    reasoning_effort: str | None = _option(
+        None, MODEL, "LEVEL", "How long the model thinks, such as none, low or high."
+    )
     cache_marks: bool | None = _option(
         None, MODEL, "--cache-marks/--no-cache-marks", "Mark the guideline for caching. [default: by model]"
     )
-    instructor: InstructorMode | None = _option(None, MODEL, "", "For an endpoint without strict output.")
+    instructor: InstructorMode | None = _option(
+        None, MODEL, "", "How to ask an endpoint that has no strict output."
+    )
 
     concurrency: int = _option(8, PACE, "N", "The most requests at once. [default: {}]", 1)
     timeout: float = _option(900, PACE, "SECONDS", "The wait for a reply. [default: {}]", 0.01)
     token_budget: int | None = _option(None, PACE, "N", "Stop after this many tokens, in and out.", 1)
 
     examples: str | None = _option(None, EXAMPLES, "GOLD", "Choose examples from these labelled notes.")
-    select: Selection = _option("similar", EXAMPLES, "", "How to choose them. [default: {}]")
-    shots: int = _option(3, EXAMPLES, "N", "How many to choose. [default: {}, or the guideline's own]", 0)
+    select: Selection = _option("similar", EXAMPLES, "", "How to choose the examples. [default: {}]")
+    shots: int = _option(
+        3, EXAMPLES, "N", "How many examples to show. [default: {}, or the guideline's own]", 0
+    )
     embedding: str | None = _option(
         None, EXAMPLES, "NAME|DIR", "Compare notes by this sentence-embedding model, not by TF-IDF."
     )
 
-    strategy: Strategy = _option("one-step", EVENTS, "", "[default: {}]")
+    strategy: Strategy = _option(
+        "one-step", EVENTS, "", "Ask for whole events, or for triggers and then arguments. [default: {}]"
+    )
     chunk_size: int = _option(12_000, EVENTS, "N", "Characters per request. [default: {}]", 200)
     focus: bool = _option(False, EVENTS, "--focus", "Send only the sentences likely to matter.")
 
@@ -125,7 +141,7 @@ class Options:
     )
 
     stages: Sequence[str] = _option(
-        (), QUESTIONS, "A,B", "Only these of question, evidence, answer and links."
+        (), QUESTIONS, "A,B", "Run only these stages, of question, evidence, answer and links."
     )
 
     votes: int = _option(

@@ -88,7 +88,8 @@ def draft(
     guideline: Annotated[Path, Argument(metavar="GUIDELINE", help="A .pdf, .docx, .md or .txt file.")],
     output: Annotated[Path, Option("--output", "-o", metavar="OUT.yaml", help="The file to write.")],
     kind: Annotated[
-        Literal["events", "record"] | None, Option(help="What it yields. By default, the model decides.")
+        Literal["events", "record"] | None,
+        Option(help="The kind of guideline. By default, the model decides."),
     ] = None,
     conf: Annotated[
         Path | None,
@@ -178,7 +179,9 @@ def optimize(
         int | None,
         Option(min=1, metavar="N", help="Notes in that test. [default: up to 50, or all of --test]"),
     ] = None,
-    max_calls: Annotated[int, Option(min=1, metavar="N", help="For both models, the test included.")] = 500,
+    max_calls: Annotated[
+        int, Option(min=1, metavar="N", help="The most requests, to both models, the test included.")
+    ] = 500,
     overwrite: Overwrite = False,
 ) -> None:
     """Rewrite a guideline's definitions, and keep what scores better. The gold notes go to the --model."""

@@ -17,16 +17,16 @@ from notespan.parsers.notes import ReadOptions
 
 TABLES = "Reading tables"
 _READING = {
-    "id_column": Flag(TABLES, "NAME", "The note's id. The usual names are found."),
-    "text_column": Flag(TABLES, "NAME", "The note's text."),
+    "id_column": Flag(TABLES, "NAME", "The column of the note's id. The usual names are found."),
+    "text_column": Flag(TABLES, "NAME", "The column of the note's text."),
     "line_column": Flag(TABLES, "NAME", "Join a note's rows in this column's order."),
-    "patient_column": Flag(TABLES, "NAME", "The patient's id."),
-    "date_column": Flag(TABLES, "NAME", "The note's date."),
-    "date_order": Flag(TABLES, "", "How to read 01/02/2024."),
+    "patient_column": Flag(TABLES, "NAME", "The column of the patient's id."),
+    "date_column": Flag(TABLES, "NAME", "The column of the note's date."),
+    "date_order": Flag(TABLES, "", "Whether the day or the month is first in 01/02/2024."),
     "keep_columns": Flag(TABLES, "A,B", "More columns to carry to the output."),
-    "encoding": Flag(TABLES, "NAME", "Of text files too. [default: utf-8]"),
+    "encoding": Flag(TABLES, "NAME", "The character encoding of tables and text files. [default: utf-8]"),
 }
-_SHARED = _READING | FLAGS
+SHARED = _READING | FLAGS
 
 Sources = Annotated[
     list[str],
@@ -53,9 +53,11 @@ ResumableOutput = Annotated[
 
 def with_options(*wanted: str) -> type[TyperCommand]:
     """A class of command that also takes these shared options, each named by itself or by its group."""
-    names = [name for name, it in _SHARED.items() if name in wanted or it.group in wanted]
+    names = [name for name, it in SHARED.items() if name in wanted or it.group in wanted]
 
     class Command(TyperCommand):
+        shared = names
+
         def __init__(self, *arguments: Any, **keywords: Any) -> None:
             super().__init__(*arguments, **keywords)
             self.params += [_parameters()[name] for name in names]
@@ -70,7 +72,7 @@ def with_options(*wanted: str) -> type[TyperCommand]:
             for parameter in self.get_params(ctx):
                 if record := parameter.get_help_record(ctx):
                     usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
-                    sections[_SHARED[parameter.name].group if parameter.name in names else usual].append(
+                    sections[SHARED[parameter.name].group if parameter.name in names else usual].append(
                         record
                     )
             for title, records in sections.items():
@@ -99,7 +101,7 @@ def _parameters() -> dict[str | None, Any]:
     """Typer makes them, from a dataclass with a field for each."""
     types = ReadOptions.__annotations__ | Keywords.__annotations__
     fields = []
-    for name, (_, shown, help, _) in _SHARED.items():
+    for name, (_, shown, help, _) in SHARED.items():
         kind = types[name] if types[name] in (bool, int, float) or not shown else str
         flags, metavar = (shown, None) if kind is bool else (flag(name), shown or None)
         option = Option(flags, metavar=metavar, help=help, show_default=False)

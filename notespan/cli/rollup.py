@@ -35,8 +35,10 @@ def rollup(
     ] = None,
     long: Annotated[bool, Option("--long", help="A row for each answer of each patient.")] = False,
     trace_copies: Annotated[bool, Option(help="Date copied text from its first appearance.")] = True,
-    date_order: Annotated[DateOrder | None, Option(help="How to read 01/02/2024.")] = None,
-    encoding: Annotated[str, Option(help="Of the table of index dates.")] = "utf-8",
+    date_order: Annotated[
+        DateOrder | None, Option(help="Whether the day or the month is first in 01/02/2024.")
+    ] = None,
+    encoding: Annotated[str, Option(help="The character encoding of the table of index dates.")] = "utf-8",
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,
 ) -> None:
     """One row per patient: the guideline's variables and each event type's status, with their quotes."""

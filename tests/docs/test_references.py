@@ -9,8 +9,10 @@ import typer
 import notespan
 from notespan.cli import app
 from tests.docs.pages import PAGES, ROOT, Page
+from tests.docs.reference import reference
 
-EXTRAS = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+EXTRAS = PROJECT["optional-dependencies"]
 MANUAL = "\n".join(page.text for page in PAGES.values())
 NOTESPAN = typer.main.get_command(app)
 FLAG = re.compile(r"(?<![\w-])--?[a-z][\w-]*")
@@ -76,8 +78,16 @@ def test_the_extras_are_those_of_the_package():
     assert used <= listed == EXTRAS.keys()
 
 
-def test_every_option_and_public_name_is_in_the_manual():
-    assert flags(NOTESPAN) - set(FLAG.findall(MANUAL)) <= {"--output"}
+def test_the_command_reference_is_up_to_date():
+    assert PAGES["commands"].text == reference(), "run `python -m tests.docs.reference`"
+    assert flags(NOTESPAN) <= set(FLAG.findall(PAGES["commands"].text))
+
+
+def test_the_changelog_is_headed_by_the_version():
+    assert re.findall(r"(?m)^## (.*)", (ROOT / "CHANGELOG.md").read_text("utf-8"))[0] == PROJECT["version"]
+
+
+def test_every_public_name_is_in_the_manual():
     assert set(notespan.__all__) <= set(re.findall(r"\w+", " ".join(PAGES["python"].code)))
 
 
