@@ -74,6 +74,6 @@ class BaseGuideline(Part):
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes when the guideline's content does, but not with its layout, comments or `variables`."""
-        content = self.model_dump_json(exclude_defaults=True, exclude={"variables"})
+        """Changes with its content, but not with its layout, comments, `variables` or `letter`."""
+        content = self.model_dump_json(exclude_defaults=True, exclude={"variables", "letter"})
         return hashlib.sha256(content.encode()).hexdigest()

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from notespan.errors import choices
 from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Part
+from notespan.guidelines.letters import LetterLayout, names_field
 from notespan.guidelines.limits import check_classes
 from notespan.model import Evidence, FieldPath, Leaf, Node, Note, Record, RecordResult, Scalar, Source
 from notespan.text import statements
@@ -180,11 +181,14 @@ class RecordGuideline(BaseGuideline):
     shots: int = Field(default=3, ge=0)
     fields: dict[str, RecordField] = Field(min_length=1)
     examples: list[RecordExample] = Field(default_factory=list)
+    letter: LetterLayout | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         check_classes(_groups(self.fields), "groups of fields", "fields")
         _check_stages(self)
+        if self.letter:
+            _check_letter(self.letter, self.slots)
         self.worked_examples  # noqa: B018
         return self
 
@@ -240,6 +244,15 @@ class RecordGuideline(BaseGuideline):
 
 def _groups(fields: Fields) -> int:
     return sum(1 + _groups(field.fields) for field in fields.values() if field.fields)
+
+
+def _check_letter(letter: LetterLayout, fields: Mapping[Names, RecordField]) -> None:
+    for key, name in letter.names():
+        if not (named := [field for path, field in fields.items() if names_field(name, path)]):
+            raise Mistake(choices("field", name, [path[-1] for path in fields]), "letter", key)
+        for shared in letter.first[name].columns.values() if key == "first" else ():
+            for column in set(shared) - named[0].fields.keys():
+                raise Mistake(choices("field", column, named[0].fields), "letter", key, name, "columns")
 
 
 def _check_stages(guideline: RecordGuideline) -> None:

@@ -74,6 +74,8 @@ _SHORTHAND: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"(?i)\b(?:a|one) fortnight\b": "2 weeks",
     r"(?i)\b(in|for|within|after) an? (?=hour|day|week|month|year)": r"\1 1 ",
     r"(?i)\b(?:every other|(?:on )?alt(?:ernate)?) (day|week)s?": r"every 2 \1s",
+    r"(?i)\b(every [a-z]{3,6}day)\b(?![,/]| and)": r"\1 weekly",
+    r"(?i)(?<=\d)[- ](?:years?|yrs?)[- ]old\b": " ",
     r"(?i)\b(once|twice)\b": lambda it: f"{1 + (it[1].lower() == 'twice')} times",
 }
 
@@ -125,6 +127,8 @@ def _frequency(found: re.Match[str]) -> Detail:
     tag = f"frequency {count / period / float(given.get('every') or 1):.3g}"
     # "10 a day" says over what time, and not how often.
     needs = {f"per {period}"} if "rate" in given else {tag}
+    if "rate" in given and not re.search(r"\d[^,;]{0,20}\Z", found.string[: found.start()][-22:]):
+        return Detail({tag, *needs}, set(), set())  # "for a day"
     return Detail({tag, "frequency", f"per {period}", f"number {count:g}"}, needs, {"frequency"})
 
 
@@ -147,6 +151,10 @@ def _amount(found: re.Match[str]) -> Detail:
     gives = {kind, "amount", f"number {number}", *sizes}
     # A field such as size_mm holds 23 for "2.3 cm".
     gives |= {f"converted {value * size / other:g}" for its, other in _UNITS.values() if its == kind}
+    if re.search(r"\b(?:more|further|another|remaining) ", found.string[: found.end()][-20:]):
+        return Detail(
+            gives, {f"bare {number}", *sizes}, {f"number {number}"}
+        )  # What is left of a course is worked out.
     if unit in ("/7", "/12"):
         gives.add(f"yearless {unit[1:]} {number}")
     return Detail(
@@ -168,9 +176,10 @@ def _bound(found: re.Match[str]) -> Detail:
 
 def _choice(kind: str, name: str) -> Callable[[re.Match[str]], Detail]:
     def read(found: re.Match[str]) -> Detail:
+        is_vague = found[0] == "both" and not re.match(r" [a-z]+s\b", found.string[found.end() :])
         gives = {kind, name, *(("left", "right", "number 2") if name == "both" else ())}
         gives |= {"frequency 1", "per 1"} if kind == "hour" else set()
-        return Detail(gives, {name}, set() if found[0] == "both" else {kind})
+        return Detail(gives, {name}, set() if is_vague else {kind})
 
     return read
 
@@ -202,7 +211,7 @@ _READERS: list[tuple[str, Callable[[re.Match[str]], Detail]]] = [
     (rf"\b(?:every |each )?(?P<period>{_ADVERB}|(?<=every |.each )(?:{_PERIOD}))\b", _frequency),
     (rf"(?P<rate>\ba |\bper |/)(?P<period>{_PERIOD})\b", _frequency),
     (rf"(?<![a-z-])(?:(?P<above>above|{ABOVE})|below|{BELOW})(?= ?(?P<number>{_N}))", _bound),
-    (r"(?<![\d.])(\d+)(?!/(?:7|12|52)\b)([/+]| out of )(\d+)(?![\d.]\d| ?h)", _pair),
+    (r"(?<![\d.])(\d+)(?!/(?:7|12|52)\b)([/+]|(?: out)? of )(\d+)(?!\.?\d)", _pair),
     (
         rf"(?:(?P<name>\b(?!x)[a-z]+)|(?P<minus>(?<![^ (=:])(?<!\d )-|minus ))?"
         rf"(?P<number>{_N})(?P<ordinal>st|nd|rd|th)?"
@@ -211,7 +220,7 @@ _READERS: list[tuple[str, Callable[[re.Match[str]], Detail]]] = [
         _amount,
     ),
 ]
-_WORD_BEFORE = re.compile(r"([a-z][a-z\d]*)(?::| is| was| of)? ?\Z")
+_WORD_BEFORE = re.compile(r"([a-z][a-z\d]*)(?::| is| was| are| were| of)? ?\Z")
 _WORD_AFTER = re.compile(r"(?: sided)? ([a-z]+)")
 
 

@@ -27,13 +27,13 @@ _DENIES_BACK = re.compile(
 _LEFT_OPEN = re.compile(r"(?:not|n't)(?: \w+){0,2} (?:ruled? out|excluded?)\b")
 _UNSURE = re.compile(
     r"\?|\b(?:a(?:febrile|pyrexial|symptomatic)|un(?!til|der|i[tofv]|cle)[a-z]{4,}|nad|dn(?:acp|a)?r|nbm|off|zero"
-    r"|(?:declin|refus|avoid|stop|ceas|discontinu|cancel|withh|await|suspec|possib|screen|test|cultur|swab)\w*"
-    r"|held|hold|quit|ex|former\w*|resolved|settled|normal|clear|poor\w*|little|pending|query|if|0(?!\.\d))\b"
+    r"|(?:declin|refus|avoid|stop|ceas|discontinu|cancel|withh|await|inabil|difficult|lack|fail(?=ed)|miss|omit|concern|worr|suspec|possib|screen|test|cultur|swab)\w*"
+    r"|held|hold|quit|ex|former\w*|resolved|settled|normal|clear|poor\w*|little|pending|query|if|whether|risk|0(?!\.\d))\b"
 )
 """Words that can stand for a negation, as "afebrile" and "stopped" can, or that leave the matter open."""
 _CLAUSE_END = re.compile(
     r"[;!。；()]|\.(?!\d)|[ ]-+[ ]|\b(?:but|however|except|although|though|apart|other[ ]than|because|so"
-    r"|whereas|which|who|until|due[ ]to|with(?=[ ]no\b)|since"
+    r"|whereas|which|who|until|unless|due[ ]to|with(?=[ ]no\b)|since"
     r"|and(?=[ ](?:is|are|was|were|has|have|had|do|does|did|will|can|he|she|i|deni\w+|no|not|never)\b))\b"
 )
 _ITEM_END = re.compile(r",(?!\d)|，|\n|\b(?:yes|positive)\b|\w\+")
@@ -45,6 +45,8 @@ _LEADS_ON = re.compile(
 _REACH_END = re.compile(
     r":|\b(?:in|on|at|to|for|from|after|before|during|when|while|with|and|further|other|new|more)\b"
 )
+_NUMBER_SIGN = re.compile(r"no:? ?[a-z]{0,3}\d{3}")  # "Hosp no AB1234"
+_IF_NOT = re.compile(r"\bif (?:no|not)\b")
 _VERBS = {"is", "was", "are", "were", "has", "have", "had", "does", "reports", "takes", "lives"}
 _SPEAKER = r"(?:\[[\w ]+\]|\w+:)?\W*(?:(?:um+|uh+|oh|well|hm+)\W+)*"
 _NO = re.compile(
@@ -76,7 +78,10 @@ def polarities(sentence: str, following: str = "") -> list[Stated]:
 def _clauses(sentence: str) -> Iterator[Stated]:
     start = 0
     for end, following in [*(found.span() for found in _CLAUSE_END.finditer(sentence)), (len(sentence), 0)]:
-        yield from _clause(sentence, start, end)
+        stated = _clause(sentence, start, end)
+        # "Do not restart until Monday" is as well put as "restart on Monday".
+        is_conditional = sentence.startswith(("until", "unless"), end) or _IF_NOT.search(sentence, start, end)
+        yield from (it._replace(denied=None) for it in stated) if is_conditional else stated
         start = following
 
 
@@ -91,9 +96,7 @@ def _clause(sentence: str, start: int, end: int) -> Iterator[Stated]:
     reaching: bool | None = False
     for first, last in zip([start, *cuts], [*cuts, end], strict=True):
         item = words(sentence, first, last)
-        negation = next((word for word in item if word.kind == "negation" or word.key == "free"), None)
-        if negation and negation.key == "free" and not sentence.startswith((" of", " from"), negation.end):
-            negation = None
+        negation = next((word for word in item if _negates(sentence, word)), None)
         unsure = _UNSURE.search(sentence, first, last) is not None
         if _LEFT_OPEN.search(sentence, first, last):
             yield from _stated(item, False)
@@ -112,6 +115,14 @@ def _clause(sentence: str, start: int, end: int) -> Iterator[Stated]:
             elif reaching and (sentence[first - 1] == "\n" or (first > last_choice and len(item) > 1)):
                 reaching = None
             yield from _stated(item, None if unsure and not reaching else reaching)
+
+
+def _negates(sentence: str, word: Word) -> bool:
+    if word.key in ("free", "ve"):
+        return sentence.startswith(("free of", "free from"), word.start) or sentence[: word.end].endswith(
+            "-ve"
+        )
+    return word.kind == "negation" and not _NUMBER_SIGN.match(sentence, word.start)
 
 
 def _reach(sentence: str, item: list[Word], negation: Word) -> int:

@@ -15,6 +15,7 @@ _DIFFERS = 'it says "{}" where its evidence says "{}"'
 _OPPOSITE_PREFIXES = ("a", "ab", "un", "ir")
 _SHORTEST_OPPOSITE = 6
 _WORD = re.compile(r"[a-z]+|\w")
+_NEXT_ITEM = re.compile(r"[,;.]|\b(?:or|and|no|not)\b")
 _AFFIRMS = re.compile(r"\W*(?:yes|positive|present)\W*")
 
 
@@ -79,19 +80,19 @@ def other_polarity(value: str, evidence: Sequence[Cited]) -> str | None:
         return f'it says "{folded}" of what its evidence denies'
     ours = [word for start, end in statements(folded) for word in _within(folded, start, end)]
     # "No pain at rest, but pain on walking" says both, and so contradicts neither.
-    senses = defaultdict(set)
-    for word in ours:
-        senses[word.stem].add(word.denied)
-    for word in (*ours, *_initials(ours)):
-        if (
-            word.denied is not None
-            and theirs.get(word.stem) == {not word.denied}
-            and len(senses[word.stem]) < 2
-        ):
-            named = word.stem.upper() if not senses[word.stem] else _WORD.findall(folded[word.start :])[0]
-            if word.denied:
+    both = {it.stem for it in ours if it.denied} & {it.stem for it in ours if not it.denied}
+    agreed = [it.start for it in ours if it.denied and True in theirs.get(it.stem, ())]
+    for word in (it for it in ours if it.denied is not None and it.stem not in both):
+        if theirs.get(word.stem) == {not word.denied}:
+            named = _WORD.findall(folded[word.start :])[0]
+            if not word.denied:
+                return f'it states "{named}", which its evidence denies'
+            # "Not to take aspirin" makes one denial, which "aspirin: not to take" makes too.
+            if not any(at < word.start and not _NEXT_ITEM.search(folded, at, word.start) for at in agreed):
                 return f'it denies "{named}", which its evidence states'
-            return f'it states "{named}", which its evidence denies'
+    for initials in _affirmed_initials(ours):
+        if theirs.get(initials) == {True}:
+            return f'it states "{initials.upper()}", which its evidence denies'
     return _opposite(folded, " ".join(piece.context for piece in evidence))
 
 
@@ -111,9 +112,9 @@ def _within(folded: str, start: int, end: int) -> Iterator[Stated]:
     return (word._replace(start=word.start + start) for word in polarities(folded[start:end]))
 
 
-def _initials(stated: Sequence[Stated]) -> Iterator[Stated]:
-    """As abbreviations: "DVT" for "deep vein thrombosis". Two letters would match by chance."""
-    for at, word in enumerate(stated):
-        for run in (stated[at : at + length] for length in (3, 4)):
-            if len(run) > 2 and all(it.denied == word.denied for it in run):
-                yield word._replace(stem="".join(it.stem[0] for it in run))
+def _affirmed_initials(stated: Sequence[Stated]) -> Iterator[str]:
+    """Such as "dvt" for "deep vein thrombosis". Two letters would match by chance."""
+    for length in (3, 4):
+        for run in zip(*(stated[at:] for at in range(length)), strict=False):
+            if all(word.denied is False for word in run):
+                yield "".join(word.stem[0] for word in run)

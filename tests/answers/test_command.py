@@ -59,7 +59,7 @@ def test_the_reworded_question_is_not_called_unsupported(ask, cli, tmp_path):
     cli("convert", "a.jsonl", "-o", "a.md")
     page, letter = ((tmp_path / name).read_text("utf-8") for name in ("a.html", "a.md"))
     assert '"labels":{"support":"reworded"}' in page and '"labels":{"support":"none"}' not in page
-    assert "*[reworded]*" in letter and "UNSUPPORTED" not in letter
+    assert "(reworded)" in letter and "UNSUPPORTED" not in letter
     assert cli("schema", "patient-answer", "--check").out == "No problems.\n"
 
 

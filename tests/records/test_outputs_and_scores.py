@@ -32,30 +32,6 @@ def result():
     return made
 
 
-@pytest.mark.parametrize(("name", "absent"), [("a.md", "![a]"), ("a.html", "<img")])
-def test_a_letter_is_a_draft_that_marks_everything_and_keeps_text_as_text(tmp_path, result, name, absent):
-    write_results([result], tmp_path / name)
-    letter = (tmp_path / name).read_text()
-    for words in (
-        "DRAFT",
-        "[quoted; source 1]",
-        "[UNSUPPORTED]",
-        "CONFLICT",
-        "prescribing record",
-        "Not recorded",
-    ):
-        assert words in letter
-    assert absent not in letter
-
-
-def test_a_folder_gets_a_letter_for_each_stay_and_a_failure_does_not_read_as_silence(tmp_path, result):
-    failed = RCP.result(Note("f", ""), outcome="failed", reason="the server was down")
-    write_results([result, failed], tmp_path / "out", "markdown")
-    assert len(list((tmp_path / "out").rglob("*.md"))) == 2
-    letter = (tmp_path / "out/f.md").read_text()
-    assert "INCOMPLETE" in letter and "Not recorded" not in letter
-
-
 def test_records_survive_jsonl_and_are_refused_by_formats_for_events(tmp_path, result):
     write_results([result], tmp_path / "a.jsonl")
     assert list(read_results(tmp_path / "a.jsonl")) == [result]

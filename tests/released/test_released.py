@@ -33,7 +33,7 @@ def test_the_fixtures_hold_no_path_of_the_machine_that_made_them():
         assert not re.search(rb"/(tmp|home|Users|opt|usr|work|root)/", file.read_bytes()), file
 
 
-@pytest.mark.parametrize("name", ["results.jsonl", "records.jsonl", "falls.jsonl"])
+@pytest.mark.parametrize("name", ["results.jsonl", "records.jsonl", "falls.jsonl", "stay.jsonl"])
 def test_results_open_whole(name):
     write_results(read_results(name), "again.jsonl")
     assert lines("again.jsonl") == lines(name)
@@ -45,6 +45,10 @@ def test_results_serve_every_command(cli):
         assert cli("convert", "results.jsonl", "-o", *output).status == 0
     assert cli("review", "results.jsonl", "-o", "a.html").status == 0
     assert cli("review", "records.jsonl", "--schema", "form.yaml", "-o", "b.html").status == 0
+    assert cli("review", "stay.jsonl", "-o", "c.html").status == 0
+    for output in ("stay.csv", "stay.xlsx", "stay.html"):
+        assert cli("convert", "stay.jsonl", "-o", output).status == 0
+    assert cli("score", "stay.jsonl", "stay.jsonl").status == 0
 
 
 def test_corrections_are_gold():

@@ -136,7 +136,9 @@ fields:
       duration: For how long.
       indication: What it is for.
       amendment: What changed and why, in a few words. Null if nothing did.
-      restart: Only if it is held, who is to restart it, and when or on what condition. Null if no note says.
+      restart:
+        title: Restart
+        definition: Only if it is held, who is to restart it, and when or on what condition. Null if no note says.
 
   allergies_and_adverse_reaction:
     title: Allergies and adverse reactions
@@ -163,6 +165,34 @@ fields:
 
   person_completing_record: {column: [person_completing_record, completed_by]}
   distribution_list: {column: distribution_list}
+
+letter:
+  every_page: [patient_name, date_of_birth, nhs_number, hospital_number]
+  heading:
+    [patient_name, date_of_birth, nhs_number, hospital_number, patient_address, date_time_of_admission,
+     date_time_of_discharge, GP_name, GP_practice_details]
+  first:
+    allergies_and_adverse_reaction: {title: Allergies, boxed: true}
+    safety_alerts: {boxed: true}
+    primary_diagnosis: {}
+    secondary_diagnoses: {}
+    post_discharge_plan_and_requested_actions:
+      title: Actions
+      marks: {GP: strong, No owner: warning}
+    next_appointment_details: {title: Next appointment}
+    medications:
+      marks: {added: strong, amended: strong, continued: plain, held: warning, discontinued: warning}
+      columns:
+        Medicine: [name, form]
+        Status: status
+        Dose: [dose, route, duration]
+        For: indication
+        Change: [amendment, restart]
+    discharge_destination: {title: Discharged to}
+    reason_for_admission: {}
+    clinical_summary: {}
+    procedures: {}
+    investigation_results: {}
 
 examples:
   - text: |
