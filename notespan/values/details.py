@@ -155,8 +155,9 @@ def _amount(found: re.Match[str]) -> Detail:
         return Detail(
             gives, {f"bare {number}", *sizes}, {f"number {number}"}
         )  # What is left of a course is worked out.
-    if unit in ("/7", "/12"):
+    if unit in ("/7", "/12"):  # 3/7 may be a date, too.
         gives.add(f"yearless {unit[1:]} {number}")
+        sizes.add(f"spelled None {unit[1:]} {number}")
     return Detail(
         gives, {f"bare {number}", *sizes}, {kind, f"number {number}", *(["bare"] * (kind != "time"))}
     )

@@ -47,6 +47,8 @@ _REACH_END = re.compile(
 )
 _NUMBER_SIGN = re.compile(r"no:? ?[a-z]{0,3}\d{3}")  # "Hosp no AB1234"
 _IF_NOT = re.compile(r"\bif (?:no|not)\b")
+_ORDER = re.compile(r"\b(?:(?:(?<!i )do|must|should) not|not to)\b")
+"""It denies only its verb: "do not lift the arm" denies no arm."""
 _VERBS = {"is", "was", "are", "were", "has", "have", "had", "does", "reports", "takes", "lives"}
 _SPEAKER = r"(?:\[[\w ]+\]|\w+:)?\W*(?:(?:um+|uh+|oh|well|hm+)\W+)*"
 _NO = re.compile(
@@ -128,7 +130,8 @@ def _negates(sentence: str, word: Word) -> bool:
 def _reach(sentence: str, item: list[Word], negation: Word) -> int:
     """Where what is denied ends: "no pain in the calf" denies no calf, and "no further falls" no fall."""
     after = [word for word in item if word.start >= negation.end and word.key not in FILLERS]
-    if not after or negation.key == "non":
+    is_order = _ORDER.search(sentence, max(0, negation.start - 7), negation.end + 4)
+    if not after or is_order or negation.key == "non":
         return after[0].end if after else 0
     found = _REACH_END.search(sentence, after[0].start, item[-1].end)
     return found.start() if found else item[-1].end

@@ -7,6 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 from notespan.anchoring.folded_text import fold
+from notespan.anchoring.words import words
 from notespan.text import ITEM_NUMBER, Bounds, covering, statements
 from notespan.values.details import details, misread
 from notespan.values.polarity import Stated, denies, is_short_answer, polarities
@@ -81,19 +82,30 @@ def other_polarity(value: str, evidence: Sequence[Cited]) -> str | None:
     ours = [word for start, end in statements(folded) for word in _within(folded, start, end)]
     # "No pain at rest, but pain on walking" says both, and so contradicts neither.
     both = {it.stem for it in ours if it.denied} & {it.stem for it in ours if not it.denied}
-    agreed = [it.start for it in ours if it.denied and True in theirs.get(it.stem, ())]
     for word in (it for it in ours if it.denied is not None and it.stem not in both):
         if theirs.get(word.stem) == {not word.denied}:
             named = _WORD.findall(folded[word.start :])[0]
-            if not word.denied:
-                return f'it states "{named}", which its evidence denies'
-            # "Not to take aspirin" makes one denial, which "aspirin: not to take" makes too.
-            if not any(at < word.start and not _NEXT_ITEM.search(folded, at, word.start) for at in agreed):
-                return f'it denies "{named}", which its evidence states'
+            does, did = ("denies", "states") if word.denied else ("states", "denies")
+            return f'it {does} "{named}", which its evidence {did}'
     for initials in _affirmed_initials(ours):
         if theirs.get(initials) == {True}:
             return f'it states "{initials.upper()}", which its evidence denies'
-    return _opposite(folded, " ".join(piece.context for piece in evidence))
+    context = " ".join(piece.context for piece in evidence)
+    return _reversed_copy(folded, context) or _opposite(folded, context)
+
+
+def _reversed_copy(ours: str, theirs: str) -> str | None:
+    """The same words but for one negation, however far that reaches. In a list it may be a mere repeat."""
+    for longer, shorter, change in ((ours, theirs, "adds"), (theirs, ours, "drops")):
+        more, fewer = words(longer), [word.key for word in words(shorter)]
+        for at, word in enumerate(more if len(more) == len(fewer) + 1 else ()):
+            if word.kind == "negation" and [it.key for it in (*more[:at], *more[at + 1 :])] == fewer:
+                is_repeat = (
+                    at and denies(shorter) and _NEXT_ITEM.search(longer, more[at - 1].start, word.start)
+                )
+                if not is_repeat and not longer.startswith(",", word.end):
+                    return f'it {change} "{word.text}"'
+    return None
 
 
 def _opposite(ours: str, theirs: str) -> str | None:

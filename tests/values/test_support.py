@@ -128,6 +128,7 @@ def test_few_right_statements_are_flagged_and_most_plain_mistakes_are():
         ("500 mg od", "500 mg tds", 'it says "od" where its evidence says "tds"'),
         ("Review in two months", "Review in 2/52", 'it says "2 months" where its evidence says "2/52"'),
         ("No cough", "Has a cough.", 'it denies "cough", which its evidence states'),
+        ("There are other aches", "There are no other aches", 'it drops "no"'),
         ("Seizures", "Seizures: 0", 'it states "seizures", which its evidence denies'),
     ],
 )
