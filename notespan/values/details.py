@@ -51,6 +51,7 @@ _PERIOD = r"day|night|morning|evening|week|wk|month"
 _ADVERB = r"daily|nightly|weekly|monthly"
 _DAYS = {"we": 7, "wk": 7, "mon": 30, "h": 1 / 24}
 _A_DAY = {"od": 1, "qd": 1, "bd": 2, "bid": 2, "tds": 3, "tid": 3, "qds": 4, "qid": 4}
+_SIDES = {"L": "left", "R": "right"}
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "v": "5"}
 _CHOICES = {
     "side": {"left": "left|lt|左", "right": "right|rt|右", "both": r"bilat\w*|both|双"},
@@ -63,9 +64,7 @@ _CHOICES = {
 }
 _SHORTHAND: dict[str, str | Callable[[re.Match[str]], str]] = {
     # Before the text is in lower case, as only capitals tell these from other words.
-    r"(?<![\w/(+])(?<!\d )([LR])(?:[ULM]L|IF|[UL][QE])?(?![\w/+])": lambda it: {"L": "left", "R": "right"}[
-        it[1]
-    ],
+    r"(?<![\w/(+])(?<!\d )([LR])(?:[ULM]L|IF|[UL][QE])?(?![\w/+])": lambda it: _SIDES[it[1]],
     r"\bON\b(?! [A-Z]{2})|\b(?i:nocte|qhs)\b": "od at night",
     r"\bOM\b|\b(?i:mane)\b": "od in the morning",
     r"(?i)\b(stage|grade|type|class|level|category|phase|nyha) (i{1,3}|iv|v)(?=[a-c]?\b)": (
@@ -74,7 +73,6 @@ _SHORTHAND: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"(?i)\b(?:a|one) fortnight\b": "2 weeks",
     r"(?i)\b(in|for|within|after) an? (?=hour|day|week|month|year)": r"\1 1 ",
     r"(?i)\b(?:every other|(?:on )?alt(?:ernate)?) (day|week)s?": r"every 2 \1s",
-    r"(?i)\b(every [a-z]{3,6}day)\b(?![,/]| and)": r"\1 weekly",
     r"(?i)(?<=\d)[- ](?:years?|yrs?)[- ]old\b": " ",
     r"(?i)\b(once|twice)\b": lambda it: f"{1 + (it[1].lower() == 'twice')} times",
 }
@@ -107,11 +105,9 @@ def _pair(found: re.Match[str]) -> Detail:
     needs, kinds = {f"pair {first} {second}"}, {"pair"}
     gives = {f"number {first}", f"number {second}", f"bare {first}", f"bare {second}"}
     if found[2] == "/" and 0 < min(first, second) <= 12 and max(first, second) <= 31:
-        gives |= {
-            f"{it} {m} {d}" for it in ("yearless", "date None") for m, d in ((first, second), (second, first))
-        }
-        gives |= {"date"}
-        needs |= {f"spelled None {second} {first}", f"spelled None {first} {second}"}
+        orders = (f"{first} {second}", f"{second} {first}")
+        gives |= {"date", *(f"{tag} {it}" for tag in ("yearless", "date None") for it in orders)}
+        needs |= {f"spelled None {it}" for it in orders}
     return Detail(gives | needs | kinds, needs, kinds)
 
 
@@ -136,7 +132,7 @@ def _amount(found: re.Match[str]) -> Detail:
     unit = found["unit"] or found["later"]
     is_negative = found["minus"] and not (unit and not found.start())  # That is a bullet.
     value = float(found["number"]) * (-1 if is_negative else 1)
-    number = f"{value:g}"
+    number = f"{value:.15g}"
     if found["name"]:  # The 2 of "SpO2" is no amount, but "L4" is not "L5".
         name = f"name {found['name']}"
         return Detail({name, "amount", f"number {number}", f"bare {number}"}, {f"number {number}"}, {name})
@@ -151,16 +147,14 @@ def _amount(found: re.Match[str]) -> Detail:
     gives = {kind, "amount", f"number {number}", *sizes}
     # A field such as size_mm holds 23 for "2.3 cm".
     gives |= {f"converted {value * size / other:g}" for its, other in _UNITS.values() if its == kind}
-    if re.search(r"\b(?:more|further|another|remaining) ", found.string[: found.end()][-20:]):
-        return Detail(
-            gives, {f"bare {number}", *sizes}, {f"number {number}"}
-        )  # What is left of a course is worked out.
     if unit in ("/7", "/12"):  # 3/7 may be a date, too.
         gives.add(f"yearless {unit[1:]} {number}")
         sizes.add(f"spelled None {unit[1:]} {number}")
-    return Detail(
-        gives, {f"bare {number}", *sizes}, {kind, f"number {number}", *(["bare"] * (kind != "time"))}
-    )
+    rivals = {f"number {number}"}
+    # What is left of a course is worked out, so it rivals no other length.
+    if not re.search(r"\b(?:more|further|another|remaining) ", found.string[: found.end()][-20:]):
+        rivals |= {kind} if kind == "time" else {kind, "bare"}
+    return Detail(gives, {f"bare {number}", *sizes}, rivals)
 
 
 def _spoken(found: re.Match[str]) -> Detail:
@@ -169,10 +163,8 @@ def _spoken(found: re.Match[str]) -> Detail:
 
 
 def _bound(found: re.Match[str]) -> Detail:
-    ours, other = ("above", "below") if found["above"] else ("below", "above")
-    return Detail(
-        {f"{ours} {found['number']}"}, {f"{ours} {found['number']}"}, {f"{other} {found['number']}"}
-    )
+    above, below = ({f"{it} {found['number']}"} for it in ("above", "below"))
+    return Detail(above, above, below) if found["above"] else Detail(below, below, above)
 
 
 def _choice(kind: str, name: str) -> Callable[[re.Match[str]], Detail]:
@@ -196,14 +188,8 @@ _READERS: list[tuple[str, Callable[[re.Match[str]], Detail]]] = [
     (r"\b(?P<hour>\d\d?)(?=:\d\d\b|(?:\.\d\d)? ?[ap]m\b)(?:[:.](?P<minute>\d\d))?(?: ?[ap]m\b)?", _clock),
     (rf"\b(?:{'|'.join(_A_DAY)})\b", _frequency),
     (rf"\b(?P<count>\d) ?(?:times?|x) ?(?:an? |per |each |/)?(?P<period>{_PERIOD}|{_ADVERB})\b", _frequency),
-    (
-        rf"\b(?:every |q){_EVERY} ?(?P<period>h|hrs?|hours|days|weeks|months)\b",
-        _frequency,
-    ),
-    (
-        rf"\b{_EVERY}[- ]?(?P<period>hrly|hourly|weekly|monthly)\b(?<!\d\d weekly)",
-        _frequency,
-    ),
+    (rf"\b(?:every |q){_EVERY} ?(?P<period>h|hrs?|hours|days|weeks|months)\b", _frequency),
+    (rf"\b{_EVERY}[- ]?(?P<period>hrly|hourly|weekly|monthly)\b(?<!\d\d weekly)", _frequency),
     *(
         (rf"(?:(?<![a-z])|(?![a-z]))(?:{pattern})(?:(?![a-z])|(?<![a-z]))", _choice(kind, name))
         for kind, names in _CHOICES.items()
@@ -216,7 +202,7 @@ _READERS: list[tuple[str, Callable[[re.Match[str]], Detail]]] = [
     (
         rf"(?:(?P<name>\b(?!x)[a-z]+)|(?P<minus>(?<![^ (=:])(?<!\d )-|minus ))?"
         rf"(?P<number>{_N})(?P<ordinal>st|nd|rd|th)?"
-        rf"(?:(?:(?= ?(?:-|to|or) ?(?:{_N})[- ]?(?P<later>{'|'.join(_UNITS)})(?!\w)))"
+        rf"(?:(?= ?(?:-|to|or) ?(?:{_N})[- ]?(?P<later>{'|'.join(_UNITS)})(?!\w))"
         rf"|[- ]?(?:more |further )?(?P<unit>{'|'.join(_UNITS)})(?!\w))?",
         _amount,
     ),
@@ -236,9 +222,8 @@ def _details(text: str) -> Iterator[Detail]:
     found: list[tuple[int, int, Detail]] = []
     unread = text
     for pattern, read in _READERS:
-        matches = list(re.finditer(pattern, unread))
-        found += [(*it.span(), read(it)) for it in matches]
-        if matches:
+        if matches := [(*it.span(), read(it)) for it in re.finditer(pattern, unread)]:
+            found += matches
             unread = re.sub(pattern, lambda it: "\0" * len(it[0]), unread)
     owner, last = None, 0
     for start, end, detail in sorted(found, key=lambda it: it[:2]):

@@ -18,6 +18,7 @@ def difference(value, note):
         ("Apixaban 2.5 mg", "Started apixaban 5 mg bd."),
         ("Apixaban 5 mg three times a day", "Started apixaban 5 mg bd."),
         ("Smokes ten a day", "Smokes 20 a day."),
+        ("9434765918", "NHS number 9434765919"),
         ("Aged 67", "I am seventy six."),
         ("Digoxin 125 mg", "Digoxin 125 micrograms."),
         ("Review in 6 months", "Review in six weeks."),
