@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from notespan.parsers.results import read_results as read_results
     from notespan.patients import rollup as rollup
     from notespan.tasks.outputs import write_results as write_results
+    from notespan.validation.study import sample as sample
 else:
     # Each name is imported when first used, so that `import notespan` and `--help` cost nothing.
     _HOMES = {
@@ -57,6 +58,7 @@ else:
         "write_results": "tasks.outputs",
         "read_results": "parsers.results",
         "rollup": "patients",
+        "sample": "validation.study",
         "score": "api",
     }
     __all__ = sorted(_HOMES)

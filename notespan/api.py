@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from notespan.scoring.events import ScoreOptions
     from notespan.scoring.records import RecordScores
     from notespan.tasks.answers.case import Answer
+    from notespan.validation.truth import Truth
 
 ModelT = TypeVar("ModelT", bound="BaseModel")
 
@@ -355,19 +356,29 @@ def score(
     bertscore: str | None = None,
 ) -> RecordScores: ...
 @overload
-def score(gold: Scored, predicted: StrPath | None = None, **options: Any) -> Any: ...
-def score(gold: Scored, predicted: Scored | None = None, **options: Any) -> Any:
-    """Events or records against their gold, as `notespan score` does. A filled rating sheet goes alone."""
+def score(gold: Scored | Truth, predicted: Scored | None = None, **options: Any) -> Any: ...
+def score(gold: Scored | Truth, predicted: Scored | None = None, **options: Any) -> Any:
+    """Events, records or patients against their gold, as `notespan score` does.
+
+    A filled rating sheet goes alone.
+    """
     from notespan import scoring
+    from notespan.validation import is_validation
 
     sides: list[Any] = [Path(it) if isinstance(it, str | os.PathLike) else it for it in (gold, predicted)]
+    if hasattr(gold, "columns"):
+        sides[0] = sides[0].to_dict("records")
+    sides = [side if side is None or isinstance(side, Path) else list(side) for side in sides]
+    if is_validation(sides[0], sides[1], options.get("schema")):
+        from notespan.validation.study import score_any
+
+        return score_any(*sides, **options)
     if predicted is None:
         from notespan.tasks.ratings import score_ratings
 
         if options or not isinstance(sides[0], Path):
             raise UsageError("give both the gold and the predictions. Only a rating sheet is scored alone.")
         return score_ratings(sides[0])
-    sides = [side if isinstance(side, Path) else list(side) for side in sides]
     if not all(isinstance(it, BaseResult) for side in sides if isinstance(side, list) for it in side):
         raise UsageError("give a path, or an iterable of results. One result goes in a list.")
     task = task_to_score(sides[0], sides[1], options.pop("schema", None))

@@ -14,6 +14,7 @@ from notespan.cli.interrupts import interruptible
 from notespan.cli.options import TABLES, with_options
 from notespan.cli.results import convert, review
 from notespan.cli.rollup import rollup
+from notespan.cli.sample import sample
 from notespan.cli.score import ScoreCommand, score
 from notespan.cli.train import train
 from notespan.errors import NotespanError, NotespanWarning
@@ -34,6 +35,7 @@ app.command()(schema)
 app.command()(convert)
 app.command()(review)
 app.command()(rollup)
+app.command()(sample)
 app.command(cls=ScoreCommand)(score)
 app.command()(train)
 app.command(cls=with_options(MODEL, PACE))(draft)

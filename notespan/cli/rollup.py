@@ -12,33 +12,38 @@ from typer import Option
 
 from notespan.parsers.tables import DateOrder
 
+ResultsArgument = Annotated[
+    Path, typer.Argument(metavar="RESULTS", help="Results (JSONL) with patients and dates.")
+]
+SchemaOption = Annotated[str | None, Option(help="The results' guideline, unless it is built in.")]
+IndexDate = Annotated[
+    str | None,
+    Option(metavar="DATE|TABLE", help="Use only notes up to this day, or to each patient's day in a table."),
+]
+Window = Annotated[
+    int | None, Option(min=0, metavar="DAYS", help="Look back only this far from the index date.")
+]
+DateOrderOption = Annotated[
+    DateOrder | None, Option(help="Whether the day or the month is first in 01/02/2024.")
+]
+Encoding = Annotated[str, Option(help="The character encoding of a table of patients.")]
+
 
 def rollup(
-    results: Annotated[
-        Path, typer.Argument(metavar="RESULTS", help="Results (JSONL) with patients and dates.")
-    ],
+    results: ResultsArgument,
     output: Annotated[
         Path | None, Option("--output", "-o", help="A .csv or .parquet file. [default: CSV to stdout]")
     ] = None,
-    schema: Annotated[str | None, Option(help="The results' guideline, unless it is built in.")] = None,
-    index_date: Annotated[
-        str | None,
-        Option(
-            metavar="DATE|TABLE", help="Use only notes up to this day, or to each patient's day in a table."
-        ),
-    ] = None,
-    window: Annotated[
-        int | None, Option(min=0, metavar="DAYS", help="Look back only this far from the index date.")
-    ] = None,
+    schema: SchemaOption = None,
+    index_date: IndexDate = None,
+    window: Window = None,
     events: Annotated[
         str | None, Option(metavar="A,B", help="Only these event types, and their variables.")
     ] = None,
     long: Annotated[bool, Option("--long", help="A row for each answer of each patient.")] = False,
     trace_copies: Annotated[bool, Option(help="Date copied text from its first appearance.")] = True,
-    date_order: Annotated[
-        DateOrder | None, Option(help="Whether the day or the month is first in 01/02/2024.")
-    ] = None,
-    encoding: Annotated[str, Option(help="The character encoding of the table of index dates.")] = "utf-8",
+    date_order: DateOrderOption = None,
+    encoding: Encoding = "utf-8",
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an existing output.")] = False,
 ) -> None:
     """One row per patient: the guideline's variables and each event type's status, with their quotes."""

@@ -2,14 +2,20 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer.core import TyperCommand
 
+from notespan.cli.rollup import DateOrderOption, Encoding, IndexDate, Window
 from notespan.errors import UsageError
+from notespan.options import flag
+
+if TYPE_CHECKING:
+    from notespan.scoring.sheets import Sheet
 
 _LIST_OPTION = "--labeled_args"
+_FOR_PATIENTS = ("by", "report", "index_date", "window", "date_order", "encoding")
 
 Triggers = Annotated[
     Literal["exact", "overlap", "min_dist"],
@@ -44,10 +50,16 @@ def score(
         typer.Argument(
             help="A BRAT folder or a results file (JSONL). For records, also a CSV or a folder of JSON."
             " For answers, also ArchEHR-QA's key or XML."
+            " For patients, a chart review's saved file, a folder of those, or a table of true values."
             " By itself, a filled rating sheet, a review page's ratings, or a folder of them."
         ),
     ],
-    predicted: Annotated[Path | None, typer.Argument(help="In any of the forms that GOLD takes.")] = None,
+    predicted: Annotated[
+        Path | None,
+        typer.Argument(
+            help="In any of the forms that GOLD takes. For patients, the sample's folder, or results."
+        ),
+    ] = None,
     output: Annotated[
         Path | None, typer.Argument(metavar="[OUT.csv]", help="Write the official n2c2 scorer's CSV here.")
     ] = None,
@@ -67,8 +79,9 @@ def score(
     schema: Annotated[
         str | None, typer.Option(help="The gold's guideline. JSONL results of another are mapped into it.")
     ] = None,
-    intervals: Annotated[
-        bool, typer.Option("--intervals", help="Add 95% bootstrap intervals of F1.")
+    intervals: Annotated[bool, typer.Option("--intervals", help="Add 95% bootstrap intervals.")] = False,
+    confusion: Annotated[
+        bool, typer.Option("--confusion", help="Add tables of which label was given for which.")
     ] = False,
     compare: Annotated[
         Path | None,
@@ -88,6 +101,16 @@ def score(
             metavar="MODEL", help="Add BERTScore by this model, such as roberta-large (downloaded once)."
         ),
     ] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="A,B", help="For patients, also score by these kept columns.")
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="For patients, write a one-page report here.")
+    ] = None,
+    index_date: IndexDate = None,
+    window: Window = None,
+    date_order: DateOrderOption = None,
+    encoding: Encoding = "utf-8",
     require_ok: Annotated[
         bool, typer.Option("--require-ok", help="Exit 1 if a gold note's prediction is missing or not ok.")
     ] = False,
@@ -98,8 +121,9 @@ def score(
     from notespan.guidelines import guideline_file
     from notespan.overlap import refuse_overlap
     from notespan.parsers.corrections import saved_kind
-    from notespan.scoring.sheets import RecordSheet, Sheet, event_sheet, refuse_other
+    from notespan.scoring.sheets import RecordSheet, event_sheet, refuse_other
     from notespan.tasks import task_to_score
+    from notespan.validation import is_validation
 
     parsed = {"output": output, "errors": errors, "compare": compare}
     asked: dict[str, Any] = {
@@ -114,7 +138,13 @@ def score(
     sheet: Sheet
     two_raters = (agreement or not schema) and saved_kind(gold) == saved_kind(predicted) == "records"
     two_sheets = gold.suffix.lower() == ".xlsx" or (agreement and gold.suffix.lower() == ".csv")
-    if predicted is None or two_raters or two_sheets:
+    if is_validation(gold, predicted, schema):
+        sheet = _patient_sheet(gold, predicted, schema, asked)
+    elif option := next((it for it in _FOR_PATIENTS if it in asked), None):
+        raise UsageError(
+            f"{flag(option)} is for a chart review, or a table of true values with a patient column."
+        )
+    elif predicted is None or two_raters or two_sheets:
         from notespan.tasks.ratings import score_ratings
 
         if gold.suffix.lower() in (".jsonl", ".ann") or saved_kind(gold) == "events":
@@ -127,3 +157,13 @@ def score(
         sheet = task.score_sheet(gold, predicted, asked) if task else event_sheet(gold, predicted, **asked)
     print(json.dumps(sheet.as_dict(), indent=2) if as_json else sheet.as_text())
     raise typer.Exit(int(require_ok and not sheet.complete))
+
+
+def _patient_sheet(gold: Path, ours: Path | None, schema: str | None, asked: dict[str, Any]) -> "Sheet":
+    from notespan.scoring.sheets import refuse_other
+    from notespan.validation.study import score_any
+
+    for always in ("require_ok", "intervals", "agreement"):
+        asked.pop(always, None)
+    refuse_other(asked, {*_FOR_PATIENTS, "overwrite"}, "patients")
+    return score_any(gold, ours, schema=schema, **asked)

@@ -51,9 +51,13 @@ class RollupOptions(TypedDict, total=False):
 
 def rollup(results: Results, schema: Schema | None = None, **options: Unpack[RollupOptions]) -> list[Patient]:
     """Each patient's statuses, variables and suggested codes, from results that have a patient and a date."""
+    check_options(options)
+    return list(each_patient(results, schema, options, io.BytesIO())[1])
+
+
+def check_options(options: RollupOptions) -> None:
     if unknown := options.keys() - RollupOptions.__optional_keys__:
         raise UsageError(choices("option", min(unknown), RollupOptions.__annotations__))
-    return list(each_patient(results, schema, options, io.BytesIO())[1])
 
 
 def each_patient(

@@ -51,6 +51,12 @@ class Period(NamedTuple):
     first: dt.date = dt.date.min
     last: dt.date = dt.date.max
 
+    @classmethod
+    def before(cls, day: dt.date | None, days: int | None) -> "Period":
+        """The window of an index date."""
+        first = dt.date.fromordinal(max(1, day.toordinal() - days)) if day and days is not None else None
+        return cls(first or dt.date.min, day or dt.date.max)
+
     def holds(self, visit: Visit) -> bool:
         return self.first <= visit.time.date() <= self.last if visit.time else self == Period()
 

@@ -115,10 +115,7 @@ class RowPlan:
         if not history:
             statuses, variables = (dict.fromkeys(it, Status(NO_NOTES)) for it in (self.types, self.variables))
             return Patient(patient, day, 0, 0, statuses, variables, [])
-        first = (
-            dt.date.fromordinal(max(1, day.toordinal() - days)) if day and days is not None else dt.date.min
-        )
-        window, so_far = Period(first, day or dt.date.max), Period(last=day or dt.date.max)
+        window, so_far = Period.before(day, days), Period.before(day, None)
         known = current_versions(filter(so_far.may_hold, history))
         inside = [it for it in known if window.may_hold(it)]
         unprocessed = sum(not window.processed(it) for it in inside)

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from notespan.model import BaseResult
 from notespan.parsers import corrections
 
-Kind = Literal["events", "records"]
+Kind = Literal["events", "records", "charts"]
 Json = dict[str, Any]
 
 _PAGE = Path(__file__).parent / "page"

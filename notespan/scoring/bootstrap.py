@@ -1,6 +1,6 @@
 """The bootstrap over notes, for any score that is a function of sums of per-note numbers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,17 @@ _DRAWS_AT_ONCE = 1_000_000
 class Interval(NamedTuple):
     low: float
     high: float
+
+
+class RatioIntervals(NamedTuple):
+    """None where there is nothing to divide by."""
+
+    precision: Interval | None
+    recall: Interval | None
+    f1: Interval | None
+
+    def as_dict(self) -> dict[str, Interval | None]:
+        return {f"{name}_interval": it for name, it in self._asdict().items()}
 
 
 class PairedTest(NamedTuple):
@@ -36,6 +47,48 @@ def f1(sums: Array) -> Array:
 def intervals(per_note: ArrayLike, statistic: Statistic, samples: int, seed: int = 0) -> list[Interval]:
     """The 95% percentile interval of each score. `per_note` is indexed by note, score and number."""
     return _middle(statistic(_resampled_sums(np.asarray(per_note, dtype=float), samples, seed)))
+
+
+def ratio_intervals(
+    per_note: ArrayLike, samples: int, means: Sequence[Sequence[int]] = ()
+) -> list[RatioIntervals]:
+    """For each row of `Counts`, and then for the macro average of each set of rows in `means`.
+
+    A resampling says nothing of a row that it lacks. Notes without any error all resample alike, so there
+    the bound is the exact one for that many notes, and likewise for notes with nothing right.
+    """
+    counts = np.asarray(per_note, dtype=float)
+    observed, drawn = _ratios(counts.sum(axis=0)), _ratios(_resampled_sums(counts, samples, 0))
+    notes = np.count_nonzero(~np.isnan(_ratios(counts)), axis=0)
+    exact = 0.025 ** (1 / np.maximum(notes, 1))
+
+    def middle(scores: Array) -> Interval | None:
+        return _middle(known[:, None])[0] if len(known := scores[~np.isnan(scores)]) else None
+
+    def of_row(row: int, ratio: int) -> Interval | None:
+        bound = float(exact[row, ratio])
+        extremes = {1.0: Interval(bound, 1.0), 0.0: Interval(0.0, 1 - bound)}
+        return extremes.get(observed[row, ratio]) or middle(drawn[:, row, ratio])
+
+    def of_mean(rows: Sequence[int], ratio: int) -> Interval | None:
+        if {*np.nan_to_num(observed[rows, ratio]).tolist()} in ({0}, {1}):
+            bounds = [of_row(row, ratio) or (0, 0) for row in rows]
+            return Interval(*np.mean(bounds, axis=0).tolist())
+        # As in the average itself, a row that has no precision or no recall counts as 0 for it.
+        present = np.count_nonzero(~np.isnan(drawn[:, rows, 2]), axis=1)
+        return middle(np.nansum(drawn[:, rows, ratio], axis=1) / np.where(present, present, np.nan))
+
+    return [
+        *(RatioIntervals(*(of_row(row, ratio) for ratio in range(3))) for row in range(len(observed))),
+        *(RatioIntervals(*(of_mean(rows, ratio) for ratio in range(3))) for rows in means),
+    ]
+
+
+def _ratios(sums: Array) -> Array:
+    """Precision, recall and F1 in the place of `Counts`, and NaN where there is nothing to divide by."""
+    wholes = np.stack([sums[..., 1], sums[..., 0], (sums[..., 0] + sums[..., 1]) / 2], axis=-1)
+    ratios: Array = sums[..., 2:] / np.where(wholes, wholes, np.nan)
+    return ratios
 
 
 def paired_tests(

@@ -1,12 +1,16 @@
 """Precision, recall and F1, and their sums and means over the fields of a record."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from itertools import zip_longest
 from statistics import fmean
 from typing import Any, NamedTuple
 
 Field = tuple[str, str]
 """A section, and a field of it."""
+Confusion = dict[str, dict[str, dict[str, int]]]
+"""By what is labelled, then by the gold's label, and then by the predicted one."""
+ABSENT = "(absent)"
 
 
 class Counts(NamedTuple):
@@ -35,6 +39,31 @@ class Counts(NamedTuple):
 
     def as_dict(self) -> dict[str, float]:
         return {**self._asdict(), "precision": self.precision, "recall": self.recall, "f1": self.f1}
+
+
+class Ratios(NamedTuple):
+    precision: float
+    recall: float
+    f1: float
+
+    @classmethod
+    def mean(cls, parts: Collection[Counts]) -> "Ratios":
+        """The macro average."""
+        return cls(*(fmean([getattr(it, name) for it in parts] or [0]) for name in cls._fields))
+
+
+def paired_labels(gold: Iterable[str], predicted: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Equal labels pair first. One that is left over is paired with `ABSENT`."""
+    ours, theirs = Counter(gold), Counter(predicted)
+    yield from ((label, label) for label in (ours & theirs).elements())
+    yield from zip_longest((ours - theirs).elements(), (theirs - ours).elements(), fillvalue=ABSENT)
+
+
+def confusion_tables(pairs: Mapping[tuple[str, str, str], int]) -> Confusion:
+    tables: Confusion = {}
+    for (name, gold, predicted), count in sorted(pairs.items()):
+        tables.setdefault(name, {}).setdefault(gold, {})[predicted] = count
+    return tables
 
 
 def field_scores(

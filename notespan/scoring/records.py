@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import lru_cache, partial
 from os import PathLike
 from statistics import fmean
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from notespan.anchoring.folded_text import fold
 from notespan.anchoring.words import content, numbers, sides
@@ -18,9 +18,13 @@ from notespan.guidelines import RecordGuideline
 from notespan.guidelines.records import Fields, Names, RecordField, entries, slots
 from notespan.model import Leaf, Node, RecordResult, leaves
 from notespan.parsers.record_gold import read_record_gold
-from notespan.scoring.counts import Counts, Field, field_scores
+from notespan.scoring.counts import Confusion, Counts, Field, confusion_tables, field_scores, paired_labels
+from notespan.scoring.report import SAMPLES
 from notespan.scoring.text import ROUGES, rouge
 from notespan.values.support import EvidenceReader, other_polarity
+
+if TYPE_CHECKING:
+    from notespan.scoring.bootstrap import RatioIntervals
 
 Records = str | PathLike[str] | Iterable[RecordResult]
 """A file or folder of records, or results."""
@@ -111,6 +115,8 @@ class RecordReport:
     support: Counter[str]
     verbatim: int
     """How many predicted values stand word for word in the notes."""
+    confusion: Confusion
+    """For each field that has labels, or is yes or no."""
 
     @property
     def complete(self) -> bool:
@@ -138,7 +144,30 @@ class RecordReport:
             "support": dict(self.support),
             "verbatim_share": self.verbatim / stated if stated else None,
             "records": len(self.counts),
+            "confusion": self.confusion,
         }
+
+    def all_intervals(self, samples: int = SAMPLES) -> "dict[str, dict[str, RatioIntervals]]":
+        """Of precision, recall and F1, by the names in `as_dict`. A part with one row calls it ""."""
+        from notespan.scoring.bootstrap import ratio_intervals
+
+        used = {name: own for name, own in _by_field(self.counts).items() if any(map(any, own))}
+        if not used:
+            return {}
+        parts = {
+            "fields": {".".join(filter(None, name)): [name] for name in used},
+            "sections": {section: [it for it in used if it[0] == section] for section, _ in used},
+            "micro": {"": list(used)},
+        }
+        rows = [names for own in parts.values() for names in own.values()]
+        per_record = [
+            [Counts.total(used[name][at] for name in names) for names in rows]
+            for at in range(len(self.counts))
+        ]
+        means = [list(range(len(used))), list(range(len(used), len(rows) - 1))]
+        found = iter(ratio_intervals(per_record, samples, means))
+        parts |= {"macro": {"": []}, "macro_by_section": {"": []}}
+        return {part: {name: next(found) for name in own} for part, own in parts.items()}
 
     @property
     def per_item(self) -> dict[str, list[tuple[float, float, float]]]:
@@ -160,10 +189,12 @@ def score_fields(gold: Records, predicted: Records, guideline: RecordGuideline) 
     results = list(_read(predicted, guideline))
     warn_of_failures([result.id for result in results if result.outcome != "ok"])
     pairs = paired(references, results)
+    confused = Counter[tuple[str, str, str]]()
     for reference, result in pairs:
         record = result.record if result else {}
         counts.append(compare_records(reference.record, record, guideline.fields))
         loose.append(compare_records(reference.record, record, guideline.fields, shared_words))
+        confused.update(_labels(reference.record, record, guideline.fields))
         for path, field in guideline.slots.items():
             if field.type == "narrative" and (told := _told(reference.record, path)):
                 narratives[path].append(rouge(told, _told(record, path)))
@@ -172,7 +203,7 @@ def score_fields(gold: Records, predicted: Records, guideline: RecordGuideline) 
             support.update(leaf.support for leaf in stated)
             verbatim += _verbatim(stated, result)
     answered = [result is not None and result.outcome == "ok" for _, result in pairs]
-    return RecordReport(counts, loose, answered, narratives, support, verbatim)
+    return RecordReport(counts, loose, answered, narratives, support, verbatim, confusion_tables(confused))
 
 
 def _read(source: Records, guideline: RecordGuideline) -> Iterable[RecordResult]:
@@ -224,23 +255,45 @@ def compare_records(
 ) -> dict[Names, Counts]:
     """For each field, the values on either side and how many of them match, one to one."""
     parts = defaultdict(list)
-    for path, count in _compared(gold, predicted, fields, texts):
-        parts[path].append(count)
+    for it in _compared(gold, predicted, fields, texts):
+        parts[it.path].append(Counts(len(it.gold), len(it.predicted), it.matched))
     return {path: Counts.total(own) for path, own in parts.items()}
 
 
-def _compared(gold: Node, predicted: Node, fields: Fields, texts: Likeness) -> Iterator[tuple[Names, Counts]]:
+class _Values(NamedTuple):
+    path: Names
+    field: RecordField
+    gold: Sequence[Node]
+    predicted: Sequence[Node]
+    matched: int
+
+
+def _labels(gold: Node, predicted: Node, fields: Fields) -> Iterator[tuple[str, str, str]]:
+    """Gold may hold any text where a label belongs, and scores must hold no words of a note."""
+    for it in _compared(gold, predicted, fields, same_words):
+        if known := {
+            name.casefold(): name
+            for name in (("yes", "no") if it.field.type == "boolean" else it.field.labels)
+        }:
+            sides = (
+                [known.get(leaf.text.casefold(), "(other)") for _, leaf in leaves(list(side))]
+                for side in (it.gold, it.predicted)
+            )
+            yield from ((".".join(it.path), *pair) for pair in paired_labels(*sides))
+
+
+def _compared(gold: Node, predicted: Node, fields: Fields, texts: Likeness) -> Iterator[_Values]:
     for path, field in slots(fields).items():
         if field.column:
             continue
         ours, theirs = entries(gold, path), entries(predicted, path)
         matched = _matched(ours, theirs, partial(_likeness, field, texts))
         if not field.fields:
-            yield path, Counts(len(ours), len(theirs), len(matched))
+            yield _Values(path, field, ours, theirs, len(matched))
             continue
         pairs = [(item, theirs[matched[n]] if n in matched else None) for n, item in enumerate(ours)]
         for pair in [*pairs, *((None, item) for n, item in enumerate(theirs) if n not in matched.values())]:
-            yield from (((*path, *inner), count) for inner, count in _compared(*pair, field.fields, texts))
+            yield from (it._replace(path=(*path, *it.path)) for it in _compared(*pair, field.fields, texts))
 
 
 def _matched(

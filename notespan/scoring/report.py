@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from notespan.model import Outcome
 from notespan.overlap import refuse_overlap
 from notespan.parsers.spreadsheet import writing_csv
-from notespan.scoring.counts import Counts
-from notespan.scoring.tally import Difference, RowKind, ScoreRow, Tally
+from notespan.scoring.counts import Confusion, Counts, Ratios, confusion_tables
+from notespan.scoring.tally import TRIGGER, Difference, RowKind, ScoreRow, Tally
 
 if TYPE_CHECKING:
-    from notespan.scoring.bootstrap import Interval, PairedTest
+    from notespan.scoring.bootstrap import Interval, PairedTest, RatioIntervals
 
 Measure = Literal[
     "overall", "triggers", "arguments", "labeled", "spans", "attributes", "labeled_events", "whole_events"
@@ -36,9 +36,18 @@ _CSV_KINDS = (*MEASURES["overall"], "attribute")
 _CSV_HEADER = ("event", "argument", "subtype", "NT", "NP", "TP", "P", "R", "F1")
 
 
+class Intervals(NamedTuple):
+    """Of precision, recall and F1, laid out as a report's figures of the same names."""
+
+    summary: "dict[Measure, RatioIntervals]"
+    types: "dict[str, dict[Measure, RatioIntervals]]"
+    by_argument: "dict[tuple[str, str], RatioIntervals]"
+    macro: "dict[Measure, RatioIntervals]"
+
+
 @dataclass
 class Report:
-    """One system's scores. Each is a micro average."""
+    """One system's scores. Each is a micro average, but for `macro`."""
 
     tally: Tally
     missing: list[str]
@@ -112,6 +121,33 @@ class Report:
         totals = {name: self.total(name) for name in MEASURES if name not in mixed}
         return {name: counts for name, counts in totals.items() if any(counts) or "trigger" in MEASURES[name]}
 
+    @cached_property
+    def types(self) -> dict[str, dict[Measure, Counts]]:
+        """The summary of each event type, less the measures that neither side has for it."""
+        return {
+            event: {name: it for name in self.summary if any(it := self.total(name, events=[event]))}
+            for event in dict.fromkeys(row.event for row in self.rows)
+        }
+
+    @property
+    def macro(self) -> dict[Measure, Ratios]:
+        """The plain means over the event types."""
+        parts = {name: [own[name] for own in self.types.values() if name in own] for name in self.summary}
+        return {name: Ratios.mean(own) for name, own in parts.items() if own}
+
+    @property
+    def by_argument(self) -> dict[tuple[str, str], Counts]:
+        """By event type and argument type, over all labels."""
+        parts = defaultdict(list)
+        for row, counts in self.rows.items():
+            if row.argument != TRIGGER:
+                parts[row[:2]].append(counts)
+        return {name: Counts.total(own) for name, own in parts.items()}
+
+    @property
+    def confusion(self) -> Confusion:
+        return confusion_tables(self.tally.confusion)
+
     def per_note(self, measures: Iterable[Measure]) -> list[list[Counts]]:
         """By note and measure, for the bootstrap."""
         kinds = [MEASURES[name] for name in measures]
@@ -122,10 +158,36 @@ class Report:
 
     def intervals(self, samples: int = SAMPLES) -> "dict[Measure, Interval]":
         """The 95% interval of each F1 in the summary, by resampling notes."""
-        from notespan.scoring import bootstrap
+        from notespan.scoring.bootstrap import Interval
 
-        found = bootstrap.intervals(self.per_note(self.summary), bootstrap.f1, samples)
-        return dict(zip(self.summary, found, strict=True))
+        return {name: it.f1 or Interval(0, 0) for name, it in self.all_intervals(samples).summary.items()}
+
+    def all_intervals(self, samples: int = SAMPLES) -> Intervals:
+        """Those of precision and recall too, for each type and argument, and for the macro averages."""
+        import numpy as np
+
+        from notespan.scoring.bootstrap import ratio_intervals
+
+        typed = [(event, name) for event, own in self.types.items() for name in own]
+        keys = [*(("", name) for name in self.summary), *typed, *((*it, "") for it in self.by_argument)]
+        place = {key: at for at, key in enumerate(keys)}
+        targets = {}
+        for row in self.rows:
+            names = [name for name in self.summary if row.kind in MEASURES[name]]
+            own = [*((event, name) for event in ("", row.event) for name in names), (*row[:2], "")]
+            targets[row] = [place[key] for key in own if key in place]
+        per_note = np.zeros((len(self.tally.notes), len(keys), 3))
+        for counts, note in zip(per_note, self.tally.notes.values(), strict=True):
+            for row, numbers in note.items():
+                counts[targets[row]] += numbers
+        means = [[place[key] for key in typed if key[1] == name] for name in self.macro]
+        found = iter(ratio_intervals(per_note, samples, means))
+        return Intervals(
+            {name: next(found) for name in self.summary},
+            {event: {name: next(found) for name in own} for event, own in self.types.items()},
+            {name: next(found) for name in self.by_argument},
+            {name: next(found) for name in self.macro},
+        )
 
     def as_dict(self) -> dict[str, Any]:
         """For JSON. It holds no words of the notes."""
@@ -143,6 +205,12 @@ class Report:
             "unscored": self.unscored,
             "not_compared": dict(self.not_compared),
             **{name: counts.as_dict() for name, counts in self.summary.items()},
+            "macro": {name: it._asdict() for name, it in self.macro.items()},
+            "types": {
+                event: {name: it.as_dict() for name, it in own.items()} for event, own in self.types.items()
+            },
+            "by_argument": {".".join(name): it.as_dict() for name, it in self.by_argument.items()},
+            "confusion": self.confusion,
             "rows": [row._asdict() | counts.as_dict() for row, counts in self.rows.items()],
         }
 
@@ -193,10 +261,11 @@ class Agreement:
         by_type: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
         for (name, first, second), count in sorted(self.report.tally.label_pairs.items()):
             by_type[name][first, second] = count
-        return {name: kappa for name, pairs in by_type.items() if (kappa := _kappa(pairs)) is not None}
+        return {name: own for name, pairs in by_type.items() if (own := kappa(pairs)) is not None}
 
 
-def _kappa(pairs: Counter[tuple[str, str]]) -> float | None:
+def kappa(pairs: Counter[tuple[str, str]]) -> float | None:
+    """Cohen's, from how often each pair of labels was given."""
     firsts, seconds = (Counter(side) for side in zip(*pairs.elements(), strict=True))
     total = pairs.total()
     observed = sum(count for (first, second), count in pairs.items() if first == second) / total

@@ -1,19 +1,21 @@
 """Scores with all that was asked for beside them, as tables to read and as JSON."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from copy import deepcopy
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Unpack
 
 from notespan.errors import UsageError
 from notespan.overlap import check_output
 from notespan.scoring import Comparison, Counts, Report, events
+from notespan.scoring.counts import ABSENT, Confusion, Ratios
 from notespan.scoring.events import ScoreOptions
-from notespan.scoring.report import SAMPLES, Measure
+from notespan.scoring.report import SAMPLES, Intervals, Measure
 from notespan.scoring.tally import write_differences
 
 if TYPE_CHECKING:
-    from notespan.scoring.bootstrap import Interval
+    from notespan.scoring.bootstrap import Interval, RatioIntervals
     from notespan.scoring.records import RecordScores
 
 _TITLES: dict[Measure, str] = {
@@ -27,8 +29,11 @@ _TITLES: dict[Measure, str] = {
     "whole_events": "Events, all arguments right",
 }
 _COLUMNS = ("gold", "predicted", "correct", "P", "R", "F1")
+_SPREAD = ("P, 95%", "R, 95%", "F1, 95%")
+_OF_A_TYPE: dict[Measure, str] = {"overall": "(overall)", "whole_events": "(whole event)"}
 _IDS_SHOWN = 5
 Json = dict[str, Any]
+_Row = tuple[Sequence[str], Counts | Ratios, "RatioIntervals | None"]
 
 _MOST_COLUMNS = 8
 
@@ -60,6 +65,7 @@ def event_sheet(
     compare: Path | None = None,
     agreement: bool = False,
     intervals: bool = False,
+    confusion: bool = False,
     bertscore: str | None = None,
     **options: Unpack[ScoreOptions],
 ) -> "EventSheet":
@@ -90,7 +96,8 @@ def event_sheet(
     else:
         sheet = EventSheet(events.score(gold, predicted, **options))
     if intervals:
-        sheet.intervals = sheet.report.intervals()
+        sheet.intervals = sheet.report.all_intervals()
+    sheet.confusion = confusion
     if output:
         sheet.report.write_csv(output)
     if detailed:
@@ -107,7 +114,8 @@ class EventSheet:
     report: Report
     comparison: Comparison | None = None
     kappa: dict[str, float] | None = None
-    intervals: "dict[Measure, Interval]" = field(default_factory=dict)
+    intervals: Intervals | None = None
+    confusion: bool = False
 
     @property
     def complete(self) -> bool:
@@ -115,8 +123,16 @@ class EventSheet:
 
     def as_dict(self) -> Json:
         found = self.report.as_dict()
-        for name, interval in self.intervals.items():
-            found[name]["f1_interval"] = interval
+        if spread := self.intervals:
+            parts: list[tuple[Json, Mapping[Any, RatioIntervals]]] = [
+                (found, spread.summary),
+                (found["macro"], spread.macro),
+                (found["by_argument"], {".".join(name): it for name, it in spread.by_argument.items()}),
+                *((found["types"][event], own) for event, own in spread.types.items()),
+            ]
+            for scores, own in parts:
+                for name, it in own.items():
+                    scores[name] |= it.as_dict()
         if self.comparison:
             found["comparison"] = {name: test._asdict() for name, test in self.comparison.tests.items()}
             found["other"] = self.comparison.second.as_dict()
@@ -125,7 +141,7 @@ class EventSheet:
         return found
 
     def as_text(self) -> str:
-        blocks = [table(("Event", "Argument", *_COLUMNS), self._argument_rows(), names=2), self._summary()]
+        blocks = list(self._tables())
         if self.kappa:
             blocks.append(table(("Label", "kappa"), [(name, f"{k:.3f}") for name, k in self.kappa.items()]))
         if self.comparison:
@@ -143,22 +159,34 @@ class EventSheet:
             blocks.append(table(("", "F1", "other", "difference", "95% interval", "p"), rows))
         return "\n\n".join([*blocks, "\n".join(self._remarks())])
 
-    def _argument_rows(self) -> Iterator[Sequence[str]]:
-        report = self.report
-        for event in dict.fromkeys(row.event for row in report.rows):
-            yield event, "Trigger", *_cells(report.total("triggers", events=[event]))
-            rows = {row: counts for row, counts in report.rows.items() if row.event == event}
-            for name in dict.fromkeys(row.argument for row in rows if row.argument != "Trigger"):
-                yield "", name, *_cells(Counts.total(n for row, n in rows.items() if row.argument == name))
-            if any(row.argument != "Trigger" for row in rows):
-                yield "", "(whole event)", *_cells(report.total("whole_events", events=[event]))
-
-    def _summary(self) -> str:
-        rows = [
-            (_TITLES[name], *_cells(counts), _range(self.intervals[name]) if self.intervals else "")
-            for name, counts in self.report.summary.items()
+    def _tables(self) -> Iterator[str]:
+        report, found = self.report, self.intervals
+        details: list[_Row] = []
+        for event, own in report.types.items():
+            spread = found.types[event] if found else {}
+            details.append(((event, "Trigger"), own["triggers"], spread.get("triggers")))
+            arguments = {name: it for name, it in report.by_argument.items() if name[0] == event}
+            details += [
+                (("", name[1]), it, found.by_argument[name] if found else None)
+                for name, it in arguments.items()
+            ]
+            details += [
+                (("", title), own[name], spread.get(name))
+                for name, title in _OF_A_TYPE.items()
+                if arguments and name in own
+            ]
+        yield _scores_table(("Event", "Argument"), details)
+        summary: list[_Row] = [
+            ((_TITLES[name],), it, found.summary[name] if found else None)
+            for name, it in report.summary.items()
         ]
-        return table(("", *_COLUMNS, "95% interval" if self.intervals else ""), rows)
+        summary += [
+            ((f"{_TITLES[name]}, macro",), it, found.macro[name] if found else None)
+            for name, it in report.macro.items()
+            if name in ("overall", "triggers", "whole_events") and len(report.types) > 1
+        ]
+        yield _scores_table(("",), summary)
+        yield from _matrices(report.confusion if self.confusion else {})
 
     def _remarks(self) -> Iterator[str]:
         criteria = self.report.tally.criteria
@@ -185,12 +213,30 @@ def _listed(title: str, ids: Sequence[str]) -> Iterator[str]:
         yield f"{title}: {len(ids)} ({', '.join(ids[:_IDS_SHOWN])}{', ...' if len(ids) > _IDS_SHOWN else ''})"
 
 
-def _cells(counts: Counts) -> list[str]:
-    return [*map(str, counts), *(f"{ratio:.3f}" for ratio in (counts.precision, counts.recall, counts.f1))]
+def _scores_table(names: Sequence[str], rows: Sequence[_Row]) -> str:
+    lines = [
+        (
+            *labels,
+            *(map(_cell, scores) if isinstance(scores, Counts) else [""] * 3),
+            *(f"{ratio:.3f}" for ratio in (scores.precision, scores.recall, scores.f1)),
+            *map(_range, spread or ()),
+        )
+        for labels, scores, spread in rows
+    ]
+    return table((*names, *_COLUMNS, *(_SPREAD if rows and rows[0][2] else ())), lines, len(names))
 
 
-def _range(interval: "Interval") -> str:
-    return f"{interval.low:.3f} to {interval.high:.3f}"
+def _matrices(confusion: Confusion) -> Iterator[str]:
+    for name, rows in confusion.items():
+        labels = sorted(
+            {*rows, *(it for row in rows.values() for it in row)}, key=lambda it: (it == ABSENT, it)
+        )
+        lines = [[gold, *(str(rows.get(gold, {}).get(it, 0)) for it in labels)] for gold in labels]
+        yield table([f"{name} (gold ↓, predicted →)", *labels], lines)
+
+
+def _range(interval: "Interval | None") -> str:
+    return f"{interval.low:.3f} to {interval.high:.3f}" if interval else "–"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1) -> str:
@@ -209,24 +255,49 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1) 
 class RecordSheet:
     scores: Json
     complete: bool = True
+    spread: "Mapping[str, Mapping[str, RatioIntervals]] | None" = None
+    confusion: bool = False
 
     def as_dict(self) -> Json:
-        return self.scores
+        found = deepcopy(self.scores)
+        for part, rows in (self.spread or {}).items():
+            for name, it in rows.items():
+                (found[part][name] if name else found[part]).update(it.as_dict())
+        return found
 
     def as_text(self) -> str:
-        return _as_tables(self.scores)
+        blocks = [_as_tables({name: it for name, it in self.scores.items() if name != "confusion"})]
+        if self.spread:
+            rows = [
+                (name or part, *map(_range, it))
+                for part, own in self.spread.items()
+                for name, it in own.items()
+                if part != "sections" or name not in self.spread["fields"]
+            ]
+            blocks.append(table(("", *_SPREAD), rows))
+        return "\n\n".join([*blocks, *_matrices(self.scores["confusion"] if self.confusion else {})])
 
 
 def record_sheet(
-    score: Callable[[Path], "RecordScores"], predicted: Path, other: Path | None, intervals: bool
+    score: Callable[[Path], "RecordScores"],
+    predicted: Path,
+    other: Path | None,
+    intervals: bool,
+    confusion: bool,
 ) -> RecordSheet:
     from notespan.scoring import bootstrap
+    from notespan.scoring.records import RecordReport
 
     report = score(predicted)
     found, measures, complete = report.as_dict(), report.per_item, report.complete
+    if confusion and "confusion" not in found:
+        raise UsageError("--confusion is for labels, and these scores are of text. Leave it out.")
+    spread = report.all_intervals() if intervals and isinstance(report, RecordReport) else None
     if intervals:
         ranges = bootstrap.intervals(_by_item(measures, measures), bootstrap.f1, SAMPLES)
         found["intervals"] = {name: it._asdict() for name, it in zip(measures, ranges, strict=True)}
+        if spread and (micro := spread["micro"][""].f1):
+            found["intervals"]["micro_f1"] = micro._asdict()
     if other:
         second = score(other)
         complete, others = complete and second.complete, second.per_item
@@ -245,7 +316,7 @@ def record_sheet(
             }
             for name, it in zip(shared, tests, strict=True)
         }
-    return RecordSheet(found, complete)
+    return RecordSheet(found, complete, spread, confusion)
 
 
 def _by_item(measures: Mapping[str, Sequence[Any]], names: Iterable[str]) -> list[tuple[Any, ...]]:

@@ -10,6 +10,7 @@ from notespan.errors import UsageError, choices
 from notespan.parsers.spreadsheet import writing_csv
 from notespan.scoring.alignment import align, overlap, shared_tokens, tokens
 from notespan.scoring.corpus import ScoredEvent, ScoredMention
+from notespan.scoring.counts import paired_labels
 
 Kind = Literal["missed", "spurious", "wrong_label", "wrong_span"]
 TriggerCriterion = Literal["exact", "overlap", "min_dist"]
@@ -101,6 +102,8 @@ class Tally:
     errors: list[Difference] = field(default_factory=list, repr=False)
     label_pairs: Counter[tuple[str, str, str]] = field(default_factory=Counter)
     """Over aligned events: an argument's type, its gold label and its predicted label."""
+    confusion: Counter[tuple[str, str, str]] = field(default_factory=Counter)
+    """The same over all events, and by "Type.Argument"."""
 
     def add_note(self, note_id: str, gold: Iterable[ScoredEvent], predicted: Iterable[ScoredEvent]) -> None:
         self.notes[note_id] = {}
@@ -132,6 +135,10 @@ class Tally:
                         whole, labels_right = False, labels_right and kind == "span"
                         missed += left[0]
                         extra += left[1]
+                labels = [[it.label for it in side if it.label] for side in (expected, found)]
+                if any(labels):
+                    name = f"{trigger.type}.{(expected or found)[0].type}"
+                    self.confusion.update((name, *pair) for pair in paired_labels(*labels))
                 if aligned:
                     self._explain(note_id, trigger, missed, extra)
                     self._pair_labels(expected, found)

@@ -117,9 +117,15 @@ class RecordsTask(Task[RecordGuideline, RecordResult]):
     def score_sheet(self, gold: Path, predicted: Path, asked: Mapping[str, Any]) -> Sheet:
         from notespan.scoring.sheets import record_sheet, refuse_other
 
-        refuse_other(asked, {"compare", "intervals", "bertscore"}, "records")
+        refuse_other(asked, {"compare", "intervals", "confusion", "bertscore"}, "records")
         score = partial(self.score, gold, bertscore=asked.get("bertscore"))
-        return record_sheet(score, predicted, asked.get("compare"), asked.get("intervals", False))
+        return record_sheet(
+            score,
+            predicted,
+            asked.get("compare"),
+            asked.get("intervals", False),
+            asked.get("confusion", False),
+        )
 
     @classmethod
     def formats(cls) -> dict[str, Format]:

@@ -36,6 +36,7 @@ EXPLAINED_IN = {
     "convert": "exports.md",
     "review": "review.md",
     "rollup": "rollup.md",
+    "sample": "validation",
     "score": "scoring.md",
     "train": "training.md",
     "draft": "drafting.md",

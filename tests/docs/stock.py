@@ -89,6 +89,27 @@ def corrections(name, **rated):
     return text(json.dumps(saved | {"kind": "records" if rated else "events"}))
 
 
+ASKED = ("smoking", "pack_years", "food_need")
+TRUTH = {"A01": ("past", "39", "no"), "A03": ("current", "35", "yes"), "A05": ("current", "", "")}
+
+
+def chart_review(name):
+    """As the page of the sample in study/ saves it."""
+
+    def make(path):
+        charts = json.loads(Path("study/key.json").read_text(encoding="utf-8"))["charts"]
+        notes = [
+            {"id": patient, "finished": True, "reviewers": [name], "chart": charts[patient]}
+            | {"answers": {column: it or "not documented" for column, it in zip(ASKED, row, strict=True)}}
+            for patient, row in TRUTH.items()
+        ]
+        text(json.dumps({"format": "notespan-corrections", "version": 2, "kind": "charts", "notes": notes}))(
+            path
+        )
+
+    return make
+
+
 STOCK = {
     "examples": copy(EXAMPLES),
     "notes": copy(EXAMPLES / "notes"),
@@ -111,6 +132,8 @@ STOCK = {
     "first.Ann.corrections.json": corrections("Ann"),
     **{f"results.{name}.corrections.json": corrections(name) for name in ("Ann", "Bo")},
     **{f"stays.{name}.corrections.json": corrections(name, **RATED) for name in ("Ann", "Bo")},
+    **{f"study.{name}.corrections.json": chart_review(name) for name in ("Ann", "Bo")},
+    "truth.csv": table(f"patient {' '.join(ASKED)}", [(patient, *row) for patient, row in TRUTH.items()]),
     "reports": folder(**{"7.txt": REPORT}),
     "reports.csv": table("id text", [(7, REPORT)]),
     "references": folder(**{"7.txt": REPORT, "7.json": '{"side": "left"}'}),

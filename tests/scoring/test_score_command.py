@@ -46,7 +46,9 @@ def test_the_official_csv_byte_for_byte(cli, shared, tmp_path, criteria, named):
 def test_the_table_reports_what_is_missing(cli, sides):
     run = cli("score", *sides, "--intervals")
     assert run.status == 0 and "Counted as missed, with no prediction: 1 (b)" in run.out
-    assert "Overall 4 2 1 0.500 0.250 0.333 0.000 to 0.500" in " ".join(run.out.split())
+    assert "Overall 4 2 1 0.500 0.250 0.333 0.500 to 0.500 0.000 to 0.500 0.000 to 0.500" in " ".join(
+        run.out.split()
+    )
 
 
 def test_json_holds_no_words_of_the_notes(cli, sides):

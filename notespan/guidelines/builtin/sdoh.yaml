@@ -387,8 +387,15 @@ variables:
                roommate*, family history, family hx, fhx, fh, uspstf, guideline*, criteria]
       general: [adults, people, individuals, a person, anyone, those who, those with, patients who,
                 patients with]
-  pack_years: {from: smoking, gives: total}
-  quit_year: {from: smoking, gives: end_year, argument: history}
+  pack_years:
+    definition: The latest stated total, or else packs a day times years. A pack is 20 cigarettes.
+    from: smoking
+    gives: total
+  quit_year:
+    definition: The year in which smoking stopped. A current smoker has none.
+    from: smoking
+    gives: end_year
+    argument: history
 
   housing_need:
     from:

@@ -42,7 +42,7 @@ function outcomeMatches(row, outcome) {
 function listedNotes() {
   const kinds = index.kinds.map(kindMatches);
   const errors = filter.error && index.errors.map(filter.error.matches);
-  const pattern = wordsPattern(filter.search);
+  const pattern = !mode.searchesWithin && wordsPattern(filter.search);
   const listed = range(index.rows.length).filter((position) => {
     const row = index.rows[position];
     return outcomeMatches(row, filter.outcome)
@@ -95,13 +95,14 @@ function showNotes(only) {
   setFilter({ ...NO_FILTER, ...only }, true);
 }
 
-/** To the first search hit below what shows, or else on to the next note. */
+/** To the first search hit below what shows, or else on to the next note, or round to the first hit. */
 function nextHit() {
   const { bottom } = $("#reading").getBoundingClientRect();
   const hit = [...document.querySelectorAll("#reading [data-hit]")].find(
     (it) => it.getBoundingClientRect().bottom > bottom,
   );
   if (hit) reveal(hit);
+  else if (mode.searchesWithin) reveal($("#reading [data-hit]"));
   else stepNote(1);
 }
 
@@ -138,7 +139,8 @@ function drawFilters() {
     button(".chip", `${words} ×`, () => setFilter(without), { title: "Remove this filter" });
   fill($("#filters"),
     typed("search", {
-      id: "search", type: "search", placeholder: `Search ${mode.noteNoun}s and ids`, "aria-label": "Search",
+      id: "search", type: "search", "aria-label": "Search",
+      placeholder: mode.searchesWithin ? `Search this ${mode.noteNoun}'s notes` : `Search ${mode.noteNoun}s and ids`,
       onkeydown: (event) => event.key === "Enter" && nextHit(),
     }),
     census.size > 0 && [

@@ -20,6 +20,7 @@
 //   align, combine                 see disputes.js
 //   header(), readOther(content)   further fields of the saved file; the notes of a file that is not JSON
 //   alarms()                       counts for the top bar, each [count, noun, filter]
+//   searchesWithin                 a search stays in the open note, so `searchable` is not needed
 //   firstStop(), leadingSpan(), opensAtChosen, start()
 
 function start() {
