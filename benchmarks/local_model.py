@@ -18,6 +18,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from notespan.extractors.local import LocalExtractor
+from notespan.extractors.local.filter import Passage
 from notespan.guidelines import load_guideline
 from notespan.model import Label, Note, Span
 from notespan.parsers.gold import read_gold
@@ -51,8 +52,8 @@ def invented_gold():
     return list(read_gold(HERE.parent / "training/sdoh-test", SDOH))
 
 
-def rows(corpus):
-    for split in ("train", "valid"):
+def rows(corpus, *splits):
+    for split in splits or ("train", "valid"):
         with (DATA / corpus / f"{split}.csv").open(encoding="utf-8", newline="") as file:
             yield from csv.DictReader(file)
 
@@ -140,7 +141,7 @@ def filtering(options):
     print("Sentence filter: text kept, and triggers lost of those that the model finds without it")
     filtered = LocalExtractor.for_guideline(SDOH, options.weights)
     unfiltered = copy.copy(filtered)
-    unfiltered.filter = SimpleNamespace(keep=lambda text: [(0, len(text))])
+    unfiltered.filter = SimpleNamespace(passages=lambda text: [Passage([], (0, len(text)))])
     gold = uw_gold("train", "dev")
     for name, texts in {
         "UW sections": [result.text for result in gold],
@@ -175,6 +176,7 @@ def elsewhere(options):
     for name, texts in {
         "other MTS sections": other_sections(),
         "ACI-Bench notes": [row["note"] for row in rows("aci-bench")],
+        "pathology reports": [row["text"] for row in rows("pathology", "reports")],
     }.items():
         types = Counter(
             event.type for result in extractor.extract(notes_of(texts)) for event in result.events
@@ -203,7 +205,7 @@ def speed(options):
     }
     if options.openmed:
         commands["openmed"] = [options.openmed, (HERE / "openmed_run.py").absolute()]
-    notes = notes_of(long_notes() * 4)
+    notes = notes_of(long_notes())  # each once, since a passage that recurs is read once
     for name, command in commands.items():
         with tempfile.TemporaryDirectory() as folder:
             one = min(cost(command, notes[:1], Path(folder)) for _ in range(3))

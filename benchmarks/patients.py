@@ -71,6 +71,16 @@ def report(title, truth, table, errors, coarse=lambda name, answer: answer):
     print("  " + ", ".join(f"{name} {right[name]}/{count}" for name, count in sorted(asked.items())))
 
 
+def plain_sentences(path, folder, options):
+    """Each sentence is a patient's only note, and is right if the one variable that it states is."""
+    rows = read(path)
+    notes = folder / "notes.jsonl"
+    lines = (json.dumps({"id": name, "patient": name, "text": row["text"]}) for name, row in rows.items())
+    notes.write_text("\n".join(lines), encoding="utf-8")
+    truth = {name: {row["variable"]: row["answer"]} for name, row in rows.items()}
+    report("plain sentences", truth, table_for(notes, folder, options.weights), options.errors)
+
+
 def whole_notes(folder, options):
     """That truth does not tell `never` from `none`, and lists most needs only where they are present."""
     rows = [json.loads(line) for line in WHOLE_NOTES.read_text(encoding="utf-8").splitlines()]
@@ -106,6 +116,9 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         table = table_for(patients / "notes.csv", Path(scratch), options.weights)
         report(patients.name, read(patients / "truth.csv"), table, options.errors)
+    if (patients / "plain.csv").exists():
+        with tempfile.TemporaryDirectory() as scratch:
+            plain_sentences(patients / "plain.csv", Path(scratch), options)
     if not options.folder and WHOLE_NOTES.exists():
         with tempfile.TemporaryDirectory() as scratch:
             whole_notes(Path(scratch), options)

@@ -57,9 +57,8 @@ class PhraseScreen:
             sentences[at : at + _SENTENCES_AT_ONCE] for at in range(0, len(sentences), _SENTENCES_AT_ONCE)
         )
         scores = chain.from_iterable(map(self.scores, parts))
-        return [
-            bool(it) and score >= self._weights.threshold for it, score in zip(sentences, scores, strict=True)
-        ]
+        threshold = float(self._weights.threshold)
+        return [bool(it) and score >= threshold for it, score in zip(sentences, scores, strict=True)]
 
     def scores(self, sentences: Sequence[Sequence[str]]) -> list[float]:
         tokens, patterns, biases, votes, _ = self._weights
