@@ -1,5 +1,6 @@
 """What stands in for the models that the manual names."""
 
+import re
 import string
 from types import SimpleNamespace
 
@@ -42,8 +43,12 @@ def drafted(request):
     return overview() if is_overview else events([item("Fall", "fall")])
 
 
-SCRIPTS = {"answers": cases.script(), "drafting": drafted, "optimizing": falls.script(falls.BETTER)}
-"""For the pages that show what a model's work leads to."""
+SCRIPTS = {"ask": cases.script(), "draft": drafted, "optimize": falls.script(falls.BETTER)}
+"""By command or function, for the examples that show what a model's work leads to."""
+
+
+def script_for(example):
+    return next((it for name, it in SCRIPTS.items() if re.search(rf"notespan.{name}\b", example)), any_reply)
 
 
 class ChatAndBatches(BatchApi):

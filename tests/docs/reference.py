@@ -31,17 +31,17 @@ input, and 130 after Ctrl-C. [`score`](scoring.md) gives 0 whenever it printed s
 """
 EXPLAINED_IN = {
     "extract": "tutorial.md",
-    "ask": "answers.md",
-    "schema": "drafting.md",
-    "convert": "exports.md",
+    "ask": "records.md#answering-a-patients-question",
+    "schema": "guidelines.md#checking-a-guideline",
+    "convert": "results.md",
     "review": "review.md",
     "rollup": "rollup.md",
     "sample": "validation",
     "score": "scoring.md",
     "train": "training.md",
-    "draft": "drafting.md",
-    "optimize": "optimizing.md",
-    "batch": "runs.md#batch-files",
+    "draft": "guidelines.md#drafting-from-prose",
+    "optimize": "guidelines.md#improving-the-definitions",
+    "batch": "inputs.md#batch-files",
 }
 
 

@@ -20,17 +20,14 @@ import pytest
 import yaml
 
 from notespan.errors import UsageError
-from tests.docs.models import SCRIPTS, ChatAndBatches, any_reply, say_nothing, tiny_base
+from tests.docs.models import ChatAndBatches, any_reply, say_nothing, script_for, tiny_base
 from tests.docs.pages import PAGES
 from tests.docs.stock import supply
 from tests.runs.test_batch import offer_batches, replies_to
 from tests.scripted_server import ScriptedServer
 
 # test_references.py checks the flags, extras and scripts that these name.
-PAGES_NOT_RUN = {
-    "benchmarks": "needs outside data and a real LLM",
-    "tutorial": "needs a browser, so tests/review/test_tutorial.py follows it",
-}
+PAGES_NOT_RUN = {"benchmarks": "needs outside data and a real LLM"}
 PROGRAMS_NOT_RUN = {"pip": "would change this environment", "python": "is this test suite, or a benchmark"}
 OPTIONS_LEFT_OUT = {
     "--base-url": "OPENAI_BASE_URL names the scripted server",
@@ -141,12 +138,14 @@ def test_the_page_can_be_followed(name, shell, provider, tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", provider.url)
     monkeypatch.setenv("DSPY_CACHEDIR", str(tmp_path / "cache"))
     monkeypatch.setattr("notespan.runs.batch_api.FIRST_POLL", 0.001)
-    provider.script = SCRIPTS.get(name, any_reply)
     for block in PAGES[name].blocks("yaml"):
         if guideline := (yaml.safe_load(block.text) or {}).get("name"):
             Path(f"{guideline}.yaml").write_text(block.text, encoding="utf-8")
 
     for block in PAGES[name].blocks("sh", "python"):
+        if "cp -r examples/tutorial" in block.text:
+            return  # The rest needs a browser, so tests/review/test_tutorial.py follows it.
+        provider.script = script_for(block.text)
         try:
             if block.language == "python":
                 assert "base_url=" not in block.text, "this would pass the scripted server by"

@@ -71,7 +71,7 @@ def test_the_readme_leads_to_every_page():
 
 
 def test_the_extras_are_those_of_the_package():
-    listed = {name for row in PAGES["install"].rows("Extras") for name in row[0].split("`, `")}
+    listed = {name for row in PAGES["tutorial"].rows("Extras") for name in row[0].split("`, `")}
     used = {
         name for names in re.findall(r"pip install [^\n]*\[([\w,]+)\]", MANUAL) for name in names.split(",")
     }

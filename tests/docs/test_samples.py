@@ -51,14 +51,14 @@ def test_json_is_something_that_notespan_reads(block, tmp_path):
 
 def test_the_quotes_that_are_said_to_be_placed():
     expected = None
-    for match, _, quote, note in PAGES["anchoring"].rows("What is placed"):
+    for match, _, quote, note in PAGES["llm"].rows("What is placed"):
         expected = match or expected
         assert Anchorer(note).place([quote])[0].match == expected, quote
     assert expected == "fuzzy"
 
 
 def test_the_quotes_that_are_said_to_be_refused():
-    rows = PAGES["anchoring"].rows("What is refused")
+    rows = PAGES["llm"].rows("What is refused")
     assert rows
     for reason, quotes, notes in rows:
         for quote, note in zip(quotes.split("`, `"), notes.split("`, `"), strict=True):

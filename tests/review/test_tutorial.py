@@ -14,7 +14,8 @@ from tests.review.reviewer import press
 from tests.scripted_server import claimed, listed, question
 
 ROOT = Path(__file__).parents[2]
-STEPS, WITHOUT_LLM = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8").split("## Without an LLM")
+PAGE = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
+STEPS, WITHOUT_LLM = PAGE.split("### 1. ")[1].split("### Without an LLM")
 FILES = ROOT / "examples/tutorial"
 FINISHED = load_guideline(FILES / "finished/falls.yaml")
 LABELLED = list(read_gold(FILES / "finished/notes.markup", FINISHED))
