@@ -36,7 +36,7 @@ EXPLAINED_IN = {
     "convert": "results.md",
     "review": "review.md",
     "rollup": "rollup.md",
-    "sample": "validation",
+    "sample": "validation.md",
     "score": "scoring.md",
     "train": "training.md",
     "draft": "guidelines.md#drafting-from-prose",
