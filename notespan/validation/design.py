@@ -80,7 +80,6 @@ class _Group(NamedTuple):
 
     name: str
     flags: list[bool]
-    wanted: bool
     rate: float
 
 
@@ -89,10 +88,10 @@ def draw(population: Population, aim: Aim) -> Sample:
 
     Each group is then sampled at least as densely as a random sample of it alone would have to be.
     """
-    groups = sorted(_groups(population, aim), key=lambda it: (-min(it.rate, 1), not it.wanted, -it.rate))
+    groups = sorted(_groups(population, aim), key=lambda it: (-min(it.rate, 1), it.name == REST, -it.rate))
     members: dict[int, list[int]] = defaultdict(list)
     for at in range(len(population.patients)):
-        members[next(n for n, group in enumerate(groups) if group.flags[at] == group.wanted)].append(at)
+        members[next(n for n, group in enumerate(groups) if group.flags[at])].append(at)
     used = sorted(members)
     shares = [len(members[n]) * groups[n].rate for n in used]
     sizes = _sizes([len(members[n]) for n in used], shares, aim.size)
@@ -102,8 +101,7 @@ def draw(population: Population, aim: Aim) -> Sample:
             stratum_of[at] = stratum
         ids = (population.patients[at] for at in members[n])
         drawn += heapq.nsmallest(size, ids, key=_lot("draw", aim.seed))
-        name = REST if n == used[-1] and n != used[0] and not groups[n].wanted else groups[n].name
-        strata.append(Stratum(name=name, patients=len(members[n]), drawn=size))
+        strata.append(Stratum(name=groups[n].name, patients=len(members[n]), drawn=size))
     # By other lots than the draw's, which are lowest where a stratum is largest.
     drawn.sort(key=_lot("order", aim.seed))
     return Sample(aim=aim, strata=strata, drawn=drawn, stratum_of=stratum_of, population=population)
@@ -124,17 +122,21 @@ def _findings(population: Population) -> Iterator[tuple[str, list[bool]]]:
 def _groups(population: Population, aim: Aim) -> Iterator[_Group]:
     everyone = len(population.patients)
     charts = _least(100_000, aim.margin or 0.1, lambda n: proportion(_expected_side([(1, n)], aim.expect)))
-    yield _Group(REST, [False] * everyone, False, charts / everyone)
     findings = list(_findings(population))
     # What we miss lies among the unflagged, so they get as many charts as all the findings together.
     unflagged = max(charts, sum(min(charts, sum(flags)) for _, flags in findings))
+    least_rate = charts / everyone
     for name, flags in findings:
         ours = sum(flags)
+        rest = everyone - ours
+        rate = max(unflagged, _for_sensitivity(ours, min(ours, charts), rest, aim)) / max(rest, 1)
         if ours:
-            yield _Group(name, flags, True, charts / ours)
-        if rest := everyone - ours:
-            needed = max(unflagged, _for_sensitivity(ours, min(ours, charts), rest, aim))
-            yield _Group(name.replace(": ", ": other than ", 1), flags, False, needed / rest)
+            yield _Group(name, flags, charts / ours)
+        if rest >= ours:
+            least_rate = max(least_rate, rate)
+        elif rest:
+            yield _Group(name.replace(": ", ": other than ", 1), [not it for it in flags], rate)
+    yield _Group(REST, [True] * everyone, least_rate)
 
 
 def _for_sensitivity(ours: int, drawn: int, rest: int, aim: Aim) -> int:

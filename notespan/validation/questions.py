@@ -40,7 +40,8 @@ def questions_of(plan: RowPlan) -> dict[str, Question]:
 def _question(name: str, guideline: EventGuideline) -> Question:
     variable = settled(name, guideline.variables)
     if variable.gives != "label":
-        return Question(definition=variable.definition, findings=[A_NUMBER])
+        history = "" if variable.gives == "number" else " Notes of any date count for it."
+        return Question(definition=(variable.definition + history).strip(), findings=[A_NUMBER])
     types = [guideline.events[source.type] for source in variable.source]
     labels: dict[str, str] = {}
     findings = []

@@ -14,7 +14,7 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _TERMS = (
     "Sensitivity is the share of the patients with a finding whom notespan found. Specificity is the share of"
     " those without it whom notespan did not flag. PPV is the share of flagged patients who have it, and NPV"
-    " the share of the others who do not. Each is a percentage with its 95% interval, drawn on a line from 0"
+    " the share of the others who do not. Each is a percentage beside its 95% interval, on a line from 0"
     " to 100. “Patients” counts all who were flagged, and “Reviewed” those of them who were checked. “False”"
     " and “Missed” count the errors in the reviewed charts. A dash means that no reviewed chart bears on"
     " the figure. An interval of more than 50 points is shown without its estimate, which would mislead."
@@ -171,7 +171,12 @@ def _plots(rows: Iterable[str]) -> str:
 def _plot_row(title: str, scores: AnswerScores) -> str:
     counts = "".join(_tag("td", it) for it in sheet.count_cells(scores))
     plots = "".join(f'<td class="plot">{_plot(getattr(scores, it))}</td>' for it in MEASURES)
-    return f"<tr>{_tag('th', title)}{counts}{plots}{_tag('td', percent(scores.prevalence))}</tr>"
+    return f"<tr>{_tag('th', title)}{counts}{plots}<td>{_figure(scores.prevalence)}</td></tr>"
+
+
+def _figure(estimate: Estimate | None) -> str:
+    value, _, interval = percent(estimate).partition(" ")
+    return f"{value} {_tag('small', interval.strip('()'))}"
 
 
 def _plot(estimate: Estimate | None) -> str:
@@ -179,9 +184,9 @@ def _plot(estimate: Estimate | None) -> str:
         return sheet.UNKNOWN
     value, low, high = (f"{it or 0:.1%}" for it in estimate)
     ticks = "".join(f'<line class="axis" x1="{x}%" x2="{x}%" y1="10%" y2="90%"/>' for x in (0, 50, 100))
-    label, dot = percent(estimate), f'<circle cx="{value}" cy="50%" r="3.5"/>'
+    label, dot = _figure(estimate), f'<circle cx="{value}" cy="50%" r="3.5"/>'
     if half_width(estimate) > sheet.TOO_WIDE:
-        label, dot = _tag("span.key", label.partition(" ")[2].strip("()")), ""
+        label, dot = label.partition(" ")[2], ""
     return (
         f'{label}<div><svg aria-hidden="true">{ticks}'
         '<line class="axis" x2="100%" y1="50%" y2="50%"/>'

@@ -142,7 +142,7 @@ def percent(estimate: Estimate | None) -> str:
     if not estimate:
         return UNKNOWN
     places = int(half_width(estimate) < 0.025)
-    value, low, high = (f"{100 * (it or 0):.{places}f}" for it in estimate)
+    value, low, high = (f"{100 * (it or 0):.{places}f}".replace("100.0", "100") for it in estimate)
     if float(value) in (0, 100) and 1e-9 < estimate.value < 1 - 1e-9:
         value = f"{min(99.9, max(0.1, 100 * estimate.value)):.1f}"  # It is not all, or none.
     return f"{value} ({low} to {high})"

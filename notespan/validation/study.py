@@ -246,7 +246,7 @@ def _cautions(
     if thin := {name: it.unrepresented for name, it in columns.items() if it.unrepresented}:
         yield (
             f"for {', '.join(thin)}, no chart was reviewed in some strata, which hold up to"
-            f" {max(thin.values()):,} patients. The intervals are widened for them."
+            f" {max(thin.values()):,} of the patients. The intervals are widened for them."
         )
     if disputed := sum(len(it) > 1 for answers in truth.values() for it in answers.values()):
         yield (
@@ -257,7 +257,7 @@ def _cautions(
         name: count for name in columns if (count := population.answers[name].count(NOT_PROCESSED))
     }:
         yield (
-            f"for {', '.join(failed)}, the answer is `{NOT_PROCESSED}` for up to {max(failed.values()):,}"
+            f"for {', '.join(failed)}, the answer is “{NOT_PROCESSED}” for up to {max(failed.values()):,}"
             " patients. Whatever is true of those counts as missed."
         )
     if strangers:

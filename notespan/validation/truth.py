@@ -100,6 +100,12 @@ def _table_readings(table: Table, questions: Mapping[str, Question]) -> Iterator
             f" {table.listing}"
         )
     rows = [row.checked() for row in table]
+    unfilled = [name for name, column in columns.items() if not any(row[column].strip() for row in rows)]
+    if len(unfilled) == len(columns):
+        raise InputError(f"{table.name}: this table has a header, and no values below it.")
+    if unfilled:
+        warn(f"{table.name}: columns with no value at all are not scored ({', '.join(unfilled)}).")
+    columns = {name: column for name, column in columns.items() if name not in unfilled}
     cells = [{name: _cell(row, column, questions[name]) for name, column in columns.items()} for row in rows]
     # Where a table spells "not documented" out, an empty label is one that nobody has filled in yet.
     spelled_out = any(NOT_DOCUMENTED in row.values() for row in cells)

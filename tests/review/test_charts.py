@@ -35,7 +35,10 @@ def test_two_reviewers_from_the_page_to_the_scores(folder, visit, save):
     ann.keyboard.press("Enter")
     press(ann, "1f")
     assert open_note(ann) == "B" and pressed(ann) == []
-    press(ann, "rf")
+    press(ann, "x0.5")
+    assert ann.input_value("input[aria-label='pack years']") == "0.5"
+    ann.keyboard.press("Escape")
+    press(ann, "urf")
     first = save(ann)
 
     bo = visit(folder / "charts.html")

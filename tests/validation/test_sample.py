@@ -33,6 +33,11 @@ def test_rare_findings_are_reached_and_the_margin_is_met(hospital, tmp_path):
     assert len(closer.drawn) < 400
 
 
+def test_the_few_who_lack_a_common_finding_are_a_stratum(hospital, tmp_path):
+    drawn = notespan.sample(hospital, tmp_path, variables=["food_need=not documented"])
+    assert [(it.patients, it.drawn) for it in drawn.strata] == [(21, 21), (379, 44)]
+
+
 def test_the_draw_follows_from_the_seed_alone(hospital, tmp_path, cli):
     first = notespan.sample(hospital, tmp_path / "a", variables=BOTH, size=30).drawn
     backwards = reversed(list(notespan.read_results(hospital)))

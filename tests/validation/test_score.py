@@ -114,9 +114,7 @@ def test_an_unfinished_review_says_so(study, tmp_path, cli):
     saved(tmp_path / "a.json", drawn, "Ann", patients=[it for it in drawn.drawn if it < "P100"])
     saved(tmp_path / "later.json", drawn, "Ann", patients=["P000"], changed="2024-02-01", finished=False)
     done = cli("score", tmp_path, folder, "--require-ok", "--json")
-    assert (
-        done.status == 1 and "not finished are left out (1)" in done.err and "up to 300 patients" in done.err
-    )
+    assert done.status == 1 and "not finished are left out (1)" in done.err and "up to 300 of" in done.err
     assert json.loads(done.out)["answers"]["food_need"]["yes"]["npv"]["low"] < 0.25
 
 
@@ -125,7 +123,7 @@ def test_the_report_names_no_patient_and_quotes_no_note(study, tmp_path, cli):
     answers, report = saved(tmp_path / "a.json", drawn, "Ann"), tmp_path / "report.html"
     assert cli("score", answers, folder, "--by", "site", "--report", report).status == 0
     page = report.read_text(encoding="utf-8")
-    assert "<circle" in page and "75 (" in page and "&lt;b&gt;N" in page and "2025-01-01" in page
+    assert "<circle" in page and "75 <small>" in page and "&lt;b&gt;N" in page and "2025-01-01" in page
     for private in (*drawn.drawn, "note-", "cough", "runs out", "<b>", "<script", str(tmp_path.parent)):
         assert private not in page
     assert "--overwrite" in cli("score", answers, folder, "--report", report).err
@@ -176,5 +174,6 @@ def test_a_table_that_cannot_be_used(study, rows, message):
 def test_an_empty_label_is_unreviewed_only_where_the_table_spells_silence_out(study):
     rows = [{"patient": "P000", "food_need": "yes"}, {"patient": "P001", "food_need": ""}]
     assert notespan.score(rows, study[0]).answers["food_need"]["yes"][1:3] == (2, 1)
+    assert list(notespan.score([it | {"pack_years": ""} for it in rows], study[0]).answers) == ["food_need"]
     rows.append({"patient": "P002", "food_need": SILENT})
     assert notespan.score(rows, study[0]).answers["food_need"]["yes"][1:3] == (2, 1)

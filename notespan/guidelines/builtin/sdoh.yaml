@@ -398,6 +398,7 @@ variables:
     argument: history
 
   housing_need:
+    definition: Having no home, or being at risk of losing it. "Stable housing" is a denial.
     from:
       - Housing_insecurity
       - {type: Living_arrangement, when: {residence: [homeless, unstable]}}

@@ -12,8 +12,8 @@ const mode = {
   views: {},
   searchesWithin: true,
   keys: [
-    [[..."123456789"], "Give the answer with this number, or start typing a number", onChosen(answerByKey)],
-    [["0"], `Answer “${index.silent}”`, onChosen(() => answerAndGoOn(place.chosen, index.silent))],
+    [[..."1234567890"], "Give the answer with this number, or start typing a number", onChosen(answerByKey)],
+    [["x"], `Answer “${index.silent}”`, onChosen(() => answerAndGoOn(place.chosen, index.silent))],
     [["r"], `Answer “${index.silent}” to all the rest`, answerTheRest],
   ],
   texts: (chart) => chart.notes,

@@ -21,7 +21,7 @@ function drawQuestions(chart) {
     pattern && h("p.notice", { role: "status" }, `The search finds ${plural(hits, "place")} in this patient's notes.`),
     h("p.meta.brief", null, "Answer for the patient, not for a relative, as things stand at the end of these notes.",
       " A later note outranks an earlier one, and what was present and is later denied is past.",
-      chart.meta.from && " If only notes from before the window speak of it, it is not documented."),
+      chart.meta.from && " Unless a question says otherwise, what only notes from before the window say is not documented."),
     questionNames.map(questionCard),
     button(".rest", `The rest are ${index.silent}`, answerTheRest, { title: "r", "data-key": "rest" }),
   ];
@@ -31,14 +31,14 @@ function questionCard(name) {
   const { definition, labels } = index.questions[name];
   const given = answers()[name];
   const choice = (label, key, title) =>
-    button("", [h("kbd", { "aria-hidden": "true" }, key), label], () => ((place.chosen = name), answer(name, label)),
+    button("", [h("kbd", { "aria-hidden": "true" }, key), label], () => answerAndGoOn(name, label),
       { title, "aria-pressed": String(given === label), "data-key": `${name}=${label}` });
   const onclick = ({ target }) => !target.closest("button, input") && choose(name);
   return h("section.question", { role: "group", "aria-label": spaced(name), onclick, "data-item": name, "data-chosen": name === place.chosen },
     h("h3", null, spaced(name)),
     h("div.choices", null,
       labels.length ? labels.map(([label, title], at) => choice(label, at < 9 ? at + 1 : "", title)) : numberField(name, given),
-      choice(index.silent, 0, "No note says.")),
+      choice(index.silent, "x", "No note says.")),
     name === place.chosen && h("div.meta", null, h("p", null, definition),
       labels.map(([label, words]) => words && h("p", null, h("b", null, label), ` ${words}`))));
 }
