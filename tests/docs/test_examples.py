@@ -46,7 +46,7 @@ def provider():
 
 
 @pytest.fixture
-def shell(cli, monkeypatch):
+def shell(cli, provider, monkeypatch):
     """Runs one command, and gives what it printed."""
 
     def run(words, terminal):
@@ -60,6 +60,7 @@ def shell(cli, monkeypatch):
             monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(words[1].encode())))
             words = words[words.index("|") + 1 :]
         assert words[0] in ("notespan", "extract"), "teach the runner this program"
+        provider.script = script_for(" ".join(words))
         for option in OPTIONS_LEFT_OUT:
             take(words, option)
         saved = take(words, ">")
@@ -145,10 +146,10 @@ def test_the_page_can_be_followed(name, shell, provider, tmp_path, monkeypatch):
     for block in PAGES[name].blocks("sh", "python"):
         if "cp -r examples/tutorial" in block.text:
             return  # The rest needs a browser, so tests/review/test_tutorial.py follows it.
-        provider.script = script_for(block.text)
         try:
             if block.language == "python":
                 assert "base_url=" not in block.text, "this would pass the scripted server by"
+                provider.script = script_for(block.text)
                 run_python(block)
                 continue
             printed = lines("".join(shell(words, bool(block.output)) for words in block.commands()))
