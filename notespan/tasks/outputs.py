@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from notespan.errors import UsageError, choices
 from notespan.files import writing
@@ -112,7 +113,7 @@ def outcomes_path(path: Path, format: str) -> Path:
 
 
 def write_results(
-    results: Iterable[AnyResult],
+    results: Iterable[Result[Any] | RecordResult[Any]],
     path: str | PathLike[str],
     format: str | None = None,
     *,
