@@ -59,6 +59,11 @@ def paired_labels(gold: Iterable[str], predicted: Iterable[str]) -> Iterator[tup
     yield from zip_longest((ours - theirs).elements(), (theirs - ours).elements(), fillvalue=ABSENT)
 
 
+def known_label(text: str, labels: Iterable[str]) -> str:
+    """A file may hold any text where a label belongs, and scores must hold no words of a note."""
+    return next((it for it in labels if it.casefold() == text.casefold()), "(other)" if text else ABSENT)
+
+
 def confusion_tables(pairs: Mapping[tuple[str, str, str], int]) -> Confusion:
     tables: Confusion = {}
     for (name, gold, predicted), count in sorted(pairs.items()):

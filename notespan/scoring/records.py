@@ -18,7 +18,15 @@ from notespan.guidelines import RecordGuideline
 from notespan.guidelines.records import Fields, Names, RecordField, entries, slots
 from notespan.model import Leaf, Node, RecordResult, leaves
 from notespan.parsers.record_gold import read_record_gold
-from notespan.scoring.counts import Confusion, Counts, Field, confusion_tables, field_scores, paired_labels
+from notespan.scoring.counts import (
+    Confusion,
+    Counts,
+    Field,
+    confusion_tables,
+    field_scores,
+    known_label,
+    paired_labels,
+)
 from notespan.scoring.report import SAMPLES
 from notespan.scoring.text import ROUGES, rouge
 from notespan.values.support import EvidenceReader, other_polarity
@@ -269,14 +277,10 @@ class _Values(NamedTuple):
 
 
 def _labels(gold: Node, predicted: Node, fields: Fields) -> Iterator[tuple[str, str, str]]:
-    """Gold may hold any text where a label belongs, and scores must hold no words of a note."""
     for it in _compared(gold, predicted, fields, same_words):
-        if known := {
-            name.casefold(): name
-            for name in (("yes", "no") if it.field.type == "boolean" else it.field.labels)
-        }:
+        if known := ("yes", "no") if it.field.type == "boolean" else it.field.labels:
             sides = (
-                [known.get(leaf.text.casefold(), "(other)") for _, leaf in leaves(list(side))]
+                [known_label(leaf.text, known) for _, leaf in leaves(list(side))]
                 for side in (it.gold, it.predicted)
             )
             yield from ((".".join(it.path), *pair) for pair in paired_labels(*sides))

@@ -1,6 +1,7 @@
 """Notes written from dialogues, with the files and scores of MEDIQA-Chat 2023 (MTS-Dialog and ACI-Bench)."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -20,6 +21,7 @@ from notespan.parsers.outcomes import outcomes_beside, read_outcomes
 from notespan.parsers.record_gold import is_jsonl, labelled_record, read_record_gold
 from notespan.parsers.spreadsheet import unguard, writing_csv
 from notespan.parsers.tables import Table, read_rows
+from notespan.scoring.counts import Confusion, confusion_tables, known_label
 from notespan.scoring.records import Records, RecordScores, paired, warn_of_failures
 from notespan.scoring.text import bertscores, extractiveness, rouge
 from notespan.tasks.records import RecordsTask
@@ -181,12 +183,15 @@ class DialogueReport:
     extractiveness: dict[str, Scores]
     """The means for the `gold` and the `predicted` texts, if the dialogues are at hand."""
     complete: bool
+    confusion: Confusion
+    """Of the headers."""
 
     def as_dict(self) -> dict[str, Any]:
         """ROUGE and BERTScore are times 100, as the task reports them."""
         found: dict[str, Any] = {"accuracy": round(fmean(self.headers), 4)} if self.headers else {}
         for part, scores in self.texts.items():
             found[part] = {name: round(100 * mean, 2) for name, mean in _means(scores).items()}
+        found |= {"confusion": self.confusion} if self.confusion else {}
         return found | {"extractiveness": self.extractiveness, "dialogues": len(self.texts["all"])}
 
     @property
@@ -216,7 +221,13 @@ def _score_dialogues(
     headers = [ours.header.casefold() == theirs.header.casefold() for ours, theirs in pairs if task == "A"]
     scores = {part: _text_scores(both, bertscore) for part, both in texts.items()}
     complete = all(theirs and theirs.id not in not_ok for _, theirs in found)
-    return DialogueReport(scores, headers, _extractiveness(pairs), complete)
+    labels = guideline.fields[HEADER].labels if task == "A" else {}
+    confused = Counter(
+        (HEADER, known_label(ours.header, labels), known_label(theirs.header, labels))
+        for ours, theirs in pairs
+        if labels
+    )
+    return DialogueReport(scores, headers, _extractiveness(pairs), complete, confusion_tables(confused))
 
 
 def _entries(

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 
-from notespan.files import walk
 from notespan.guidelines import EventGuideline, Schema, load_guideline
 from notespan.model import RecordResult
 from notespan.parsers.corrections import saved_kind
@@ -55,5 +54,5 @@ def saved_charts(path: object) -> list[Path]:
     """The files that a chart review saved: this one, or those in this folder."""
     if not isinstance(path, Path):
         return []
-    files = sorted(it for it in walk(path) if it.suffix.lower() == ".json") if path.is_dir() else [path]
+    files = sorted(path.glob("[!.]*.json")) if path.is_dir() else [path]
     return [it for it in files if saved_kind(it) == "charts"]

@@ -176,7 +176,7 @@ def _plot_row(title: str, scores: AnswerScores) -> str:
 
 def _figure(estimate: Estimate | None) -> str:
     value, _, interval = percent(estimate).partition(" ")
-    return f"{value} {_tag('small', interval.strip('()'))}"
+    return f"{value} {_tag('small', interval)}"
 
 
 def _plot(estimate: Estimate | None) -> str:

@@ -145,7 +145,7 @@ def percent(estimate: Estimate | None) -> str:
     value, low, high = (f"{100 * (it or 0):.{places}f}".replace("100.0", "100") for it in estimate)
     if float(value) in (0, 100) and 1e-9 < estimate.value < 1 - 1e-9:
         value = f"{min(99.9, max(0.1, 100 * estimate.value)):.1f}"  # It is not all, or none.
-    return f"{value} ({low} to {high})"
+    return f"{value} ({'99.9' if low == '100' else low} to {high})"
 
 
 def _amount(estimate: Estimate) -> str:

@@ -50,6 +50,8 @@ def test_without_a_model_the_classifier_gives_the_header_alone(task_a, tmp_path,
     ]
     scored = cli("score", tmp_path / "valid.csv", tmp_path / "out.csv", "--schema", "note-section", "--json")
     assert json.loads(scored.out)["accuracy"] == 1
+    confusion = json.loads(scored.out)["confusion"]["section_header"]
+    assert confusion and all(list(row) == [header] != ["(other)"] for header, row in confusion.items())
     assert "needs an LLM" in cli(*task_a[:4]).err
 
 

@@ -145,6 +145,19 @@ def test_the_report_has_the_manifest_and_no_small_group(tmp_path, cli):
     assert "changed after" in notespan.score(truth, results).run["Manifest"]
 
 
+def test_a_guideline_without_variables_and_a_frame_of_true_values(tmp_path):
+    pandas = pytest.importorskip("pandas")
+    falls = notespan.load_guideline({"name": "falls", "events": {"Fall": {"definition": "A fall."}}})
+    results = [falls.read_markup(it, str(n)) for n, it in enumerate(["He {fell|Fall}.", "Well.", "Tripped."])]
+    for n, result in enumerate(results):
+        result.meta = {"patient": str(n), "date": "2024-01-01"}
+    truth = pandas.DataFrame({"patient": range(3), "Fall_status": ["mentioned", None, "mentioned"]})
+    with pytest.warns(NotespanWarning):
+        notespan.sample(results, tmp_path, falls)
+        for found in (notespan.score(truth, tmp_path), notespan.score(truth, iter(results), schema=falls)):
+            assert found.answers["Fall_status"]["mentioned"].sensitivity.value == 0.5
+
+
 def test_answers_about_other_notes_are_refused(study, hospital, tmp_path, cli):
     folder, drawn = study
     answers = saved(tmp_path / "a.json", drawn, "Ann", chart="other")
