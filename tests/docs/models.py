@@ -1,5 +1,6 @@
 """What stands in for the models that the manual names."""
 
+import json
 import re
 import string
 from types import SimpleNamespace
@@ -35,7 +36,15 @@ def any_reply(request):
         kind = node["type"] if isinstance(node["type"], str) else node["type"][0 if quote else -1]
         return {"string": quote or "Nothing.", "boolean": False, "null": None}.get(kind, 1)
 
+    if quote and schema["properties"].keys() == {"arguments"}:
+        return {"arguments": [{"quote": quote, "is": tag} for tag in first_labels(schema)]}
     return fill(schema)
+
+
+def first_labels(schema):
+    """One label for each argument that the second of two steps asks about, since some are required."""
+    tags = re.findall(r'"((\w+)=[^"]+)"', json.dumps(schema))
+    return {argument: tag for tag, argument in reversed(tags)}.values()
 
 
 def drafted(request):
