@@ -41,6 +41,10 @@ def train(
     epochs: Annotated[
         int | None, typer.Option(min=1, help="The most passes over GOLD. By default, its size decides.")
     ] = None,
+    filter_recall: Annotated[
+        float,
+        typer.Option(min=0.5, max=1, help="The share of events that a span model's filter must let through."),
+    ] = 0.99,
     seed: Annotated[int, typer.Option(min=0, help="The seed of every random choice.")] = 0,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a model in that folder.")] = False,
 ) -> None:
@@ -72,7 +76,11 @@ def train(
                     f"{progress.done:4.0%}  epoch {progress.epoch}: validation F1 {progress.score:.3f}"
                 )
 
-        run = partial(t5.train, strategy=strategy or "one-step") if method == "t5" else span_model.train
+        run = (
+            partial(t5.train, strategy=strategy or "one-step")
+            if method == "t5"
+            else partial(span_model.train, filter_recall=filter_recall)
+        )
         settings = Settings(base or BASES[method], epochs, seed)
         scores = run(guideline, gold, output, settings, dev=dev, overwrite=overwrite, report=show)
     print(

@@ -1,5 +1,6 @@
 """Fitting the sentence filter's screen."""
 
+import math
 import random
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -15,11 +16,10 @@ from notespan.extractors.local.words import Floats, Vocabulary
 from notespan.model import Result
 from notespan.text import statements
 
-_RECALL = 0.99
 _ENOUGH = 400
 """With fewer sentences than this, with an event or without, that recall cannot be measured."""
-_TOKEN_SIZE, _DETECTORS = 64, 128
-_EPOCHS, _FEWEST_STEPS, _BATCH, _RATE = 6, 300, 128, 2e-3
+_TOKEN_SIZE, _DETECTORS = 64, 256
+_EPOCHS, _FEWEST_STEPS, _BATCH, _RATE = 12, 300, 128, 2e-3
 _COST_OF_A_MISS = 4.0
 _RUN, _MOST_HELD = 25, 4000
 
@@ -58,9 +58,13 @@ class _Detectors(nn.Module):
 
 
 def fit_screen(
-    gold: Sequence[Result], unplaced: Sequence[Result], vocabulary: Vocabulary, embeddings: Floats
+    gold: Sequence[Result],
+    unplaced: Sequence[Result],
+    vocabulary: Vocabulary,
+    embeddings: Floats,
+    recall: float,
 ) -> PhraseWeights | None:
-    """With the threshold at which sentences that it was not fitted on keep 99% of their events."""
+    """With the threshold at which sentences that it was not fitted on keep this share of their events."""
     sentences = [sentence for result in gold for sentence in _sentences(result)]
     sentences += [Sentence(terms(result.text or ""), len(result.events)) for result in unplaced]
     sentences = [sentence for sentence in sentences if sentence.terms]
@@ -74,9 +78,10 @@ def fit_screen(
     network = _Detectors(embeddings)
     _fit(network, taught, PhraseScreen(vocabulary, network.weights()))
     scores = PhraseScreen(vocabulary, network.weights()).scores([it.terms for it in held])
-    threshold = np.quantile(np.repeat(scores, [it.events for it in held]), 1 - _RECALL)
-    # A small gold can be told apart too cleanly, so whatever the detectors lean towards is read too.
-    return network.weights()._replace(threshold=np.array(min(threshold, -network.votes.bias.item())))
+    threshold = np.quantile(np.repeat(scores, [it.events for it in held]), 1 - recall)
+    # A small gold can be told apart too cleanly, so whatever is as likely as not to be an event is read too.
+    even_odds = math.log(_COST_OF_A_MISS) - network.votes.bias.item()
+    return network.weights()._replace(threshold=np.array(min(threshold, even_odds)))
 
 
 def _fit(network: _Detectors, sentences: Sequence[Sentence], screen: PhraseScreen) -> None:

@@ -45,6 +45,7 @@ def train(
     *,
     dev: Path | None = None,
     overwrite: bool = False,
+    filter_recall: float = 0.99,
     report: Callable[[Progress], None] = lambda _: None,
 ) -> Report:
     """Writes the model to `output`, and returns its scores, as written, on the validation notes."""
@@ -77,10 +78,18 @@ def train(
         report,
     )
 
-    record = asdict(settings) | {"epochs": epochs, "notes": len(taught), "sentences": len(unplaced)}
+    record = asdict(settings) | {
+        "epochs": epochs,
+        "notes": len(taught),
+        "sentences": len(unplaced),
+        "filter_recall": filter_recall,
+    }
     with workflow.drafting(output, guideline, files.PARTS) as draft:
         _write_parts(
-            draft, encoder, network, fit_screen(taught, unplaced, encoder.vocabulary, encoder.embeddings)
+            draft,
+            encoder,
+            network,
+            fit_screen(taught, unplaced, encoder.vocabulary, encoder.embeddings, filter_recall),
         )
         languages = languages_of(result.text or "" for result in taught)
         card = files.Card(

@@ -143,6 +143,6 @@ def test_the_filter_drops_text_only_when_it_has_gold_enough_to_know():
     vocabulary = ModelFolder(SHIPPED / "sdoh").vocabulary
     gold = [guideline.read_markup("The chest is clear. He {tripped|Fall}.", "note")] * 500
     embeddings = np.random.default_rng(0).normal(size=(vocabulary.tokenizer.get_vocab_size(), 16))
-    assert fit_screen(gold[:20], [], vocabulary, embeddings) is None
-    screen = PhraseScreen(vocabulary, fit_screen(gold, [], vocabulary, embeddings))
+    assert fit_screen(gold[:20], [], vocabulary, embeddings, 0.99) is None
+    screen = PhraseScreen(vocabulary, fit_screen(gold, [], vocabulary, embeddings, 0.99))
     assert SentenceFilter(screen).keep("The chest is clear. He tripped.") == [(20, 31)]

@@ -108,40 +108,25 @@ class Decoder:
                 scores.spans[: len(self._layout.types)], self.tuning.threshold
             )
         ]
-        found, spare = (likely, []) if scores.facts is None else self._stated(window, scores, likely)
-        found, spare = ([event for event in events if event.trigger[0] in core] for events in (found, spare))
-        self._link(found + spare, window, scores)
-        for event in spare:
-            if self._tells_more(event, found, window, scores):
-                found.append(event)
+        found = likely if scores.facts is None else self._stated(window, scores.spans, scores.facts, likely)
+        found = [event for event in found if event.trigger[0] in core]
+        self._link(found, window, scores)
         return self._merged(found, window.sentences)
 
     def _stated(
-        self, window: Encoded, scores: Scores, likely: Sequence[WordEvent]
-    ) -> tuple[list[WordEvent], list[WordEvent]]:
-        """Decides which types each sentence states, and only then by which words.
-
-        The second list has spare triggers, where a sentence has more labels than likely triggers.
-        """
-        assert scores.facts is not None
-        found, spare = [], []
-        stated = scores.facts[:, : len(self._layout.types)] >= log_odds(self.tuning.threshold)
+        self, window: Encoded, spans: Floats, facts: Floats, likely: Sequence[WordEvent]
+    ) -> list[WordEvent]:
+        """Decides which types each sentence states, and only then by which words."""
+        found = []
+        stated = facts[:, : len(self._layout.types)] >= log_odds(self.tuning.threshold)
         for sentence, kind in np.argwhere(stated).tolist():
-            facts = scores.facts[sentence].tolist()
-            sure = _sigmoid(facts[kind])
-            first, end = np.searchsorted(window.sentences, [sentence, sentence + 1]).tolist()
-            own = [it for it in likely if it.type == kind and first <= it.trigger[0] < end]
-            labels = (sum(facts[it] > 0 for it in slot.facts.values()) for slot in self._layout.slots[kind])
-            others = best_spans(scores.spans[kind], range(first, end), [it.trigger for it in own])
-            wanted = max(max([1, *labels]) - len(own), 0)
-            guessed = [WordEvent(kind, trigger, probability=sure) for trigger in islice(others, wanted)]
-            for event in own[1:]:
-                event.probability = min(event.probability, sure)
-            for event in own[:1]:
-                event.probability = sure
-            found += own or guessed[:1]
-            spare += guessed if own else guessed[1:]
-        return found, spare
+            words = range(*np.searchsorted(window.sentences, [sentence, sentence + 1]).tolist())
+            sure = _sigmoid(float(facts[sentence, kind]))
+            own = [it for it in likely if it.type == kind and it.trigger[0] in words]
+            best = [own[0].trigger] if own else islice(best_spans(spans[kind], words), 1)
+            found += [WordEvent(kind, trigger, probability=sure) for trigger in best]
+            found += [WordEvent(kind, it.trigger, probability=min(it.probability, sure)) for it in own[1:]]
+        return found
 
     def _link(self, events: Sequence[WordEvent], window: Encoded, scores: Scores) -> None:
         """Gives the events their spans and labels."""
@@ -167,20 +152,6 @@ class Decoder:
                 answers = {label: score + float(prior[slot.facts[label]]) for label, score in answers.items()}
             if answers:
                 _choose_label(events[index], slot, answers, links[row])
-
-    def _tells_more(
-        self, event: WordEvent, found: Sequence[WordEvent], window: Encoded, scores: Scores
-    ) -> bool:
-        """Whether it has a label that its sentence states, and that no other event there has."""
-        assert scores.facts is not None
-        sentence = window.sentences[event.trigger[0]]
-        beside = [it for it in found if it.type == event.type and window.sentences[it.trigger[0]] == sentence]
-        return any(
-            scores.facts[sentence, slot.facts[label]] > 0
-            and all(it.labels.get(slot.name) != label for it in beside)
-            for slot in self._layout.slots[event.type]
-            if (label := event.labels.get(slot.name))
-        )
 
     def _merged(self, found: list[WordEvent], sentences: Integers) -> list[WordEvent]:
         """Where a sentence says one thing twice, the likelier event stays and takes what the other adds."""
@@ -232,9 +203,9 @@ def likely_spans(scores: Floats, threshold: float) -> Iterator[tuple[int, Bounds
                 yield row, span, min(probability, 1.0)
 
 
-def best_spans(scores: Floats, starts: range, taken: Sequence[Bounds] = ()) -> Iterator[Bounds]:
-    """The spans that start at these words, best first, less those that overlap a better or a taken one."""
-    chosen = list(taken)
+def best_spans(scores: Floats, starts: range) -> Iterator[Bounds]:
+    """The spans that start at these words, best first, less those that overlap a better one."""
+    chosen: list[Bounds] = []
     own = scores[starts.start : starts.stop]
     for place in np.argsort(-own, axis=None).tolist():
         first, further = divmod(place, own.shape[1])
