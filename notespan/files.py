@@ -117,4 +117,6 @@ def occupied(path: Path) -> bool:
 def refuse_existing(path: Path, overwrite: bool) -> None:
     """Stop before an output would replace something."""
     if not overwrite and occupied(path):
-        raise UsageError(f"{path} already exists. Choose another output, or pass --overwrite.")
+        raise UsageError(
+            f"{path} already exists. Choose another output, or pass --overwrite (overwrite=True)."
+        )

@@ -23,13 +23,15 @@ def sample(
         ),
     ] = "",
     margin: Annotated[
-        float | None, Option(help="Half the interval wanted for each PPV and NPV. [default: 0.1]")
+        float | None,
+        Option(metavar="X", help="Half the interval wanted for each PPV and NPV. [default: 0.1]"),
     ] = None,
     sensitivity_margin: Annotated[
-        float | None, Option(help="The same for sensitivity. A rare finding then takes many charts.")
+        float | None,
+        Option(metavar="X", help="The same for sensitivity. A rare finding then takes many charts."),
     ] = None,
     size: Annotated[int | None, Option(help="In place of margins, draw this many patients.")] = None,
-    expect: Annotated[float, Option(help="The PPV and sensitivity to plan for.")] = 0.9,
+    expect: Annotated[float, Option(metavar="X", help="The PPV and sensitivity to plan for.")] = 0.9,
     seed: Annotated[int, Option(help="The same seed draws the same patients.")] = 0,
     schema: SchemaOption = None,
     index_date: IndexDate = None,

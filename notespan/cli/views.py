@@ -225,7 +225,7 @@ def show_summary(summary: Summary, output: Path | None, retry: str = "The same c
     if OVER_BUDGET in tally.reasons:
         say("The same command goes on from here, with the same budget again.")
     elif tally.to_retry and not tally.waiting:
-        say(f"{retry} tries the failed and partial notes again.")
+        say(f"{retry} tries the failed and partial notes again. Mend any fault of the input first.")
 
 
 def show_forecast(forecast: Forecast, model: str | None, examples: object) -> None:

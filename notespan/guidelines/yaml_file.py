@@ -26,7 +26,7 @@ _FIXES = {
     "missing": "this is missing. Add it.",
     "too_short": "this is empty. Give it at least one entry.",
     "string_type": f"expected text. {_QUOTE_IT}",
-    "dict_type": "expected indented `name: value` lines.",
+    "dict_type": "expected indented `name: value` lines, such as a name and its definition.",
     "model_type": "expected indented `name: value` lines.",
     "list_type": "expected a list, with `- ` before each item.",
     "bool_parsing": "write true or false.",

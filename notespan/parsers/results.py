@@ -39,6 +39,8 @@ def read_results(path: str | PathLike[str]) -> Iterator[AnyResult]:
 
 
 def _results(path: Path) -> Iterator[AnyResult]:
+    if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".parquet"):
+        raise InputError(f"{path} is a table. This needs the results themselves, which are a .jsonl file.")
     with opened(path) as file:
         for number, line in enumerate(file, 1):
             if line := line.removeprefix(_BOM).strip():

@@ -28,6 +28,10 @@ _NO_TEXT = (
 )
 _AMENDED = "notes that a later version amends or replaces are left out ({}). Only the last version counts."
 _NO_MARKS = "the guideline has no `marks:`, so a denial or an event about a relative passes for a finding."
+_EARLIER_EDITION = (
+    "some results, or the model that gave them, are of an earlier edition of the guideline ({})."
+    " The types that were added since are `not processed` in them."
+)
 _NOT_IN_COHORT = (
     "patients who have notes but no index date are left out ({}). Ids must match exactly, as text."
 )
@@ -120,6 +124,7 @@ class _Gathering:
             self.doubts[_NO_PATIENT] += 1
             return
         time = self._time(result)
+        self.doubts[_EARLIER_EDITION] += result.outcome == "ok" and result.edition < guideline.edition
         self.doubts[_UNDATED] += time is None
         self.doubts[_NO_TEXT] += bool(result.events and result.text is None)
         # Where the patient's id served as the note's, its repeats are no amendments.

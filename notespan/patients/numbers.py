@@ -253,13 +253,8 @@ class Reckoning:
             stop, less = self._stop(), later.get("years") or facts.get("break")
             latest = max(start, facts["rate"], key=lambda it: it.visit.moment)
             going_on = latest.passage.ongoing or self._thread.verdict.state == "present"
-            end = (
-                self._year(stop)
-                if stop
-                else latest.visit.time.year
-                if going_on and latest.visit.time
-                else None
-            )
+            seen = latest.visit if later else self._last_seen_unchanged(facts["rate"], latest.visit)
+            end = self._year(stop) if stop else seen.time.year if going_on and seen.time else None
         begin = self._year(start)
         if start.fact.given_as == "age" and stop and stop.fact.given_as == "age":
             begin, end = start.fact.value.typical, stop.fact.value.typical
@@ -268,6 +263,18 @@ class Reckoning:
         return end - begin - ((less and less.fact.value.typical) or 0), [
             it for it in (start, stop, less) if it
         ]
+
+    def _last_seen_unchanged(self, rate: Told, since: Visit) -> Visit:
+        """The latest note in which the habit goes on, if none since tells of a stop or another amount."""
+        after = [it for it in self._thread.statements if it.visit.moment > since.moment]
+        changed = any(it.mention.state != "present" for it in after) or any(
+            it.fact.slot in ("stop", "break") or (it.fact.slot == "rate" and it.fact.value != rate.fact.value)
+            for it in self._told
+            if it.visit.moment > since.moment
+        )
+        # A problem list repeats a habit whether or not it goes on.
+        firm = [it.visit for it in after if it.mention.emphasis >= 0]
+        return since if changed else max(firm, key=lambda it: it.moment, default=since)
 
 
 def _periods(told: Sequence[Told]) -> list[Period]:

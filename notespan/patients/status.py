@@ -107,7 +107,8 @@ def _conflicts(chosen: Statement, known: Sequence[Statement], window: Period) ->
             last.time is None or last.time.date() >= first.moment.date()
         ):
             copied = ", copied forward" if last is not other.visit else ""
-            yield f"{_said(chosen, first)}, but {_said(other, last)}{copied}"
+            unsure = ", where the model was unsure" if other.mention.confidence < DOUBTFUL else ""
+            yield f"{_said(chosen, first)}, but {_said(other, last)}{copied}{unsure}"
 
 
 def _disagree(one: Statement, other: Statement, same_note: bool) -> bool:

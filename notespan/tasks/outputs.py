@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -104,7 +104,8 @@ def output_format(
 def _check_holds(name: str, kind: str) -> None:
     if _format(name).only_for not in (None, kind):
         others = ", ".join(other for other, it in _all_formats().items() if it.only_for in (None, kind))
-        raise UsageError(f"{name} output cannot hold {kind}. Choose one of {others}.")
+        for_excel = " For Excel, write a .csv file." if ".xlsx" in _format(name).suffixes else ""
+        raise UsageError(f"{name} output cannot hold {kind}. Choose one of {others}.{for_excel}")
 
 
 def outcomes_path(path: Path, format: str) -> Path:
@@ -182,4 +183,6 @@ def convert(
     _check_free(output, format, [source, guideline_file(schema)], overwrite)
     if format == "brat" and guideline is None and is_brat(source) and not markup_files(source):
         return write_brat(read_brat(source), output, confs=find_confs(source))
-    return write_checked(read_any(source, guideline), output, format, guideline, text=True)
+    # Closed, or an error's traceback would keep the source among the files that are being read.
+    with closing(result for result in read_any(source, guideline)) as results:
+        return write_checked(results, output, format, guideline, text=True)

@@ -135,7 +135,7 @@ def _groups(population: Population, aim: Aim) -> Iterator[_Group]:
         if rest >= ours:
             least_rate = max(least_rate, rate)
         elif rest:
-            yield _Group(name.replace(": ", ": other than ", 1), [not it for it in flags], rate)
+            yield _Group(name.replace(": ", ": not ", 1), [not it for it in flags], rate)
     yield _Group(REST, [True] * everyone, least_rate)
 
 

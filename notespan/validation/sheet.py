@@ -10,7 +10,7 @@ from notespan.validation.estimates import Estimate, half_width
 from notespan.validation.measures import AnswerScores, ReviewerAgreement, Scores
 
 MEASURES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
-COUNTS = ("Patients", "Reviewed", "False", "Missed")
+COUNTS = ("Flagged", "Reviewed", "False", "Missed")
 NUMBERS = ("Number", "Reviewed", "Equal, %", "Mean error", "Mean absolute error", "Largest error")
 AGREEMENT = ("Variable", "Patients", "Agreed, %", "Kappa")
 STRATA = ("Stratum", "Patients", "Drawn", "Reviewed", "Weight")
@@ -169,6 +169,6 @@ def plan_text(sample: Sample) -> str:
         [
             table(STRATA[:3], strata),
             f"If PPV and sensitivity are {sample.aim.expect:.0%}, the review will show about this:",
-            table(("Finding", "Patients", *MEASURES.values()), forecast),
+            table(("Finding", "Flagged", *MEASURES.values()), forecast),
         ]
     )

@@ -202,3 +202,14 @@ def test_a_wrong_code_rule_is_refused_with_its_line(unmarked, rule, message):
     )
     with pytest.raises(GuidelineError, match=f"mine.yaml:9: .*{message}"):
         notespan.load_guideline(unmarked)
+
+
+def test_a_table_says_why_it_cannot_tell_what_is_present(cli, tmp_path):
+    fell = {"type": "Fall", "trigger": {"start": 0, "end": 4, "text": "Fell"}}
+    (results := tmp_path / "r.jsonl").write_text(
+        json.dumps({"id": "1", "guideline": "falls", "events": [fell]})
+    )
+    (guideline := tmp_path / "falls.yaml").write_text("events: {Fall: A fall.}")
+    assert "Name it with --schema" in cli("convert", results, "-o", tmp_path / "a.csv").err
+    assert "no `marks:`" in cli("convert", results, "-o", tmp_path / "b.csv", "--schema", guideline).err
+    assert "a.csv is a table" in cli("rollup", tmp_path / "a.csv").err

@@ -33,6 +33,10 @@ def test_a_phrasing(pack_years, quit_year, text):
     [
         (["[Smokes] 2 ppd.", "[Smoker] for 30 years."], (60, None)),
         (["[Smokes] 1 ppd since 1990.", "Quit <smoking> last year."], (32, 2022)),
+        (["[Smokes] 1 ppd since 2003.", "Still [smokes] 1 ppd."], (20, None)),
+        (["[Smokes] 1 ppd since 2003.", "Current [smoker].", "[Smokes] daily."], (23, None)),
+        (["[Smokes] 1 ppd since 2003.", "[Smokes] 2 cigarettes a day."], (17, None)),
+        (["[Smokes] 1 ppd since 2003.", "Former <smoker>.", "[Smokes] again."], (17, None)),
         (["60-year-old man.", "Quit <smoking> at 50."], (None, 2010)),
         (["[Smoker], 45 pack-years.", "[Smokes] 1 ppd for 30 years."], (45, None)),
         (["[Smoker], 45 pack-years.", "[Smoker], over 20 pack-years."], (45, None)),

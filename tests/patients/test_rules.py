@@ -214,3 +214,19 @@ def test_codes_are_suggested_only_for_what_stands(texts, codes):
     (patient,) = rollup(notes(*texts))
     assert [it.code for it in patient.codes] == codes
     assert all(it.quote in notes(*texts)[int(it.note) - 2020].text for it in patient.codes)
+
+
+def test_results_of_an_earlier_edition_are_pointed_out():
+    old = result("{Smokes|Tobacco status=current}.", "1", patient="p", date="2024-01-01")
+    old.edition = 1
+    with pytest.warns(NotespanWarning, match=r"earlier edition of the guideline \(1\)"):
+        (patient,) = rollup([old])
+    assert patient.variables["transportation_need"].status == "not processed"
+
+
+def test_a_conflict_says_that_the_later_note_lost_for_want_of_confidence():
+    sure = result("{Drinks|Alcohol status=current}.", "1", patient="p", date="2021-01-01")
+    unsure = result("No {alcohol|Alcohol status=past} since 2023.", "2", patient="p", date="2024-01-01")
+    sure.events[0].confidence, unsure.events[0].confidence = 0.95, 0.5
+    (patient,) = rollup([sure, unsure])
+    assert patient.statuses["Alcohol"].conflict_reason.endswith("(2024-01-01), where the model was unsure")

@@ -49,6 +49,8 @@ _LEAF |= {"source": str, "start": int, "end": int}
 _TYPES: dict[Key, type] = {(_FACT, name): kind for name, kind in (_EVENT | _LEAF).items()}
 _TYPES[_QUALITY, "confidence"] = float
 _JOINER = " | "
+_NO_GUIDELINE = "the column `present` is empty, since the guideline is not built in. Name it with --schema."
+_NO_MARKS = "the column `present` is empty, since the guideline has no `marks:` to tell a denial by."
 
 
 def write_csv(results: Iterable[BaseResult], output: Output) -> None:
@@ -103,6 +105,7 @@ class _ExportColumns:
     def __init__(self, guideline: Guideline | None) -> None:
         self._given = guideline
         self._declared: set[str] = set()
+        self._warned = False
         self._keys: dict[Key, None] = dict.fromkeys(
             [(_NOTE, "note_id"), (_QUALITY, "confidence"), (_QUALITY, "outcome")]
         )
@@ -155,6 +158,9 @@ class _ExportColumns:
             self._declare(guideline)
         else:
             self._keys |= {(_FACT, name): None for name in _EVENT}
+        if result.events and not (self._warned or (guideline and guideline.has_marks)):
+            self._warned = True
+            warnings.warn(_NO_MARKS if guideline else _NO_GUIDELINE, NotespanWarning, stacklevel=2)
         for event in result.events:
             marks = guideline.marks(event) if guideline else None
             arguments: Cells = {(_ARGUMENT, name): found.label for name, found in event.labels.items()}
