@@ -15,7 +15,7 @@ _TERMS = (
     "Sensitivity is the share of the patients with a finding whom notespan found. Specificity is the share of"
     " those without it whom notespan did not flag. PPV is the share of flagged patients who have it, and NPV"
     " the share of the others who do not. Each is a percentage beside its 95% interval, on a line from 0"
-    " to 100. “Patients” counts all who were flagged, and “Reviewed” those of them who were checked. “False”"
+    " to 100. “Flagged” counts all with that answer, and “Reviewed” those of them who were checked. “False”"
     " and “Missed” count the errors in the reviewed charts. A dash means that no reviewed chart bears on"
     " the figure. An interval of more than 50 points is shown without its estimate, which would mislead."
 )

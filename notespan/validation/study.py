@@ -72,6 +72,8 @@ def sample(
     margin = None if size is not None else margin or 0.1
     aim = Aim(seed=seed, margin=margin, sensitivity_margin=sensitivity_margin, size=size, expect=expect)
     drawn = draw(population, aim)
+    for caution in _unprocessed(population, population.questions):
+        warn(caution)
     charts = read_charts(results, {patient: days[patient] for patient in drawn.drawn}, options)
     drawn.charts = {chart["id"]: chart["chart"] for chart in charts}
     with writing(folder / KEY) as key, writing(folder / PAGE) as page:
@@ -253,18 +255,21 @@ def _cautions(
             f"reviewers still disagree on some answers ({disputed}). Until those are settled, each side"
             " counts in part."
         )
-    if failed := {
-        name: count for name in columns if (count := population.answers[name].count(NOT_PROCESSED))
-    }:
-        yield (
-            f"for {', '.join(failed)}, the answer is “{NOT_PROCESSED}” for up to {max(failed.values()):,}"
-            " patients. Whatever is true of those counts as missed."
-        )
+    yield from _unprocessed(population, columns)
     if strangers:
         where = "were not drawn" if drawn else "have no note in the results or their window"
         yield f"patients with true values who {where} are left out ({strangers:,})."
     if population.without_notes:
         yield f"patients with no note in the window are not in the population ({population.without_notes:,})."
+
+
+def _unprocessed(population: Population, names: Collection[str]) -> Iterator[str]:
+    counts = {name: population.answers[name].count(NOT_PROCESSED) for name in names}
+    if failed := [f"{name} ({count:,})" for name, count in counts.items() if count]:
+        yield (
+            f"some patients' answer is “{NOT_PROCESSED}”, and whatever is true of them counts as missed:"
+            f" {', '.join(failed)}. Their notes failed, or the model does not look for it."
+        )
 
 
 def _sources(truth: Truth) -> list[Any]:

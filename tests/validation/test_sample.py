@@ -85,6 +85,12 @@ def test_a_chart_has_its_notes_in_order_up_to_the_index_date(tmp_path):
     assert (drawn.drawn, drawn.population.without_notes) == (["A"], 1)
 
 
+def test_a_variable_that_was_not_looked_for_is_named_before_anyone_reviews(tmp_path):
+    limited = result("A", HUNGRY).model_copy(update={"types": ["Food_insecurity"]})
+    with pytest.warns(UserWarning, match=r"counts as missed: smoking \(1\)\."):
+        notespan.sample([limited], tmp_path, variables=BOTH)
+
+
 def test_any_answer_and_any_status_can_be_a_finding(hospital, tmp_path):
     drawn = notespan.sample(
         hospital, tmp_path, variables=["smoking=past", "smoking", "Alcohol_status"], size=9
