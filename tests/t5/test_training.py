@@ -81,6 +81,14 @@ def test_a_trained_model_serves_extract(model, extract):
     assert (aid["type"], aid["trigger"]["text"]) == ("Aid", "cane")
 
 
+def test_a_note_in_another_language_than_it_was_taught_fails(model, cli, folder, tmp_path):
+    card = shutil.copytree(model, tmp_path / "model") / "model.json"
+    card.write_text(json.dumps(json.loads(card.read_text()) | {"languages": ["en"]}))
+    (note := tmp_path / "note.txt").write_text("Niega tabaco, alcohol y drogas.")
+    done = cli("extract", "--schema", folder / "falls.yaml", note, "--weights", card.parent)
+    assert (done.status, json.loads(done.out)["outcome"]) == (1, "failed") and "language" in done.err
+
+
 def test_it_serves_some_of_its_types_and_a_guideline_that_maps_from_its_own(model, extract, tmp_path):
     results = extract(model, "--events", "Aid").results
     assert [(len(result["events"]), result["types"]) for result in results] == [(0, ["Aid"]), (1, ["Aid"])]

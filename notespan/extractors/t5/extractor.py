@@ -12,6 +12,7 @@ from notespan.extractors.events.extractor import LlmEventExtractor
 from notespan.extractors.events.strategies import EventRequest, Topic
 from notespan.extractors.local.extractor import as_asked, needs_mapping
 from notespan.extractors.local.folder import TOKENIZER, Folder
+from notespan.extractors.local.language import language_checked
 from notespan.extractors.t5.folder import CONFIG, WEIGHTS, T5Card, T5Settings
 from notespan.extractors.t5.formats import T5Format
 from notespan.extractors.t5.network import Generation, Generator, load_model
@@ -119,4 +120,5 @@ class T5Extractor:
 
     def extract(self, notes: Sequence[Note]) -> list[Result]:
         """Each note's result, in order."""
-        return [as_asked(result, self._guideline, self._mapped) for result in self._reader.read(notes)]
+        results = (language_checked(result, self._languages) for result in self._reader.read(notes))
+        return [as_asked(result, self._guideline, self._mapped) for result in results]
