@@ -18,6 +18,8 @@ class FieldLayout(Part):
     """Entries that have a value which begins with one of these come first, in this order and this style."""
     columns: dict[str, Listed[str]] = Field(default_factory=dict)
     """For a list of groups, the fields that share each column of its table."""
+    expects: dict[str, str] = Field(default_factory=dict)
+    """The field that an entry with this value should have. If it has not, the letter says so."""
 
 
 class LetterLayout(Part):

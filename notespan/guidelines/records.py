@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -250,9 +251,11 @@ def _check_letter(letter: LetterLayout, fields: Mapping[Names, RecordField]) -> 
     for key, name in letter.names():
         if not (named := [field for path, field in fields.items() if names_field(name, path)]):
             raise Mistake(choices("field", name, [path[-1] for path in fields]), "letter", key)
-        for shared in letter.first[name].columns.values() if key == "first" else ():
-            for column in set(shared) - named[0].fields.keys():
-                raise Mistake(choices("field", column, named[0].fields), "letter", key, name, "columns")
+        if key == "first":
+            how = letter.first[name]
+            for part, inner in (("columns", chain(*how.columns.values())), ("expects", how.expects.values())):
+                for unknown in set(inner) - named[0].fields.keys():
+                    raise Mistake(choices("field", unknown, named[0].fields), "letter", key, name, part)
 
 
 def _check_stages(guideline: RecordGuideline) -> None:

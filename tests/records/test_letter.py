@@ -93,6 +93,15 @@ def test_an_empty_allergy_field_says_so_and_a_failure_does_not_read_as_silence(l
     assert "INCOMPLETE" in failed and "Not recorded" not in failed
 
 
+def test_a_held_medicine_without_a_plan_to_restart_it_says_so(letter):
+    result = summary()
+    assert "give none" not in letter(result)
+    result.record["medications"][0]["restart"] = None
+    assert plain(letter(result)).count("Restart: the notes give none") == 1
+    result.outcome = "partial"
+    assert "Restart: not found in what could be read" in plain(letter(result))
+
+
 def test_a_corrected_record_names_its_reviewer_and_is_no_draft(letter):
     written = letter(summary().model_copy(update={"meta": {"reviewed_by": "Ann"}}))
     assert "corrected by Ann" in written and "DRAFT" not in written

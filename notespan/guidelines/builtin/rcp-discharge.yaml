@@ -188,6 +188,7 @@ letter:
         Dose: [dose, route, duration]
         For: indication
         Change: [amendment, restart]
+      expects: {held: restart}
     discharge_destination: {title: Discharged to}
     reason_for_admission: {}
     clinical_summary: {}

@@ -76,6 +76,7 @@ class Letter:
         if result.outcome != "ok":
             self.notices.append(f"INCOMPLETE ({result.outcome}): {result.reason}. Facts may be missing.")
         self._blank = "Not recorded" if result.outcome == "ok" else "Not found in what could be read"
+        self._lacking = "the notes give none" if result.outcome == "ok" else self._blank.lower()
         self._notes = result.sources
         self._numbers: dict[Evidence, int] = {}
         stated = (leaf for _, leaf in leaves(result.record) if leaf.doubt != REWORDED)
@@ -124,6 +125,7 @@ class Letter:
         entries = node if isinstance(node, list) else [node] if node else []
         entries = sorted(entries, key=lambda entry: _rank(entry, how))
         filled = dict.fromkeys(name for it in entries if isinstance(it, dict) for name in it if it[name])
+        filled |= dict.fromkeys(name for it in entries for name in _lacks(it, how))
         order = [name for name in {**field.fields, **filled} if name in filled]
         joined = {name for names in how.columns.values() for name in names}
         columns = {
@@ -157,6 +159,10 @@ class Letter:
             if lead := gap * bool(cells[column]) + "".join(f"{label}: " for label in labels):
                 cells[column].append(Words(lead))
             cells[column] += _styled(leaf, how, "strong" if names == [field.key] else "plain")
+        for name in _lacks(entry, how):
+            cell = cells[next((n for n, own in enumerate(columns) if name in own), 0)]
+            cell.append(Words(f"{'; ' * bool(cell)}{title(name, field.fields.get(name))}: "))
+            cell.append(Words(self._lacking, "warning"))
         cited = (span for _, leaf in stated for it in (leaf, *leaf.conflicts) for span in it.evidence)
         sources = [self._numbers.setdefault(span, len(self._numbers) + 1) for span in dict.fromkeys(cited)]
         support = ", ".join(dict.fromkeys(mark(leaf).partition(":")[0] for _, leaf in stated))
@@ -210,6 +216,12 @@ def _slots(
             yield from _slots(node, field.fields, (*within, name), inner)
         else:
             yield (*within, name), node, field, heading
+
+
+def _lacks(entry: Node, how: FieldLayout) -> list[str]:
+    """The fields that its values call for, and that it leaves empty."""
+    expected = dict.fromkeys(how.expects.get(leaf.text) for _, leaf in leaves(entry))
+    return [name for name in expected if name and isinstance(entry, dict) and not entry.get(name)]
 
 
 def _beginning(text: str, how: FieldLayout) -> str | None:
