@@ -13,7 +13,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, overload
 
-from notespan.errors import UsageError
+from notespan.errors import InputError, UsageError
 from notespan.guidelines import EventGuideline, RecordGuideline, Schema, guideline_file
 from notespan.model import AnyResult, BaseResult, Note, ParsedResult, RecordResult, Result
 from notespan.options import Keywords, Options, StrPath
@@ -312,7 +312,12 @@ class _NotesOfPath(Iterator[Note]):
         self.path = path
         self.reading = reading
         self.can_be_read_again = path.is_dir() or path.is_file()
-        self._notes = reading_from([path], note_files.read_notes(path, **reading))
+        try:
+            self._notes = reading_from([path], note_files.read_notes(path, **reading))
+        except InputError as error:
+            if "--text-column" not in str(error):
+                raise
+            raise InputError(f"{error} If it holds dialogues, pass schema= to read_notes.") from None
 
     def __next__(self) -> Note:
         self.can_be_read_again = False

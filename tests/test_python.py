@@ -61,6 +61,7 @@ def test_stays_are_put_together_from_an_async_source_too(server):
         ("patient-answer", "id,question,text\n7,Why heparin?,Heparin was started for a clot.\n"),
     ],
 )
+@pytest.mark.filterwarnings("error::notespan.errors.NotespanWarning")
 def test_a_table_is_read_as_its_guideline_needs(cli, server, schema, table):
     Path("in.csv").write_text(table)
     for notes in notespan.read_notes("in.csv"), list(notespan.read_notes("in.csv", schema)):
@@ -73,6 +74,21 @@ def test_rows_that_have_lost_their_stay_are_not_summarised_one_by_one(server):
     with pytest.raises(UsageError, match=r"read_notes.path, schema='rcp-discharge'"):
         list(notespan.extract_many(list(notespan.read_notes("in.csv")), "rcp-discharge", **server.options))
     assert not server.requests
+
+
+def test_a_note_is_not_written_from_the_note_beside_its_dialogue(server):
+    Path("in.csv").write_text("id,dialogue,note\n7,Doctor: Any cough? Patient: No.,The answer.\n")
+    with pytest.raises(UsageError, match=r"read_notes.path, schema='visit-note'"):
+        list(notespan.extract_many(list(notespan.read_notes("in.csv")), "visit-note", **server.options))
+    assert not server.requests
+    chosen = list(notespan.read_notes("in.csv", text_column="dialogue"))
+    assert [it.id for it in notespan.extract_many(chosen, "visit-note", **server.options)] == ["7"]
+
+
+def test_a_table_of_dialogues_alone_asks_for_the_guideline():
+    Path("in.csv").write_text("id,dialogue\n7,Doctor: Any cough? Patient: No.\n")
+    with pytest.raises(NotespanError, match="pass schema="):
+        notespan.read_notes("in.csv")
 
 
 def test_records_are_scored_read_and_written_by_their_guidelines_name(cli, server):
@@ -140,3 +156,9 @@ def test_a_pydantic_class_comes_back(server):
 
 def test_every_option_is_a_keyword():
     assert {it.name for it in dataclasses.fields(Options)} - {"given"} == Keywords.__annotations__.keys()
+
+
+def test_notes_that_are_named_by_their_row_say_so():
+    Path("in.csv").write_text("ward,text\n7,Admitted.\n")
+    with pytest.warns(notespan.errors.NotespanWarning, match="no id column"):
+        assert [note.id for note in notespan.read_notes("in.csv")] == ["1"]

@@ -20,7 +20,7 @@ from notespan.parsers.notes import ReadOptions
 from notespan.parsers.outcomes import outcomes_beside, read_outcomes
 from notespan.parsers.record_gold import is_jsonl, labelled_record, read_record_gold
 from notespan.parsers.spreadsheet import unguard, writing_csv
-from notespan.parsers.tables import Table, read_rows
+from notespan.parsers.tables import Table, is_table, read_rows
 from notespan.scoring.counts import Confusion, confusion_tables, known_label
 from notespan.scoring.records import Records, RecordScores, paired, warn_of_failures
 from notespan.scoring.text import bertscores, extractiveness, rouge
@@ -66,6 +66,18 @@ class DialoguesTask(RecordsTask):
                 found["id_column"] = name
         return found
 
+    def gather(self, notes: Iterable[Note | None]) -> Iterator[Note | None]:
+        seen = set()
+        for note in notes:
+            if note and note.source and note.text and note.source not in seen:
+                seen.add(note.source)
+                if self.guideline.input == "dialogue" and _is_the_answer(note.text, note.source):
+                    raise UsageError(
+                        f"{note.source}: these are its notes, not the dialogues beside them."
+                        f" Read it with read_notes(path, schema={self.guideline.name!r})."
+                    )
+            yield note
+
     def read_gold(self, path: Path) -> Iterator[RecordResult]:
         task = find_subtask(self.guideline)
         if not task or is_jsonl(path) or path.is_dir() or path.suffix.lower() == ".json":
@@ -83,6 +95,15 @@ class DialoguesTask(RecordsTask):
     @classmethod
     def formats(cls) -> dict[str, Format]:
         return {"mediqa": Format(write_submission, (".csv",), only_for="records", check=subtask_of)}
+
+
+def _is_the_answer(text: str, source: Path) -> bool:
+    """Read without a guideline, a table of dialogues gives the notes that were written from them."""
+    if not (is_table(source) and source.is_file()):
+        return False
+    table = read_rows(source, expect=[DIALOGUE])
+    dialogue, answer = table.find(DIALOGUE), table.find("note")
+    return bool(dialogue and answer) and any(row[answer] == text != row[dialogue] for row in table)
 
 
 class DialogueEntry(NamedTuple):

@@ -96,6 +96,7 @@ class _NoteColumns:
         sound = [row for row in head if not row.problem]
         self._order = reading.get("date_order") or order_shown(map(self._written_date, sound))
         self._before_text = table.columns[: table.columns.index(self.text)]
+        self._table = table
         self._warned: set[str] = set()
         self._check(table, head, sound)
 
@@ -127,14 +128,15 @@ class _NoteColumns:
                 raise InputError(f"{row.place}: {error}") from None
         if sound and not any(row[self.text].strip() for row in sound):
             self._warn(table.name, f"{self.text} is empty in the first rows. Check --text-column.")
-        if not self.id and len(table.columns) > 1:
-            advice = f"Name a column with --id-column. {table.listing}"
-            self._warn(table.name, f"no id column was found, so each note's id is its row's number. {advice}")
 
     def id_of(self, row: TableRow, number: int) -> str:
         return (self._name(row, self.id) or f"row-{number}") if self.id else str(number)
 
     def note(self, row: TableRow, number: int) -> Note:
+        # Not on opening: a task may yet read the table in its own way, with ids of its own.
+        if number == 1 and not self.id and len((table := self._table).columns) > 1:
+            advice = f"Name a column with --id-column. {table.listing}"
+            self._warn(table.name, f"no id column was found, so each note's id is its row's number. {advice}")
         text, problem = row[self.text], row.problem
         if not problem and self.text not in row.cells:
             problem = f"this row has no {self.text}."
