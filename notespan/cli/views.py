@@ -219,6 +219,11 @@ def show_summary(summary: Summary, output: Path | None, retry: str = "The same c
         return
     if summary.reused:
         say(f"{counted(summary.reused, 'note')} came from the earlier run.")
+    if summary.asked_anew and summary.usage.requests:
+        say(
+            f"{counted(summary.asked_anew, 'note')} that an earlier version had not finished went to the"
+            " model anew. Replies that it had kept for them served only where the request is unchanged."
+        )
     if summary.changed:
         say(f"{counted(summary.changed, 'note')} had changed since, and so went through again.")
     say(f"Wrote {output}. The run's manifest and state are in {run_folder(output)}.")

@@ -19,7 +19,15 @@ from notespan.files import content_digest, occupied
 from notespan.llm.chat import Chat
 from notespan.llm.session import OUTDATED, POSTPONED, DeferredChat, Usage
 from notespan.model import AnyResult, Note
-from notespan.runs.engine import Arrivals, Engine, FailureLimit, IdleEngine, completed, make_engine
+from notespan.runs.engine import (
+    Arrivals,
+    Engine,
+    FailureLimit,
+    IdleEngine,
+    completed,
+    make_engine,
+    problem_with,
+)
 from notespan.runs.folder import MOVE_OR_OVERWRITE, RunFolder, StoredResult
 from notespan.runs.job import Job, Summary
 from notespan.runs.manifest import Manifest, Written, identity_of
@@ -109,6 +117,7 @@ class CorpusPass:
             if self._manifest.status != "running":
                 self._manifest.status = "running"
                 self._manifest.save(self._folder.path)
+            self.summary.asked_anew += self._folder.has_older_replies and not problem_with(note)
             self._under_way[note.id] = digest, bool(stored and stored.state == "failed")
             yield note
 

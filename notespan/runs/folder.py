@@ -77,6 +77,8 @@ class RunFolder:
         self.format = output_format(output, job.format, text=job.text, guideline=job.guideline)
         self.job = job.moved(Path(), self.path.parent)
         self.overwrite = overwrite
+        self.has_older_replies = False
+        """Whether it holds replies that an earlier version asked for, perhaps in other words."""
         self._check_output(job)
         make_folder(self.path)
         with ExitStack() as opened:
@@ -190,6 +192,7 @@ class RunFolder:
             if not self.outdated(identity):
                 if (began := manifest.identity["notespan"]) != identity["notespan"]:
                     manifest.earlier_versions.append(began)
+                    self.has_older_replies = not self.replies.is_empty()
                 manifest.identity |= identity
         else:
             if self._earlier and self._earlier.batch and self._earlier.batch.remote:

@@ -158,5 +158,7 @@ class Summary:
     """Notes that an earlier command had finished."""
     changed: int = 0
     """Notes done again because they are not what they were."""
+    asked_anew: int = 0
+    """Notes that an earlier version had not finished, and for which it may have kept replies."""
     up_to_date: bool = False
     """There was nothing to do."""

@@ -66,6 +66,15 @@ def test_a_trained_model_gives_what_it_gave(cli):
         assert now == then and now["events"]
 
 
+def test_a_trained_t5_serves_the_later_edition_of_its_guideline(cli):
+    pytest.importorskip("transformers")
+    then = lines("t5-sdoh.jsonl")[0]
+    Path("note.txt").write_text(then["text"])
+    done = cli("extract", "--schema", "sdoh", "note.txt", "--weights", "t5-sdoh", "-o", "now.jsonl")
+    assert done.status == 0 and lines("now.jsonl")[0]["events"] == then["events"] != []
+    assert [result.edition for result in read_results("now.jsonl")] == [1]
+
+
 def test_each_released_guideline_is_still_at_hand():
     for name, fingerprint in json.loads(Path("fingerprints.json").read_text()).items():
         assert load_guideline(earlier_file(name, fingerprint) or name).fingerprint == fingerprint
@@ -74,7 +83,7 @@ def test_each_released_guideline_is_still_at_hand():
 def test_a_local_run_resumes(cli):
     done = extract(cli, "falls.yaml", "local-falls.jsonl", "--weights", "model")
     assert done.status == 0 and "3 notes came from the earlier run" in done.err
-    assert triggers("local-falls.jsonl") == triggers("falls.jsonl")
+    assert triggers("local-falls.jsonl") == triggers("falls.jsonl") and "anew" not in done.err
     assert json.loads(Path("local-falls.jsonl.run/manifest.json").read_text())["earlier_versions"] == [
         "0.1.0"
     ]
@@ -83,7 +92,8 @@ def test_a_local_run_resumes(cli):
 def test_an_llm_run_resumes_from_its_stored_results(cli, server):
     """It was killed with one result stored, and two more replies to requests of an earlier wording."""
     server.replies(listed())
-    assert extract(cli, "falls.yaml", "llm-falls.jsonl", *server.arguments).status == 0
+    done = extract(cli, "falls.yaml", "llm-falls.jsonl", *server.arguments)
+    assert done.status == 0 and "4 notes that an earlier version had not finished" in done.err
     assert asked(server) == [1, 2, 3, 4] and triggers("llm-falls.jsonl") == [["slipped"]] + [[]] * 4
 
 
