@@ -159,6 +159,7 @@ class HabitReader:
             "rate_field": rf"(?:{unit}(?: {name})?{period}|{daily}){is_}{NUMBER}{no_unit}",
             "daily": rf"{NUMBER}[- ]?(?:(?:{unit} )?{daily}|{unit}(?= (?:for|x) ?{DURATION}))",
             "rate": rf"(?:{NUMBER}[- ]?(?:(?!{TIME_UNIT})[a-z]+ )??)?{unit}{of_what}{period}",
+            "changed_rate": rf"(?<=down to |back to ){NUMBER}[- ]?{unit}",
             "bare_rate": rf"{NUMBER}{period}",
             "ago_field": rf"\b(?:years|yrs) since \w+(?: \w+)?{_OF}{NUMBER}",
             "years_field": rf"\b(?:years|yrs)(?: (?:of|did|have|you|{name}|used?))*{is_}{NUMBER}",
@@ -224,7 +225,7 @@ class HabitReader:
                 self._take(scan, "point", waiting, False)
         elif kind == "name":
             scan.anchor()
-        elif kind in ("total", "total_field", "rate", "rate_field", "daily", "bare_rate"):
+        elif kind in ("total", "total_field", "rate", "rate_field", "daily", "changed_rate", "bare_rate"):
             self._take_amount(scan, kind, words)
         elif kind == "since":
             scan.waiting = "" if scan.strange else f"{words} ago"

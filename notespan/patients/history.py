@@ -3,12 +3,12 @@
 import datetime as dt
 import pickle
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import IO, NamedTuple
 from zlib import crc32
 
 from notespan.patients.habits import HabitPassage
-from notespan.patients.mentions import Mention
+from notespan.patients.mentions import DOUBTFUL, SURE, Mention
 
 _SKETCH = 32
 
@@ -38,6 +38,10 @@ class Visit(NamedTuple):
     @property
     def day(self) -> dt.date | None:
         return self.time.date() if self.time else None
+
+    @property
+    def year(self) -> int | None:
+        return self.time.year if self.time else None
 
     @property
     def moment(self) -> dt.datetime:
@@ -77,13 +81,25 @@ class Statement:
     last: Visit
     kinds: frozenset[str]
     """The mention's, or those that its note and the earlier ones give it."""
+    moment: dt.datetime = field(init=False)
+    """The note's, unless a form says that it was answered on an earlier day."""
+
+    def __post_init__(self) -> None:
+        now = self.visit.moment
+        self.moment = max((it for it in self.mention.answered if it <= now), default=now)
+        if self.moment.date() == now.date():
+            self.moment = now
 
     @property
-    def moment(self) -> dt.datetime:
-        """The note's, unless a form says that it was answered on an earlier day."""
-        now = self.visit.moment
-        answered = max((it for it in self.mention.answered if it <= now), default=now)
-        return answered if answered.date() < now.date() else now
+    def doubtful(self) -> bool:
+        """Firm words bear out a model that was unsure."""
+        return self.mention.confidence < DOUBTFUL and self.mention.emphasis <= 0
+
+    @property
+    def sure(self) -> bool:
+        """However well it was read, a problem list or a form's old answer may be out of date."""
+        mention = self.mention
+        return mention.confidence >= SURE and mention.emphasis >= 0 and self.moment == self.visit.moment
 
 
 def current_versions(visits: Iterable[Visit]) -> list[Visit]:

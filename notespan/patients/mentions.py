@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.codes import Condition, any_word, says_any, words_pattern
-from notespan.guidelines.variables import ANY, Variable, status_argument, told_labels
+from notespan.guidelines.variables import ANY, Emphasis, Variable, status_argument, told_labels
 from notespan.model import Event, Result
 from notespan.parsers.exports.facts import NoteWords, spans_of
 from notespan.parsers.tables.dates import date_readings
@@ -18,6 +18,8 @@ MENTIONED = "mentioned"
 LONGEST_QUOTE = 500
 DOUBTFUL, SURE = 0.6, 0.8
 """A mention whose confidence is below the first gives way to one whose confidence reaches the second."""
+FIRM, WEAK, LISTED = 1, -1, -2
+"""The last is for what is weak because of the list that it stands in."""
 
 State = Literal["present", "past", "denied", "never", "ended"]
 """`ended` is no statement of its own. It only closes a finding."""
@@ -25,8 +27,10 @@ State = Literal["present", "past", "denied", "never", "ended"]
 _SEPARATOR = re.compile(r"[,;(/]|\b(?:and|or|nor|but)\b|\s\s", re.IGNORECASE)
 _ASKED = re.compile(r"[^.;\n]{0,120}?[:?]")
 _DATED = re.compile(r"[^:\n]{0,30}:[^:\n()]{0,50}\((\d\d?/\d\d?/\d{4})\)")
+_HEADING_END = re.compile(r"(?: \w+)? ?:")
 _END_OF_LIST = re.compile(r":|[a-z]{2}\.\s|\n\s*\n")
-_LONGEST_LIST, _REST_OF_HEADING = 400, 10
+_REST_OF_HEADING = re.compile(r"[^:.\n]{0,20}:?\s*(?:(?:ongoing|active|chronic):)?")
+_LONGEST_LIST = 400
 """In characters."""
 _LONG_SENTENCE, _LONG_RUN = 15, 20
 """In words: from this length on, two writers do not hit on the same text by chance."""
@@ -44,7 +48,7 @@ class Mention(NamedTuple):
     """Empty if it names none, or speaks of all."""
     details: str = ""
     emphasis: int = 0
-    """1 for firm words, -1 for weak ones."""
+    """`FIRM`, `WEAK` or `LISTED`, if a rule says so."""
     in_form: bool = False
     answered: tuple[datetime, ...] = ()
     """The ways to read the date that a form gives for this answer."""
@@ -85,11 +89,17 @@ class Placed:
                 return tuple(date_readings(found[1], ("mdy", "dmy")))
         return ()
 
-    def is_under(self, headings: Sequence[str]) -> bool:
+    def stresses(self, rule: Emphasis) -> bool:
+        return rule.fits_labels(self.labels) and self._is_under(rule.under) and rule.fits_words(self.says)
+
+    def _is_under(self, headings: Sequence[str]) -> bool:
+        if not headings:
+            return True
         start = self.event.trigger.start
         before = (self._words.text or "")[max(0, start - _LONGEST_LIST) : start].lower()
         ends = [found.end() for found in any_word(*headings).finditer(before)]
-        return bool(ends) and not _END_OF_LIST.search(before, ends[-1] + _REST_OF_HEADING)
+        heading = _REST_OF_HEADING.match(before, ends[-1]) if ends else None
+        return bool(heading and not _END_OF_LIST.search(before, heading.end()))
 
     @cached_property
     def state(self) -> State:
@@ -178,6 +188,8 @@ class Subject:
             (re.compile(words_pattern([it])), kinds[it]) for it in sorted(kinds, key=len, reverse=True)
         ]
         self._kind_of: dict[str, str] = {}
+        weak = sorted(((it, LISTED if it.under else WEAK) for it in rules.weak), key=lambda pair: pair[1])
+        self._emphases = [*((it, FIRM) for it in rules.firm), *weak]
 
     def takes(self, it: Placed) -> bool:
         return it.of_patient and any(
@@ -189,25 +201,22 @@ class Subject:
             yield self._mention(it, trace_copies)
         for number, ending in enumerate(self.rules.ended_by):
             if ending.type == it.event.type and not it.marks and it.fits(ending):
-                runs = it.runs if trace_copies else ()
+                runs, emphasis = it.runs if trace_copies else (), FIRM if ending.says else 0
+                start = it.event.trigger.start
                 yield Mention(
-                    "", "ended", it.quote, it.event.trigger.start, runs, it.confidence, ending=number
+                    "", "ended", it.quote, start, runs, it.confidence, emphasis=emphasis, ending=number
                 )
 
     def _mention(self, it: Placed, trace_copies: bool) -> Mention:
         rules, labels = self.rules, it.labels
         status, *others = self._told[it.event.type] or [""]
-        weak, firm = (
-            any(it.fits(rule) and (not rule.under or it.is_under(rule.under)) for rule in kind)
-            for kind in (rules.weak, rules.firm)
-        )
         present = it.state == "present"
         return Mention(
             label=labels.get(status, MENTIONED),
             state=it.state,
             kinds=self.kinds(it),
             details="; ".join(f"{name}={labels[name]}" for name in others if name in labels),
-            emphasis=1 if firm else -weak,
+            emphasis=next((weight for rule, weight in self._emphases if it.stresses(rule)), 0),
             in_form=it.in_form,
             answered=it.answered(),
             confidence=it.confidence,
@@ -224,19 +233,22 @@ class Subject:
         )
 
     def kinds(self, it: Placed) -> frozenset[str]:
-        """From a label if it has one, and otherwise from its words."""
-        declared = self.rules.kinds
-        if labels := [it.labels[name] for name in self._by if name in it.labels]:
-            return frozenset([it for it in labels if it in declared] if declared else [" ".join(labels)])
+        """From a label if it has one, unless it is a denial whose own words name only other kinds."""
+        declared, denies = self.rules.kinds, it.state in ("denied", "never")
+        labels = [it.labels[name] for name in self._by if name in it.labels]
         if not declared:
-            return frozenset()
-        named, of_all = set(), False
-        for found in self._kind_words.finditer(says := it.says.lower()):
-            if (kind := self._kind(found[0])) != ANY:
-                named.add(kind)
-            elif not re.match(r"(?: \w+)? ?:", says[found.end() :]):  # A heading says nothing itself.
-                of_all = True
-        return frozenset(() if of_all and it.state in ("denied", "never") else named)
+            return frozenset([" ".join(labels)] if labels else ())
+        if labels:
+            named = self._named(it.says.partition(" | ")[0]) - {ANY} if denies else set()
+            return frozenset(named if named and named.isdisjoint(labels) else declared.keys() & labels)
+        named = self._named(it.says)
+        return frozenset(() if denies and ANY in named else named - {ANY})
+
+    def _named(self, words: str) -> set[str]:
+        """A heading that speaks of all kinds says nothing itself."""
+        words = words.lower()
+        kinds = ((self._kind(found[0]), found.end()) for found in self._kind_words.finditer(words))
+        return {kind for kind, end in kinds if kind != ANY or not _HEADING_END.match(words, end)}
 
     def _kind(self, words: str) -> str:
         if words not in self._kind_of:

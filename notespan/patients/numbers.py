@@ -36,6 +36,18 @@ class Figure(NamedTuple):
     sources: list[Told]
 
 
+class Spell(NamedTuple):
+    """So much a day, for so many years."""
+
+    rate: Told
+    years: float
+    end: float | None
+    """The year in which it ended, or up to which it is counted."""
+    going_on: Visit | None
+    """The note up to which it is counted, if it had not ended by then."""
+    sources: list[Told]
+
+
 class NumberReader:
     """Of the numbers that come from one variable of labels."""
 
@@ -187,7 +199,7 @@ class Reckoning:
         if self._thread.verdict.state != "past":
             return None
         seen = self._thread.last_present
-        floor = seen.visit.time.year - 1 if seen and seen.visit.time and seen.mention.emphasis >= 0 else 0
+        floor = seen.visit.year - 1 if seen and seen.visit.year and seen.mention.emphasis >= 0 else 0
         starts = [year for it in self._all("start") if (year := self._year(it))]
         stops = [
             it
@@ -208,73 +220,98 @@ class Reckoning:
         return next((it for it in reversed(near) if not it.fact.given_as), last)
 
     def _computed(self) -> Figure | None:
-        """From the latest passage that has all it takes, or else from the latest of each fact."""
+        """A later passage adds to an earlier one if it begins where that left off, and else replaces it."""
         passages: dict[int, list[Told]] = {}
         for it in self._told:
             if it.fact.slot in ("rate", "years", "start", "stop", "break") and it.fact.value.typical:
                 passages.setdefault(id(it.passage), []).append(it)
-        for told in reversed(passages.values()):
-            if answer := self._sum(_periods(told)):
-                return answer
+        spells: list[Spell] = []
+        for told in passages.values():
+            if new := self._spells(_periods(told)):
+                begin, end = new[0].end and new[0].end - new[0].years, spells[-1].end if spells else None
+                spells = [*self._run_on(spells, begin), *new] if begin and end and begin >= end else new
         slots: tuple[Slot, ...] = ("rate", "years", "start")
-        return self._sum([{slot: found[-1] for slot in slots if (found := self._all(slot))}])
-
-    def _sum(self, periods: list[Period]) -> Figure | None:
-        terms: dict[tuple[object, ...], tuple[float, float]] = {}
-        sources: list[Told] = []
-        for at, period in enumerate(periods):
-            if rate := period.get("rate"):
-                years, used = self._years(periods, at)
-                if years is not None and 0 < years <= 100:
-                    # The same period told twice counts once.
-                    start = period.get("start")
-                    terms[rate.fact.value, years, start and start.fact.value] = (
-                        rate.fact.value.typical or 0,
-                        years,
-                    )
-                    sources += [rate, *used]
-        if not terms:
+        spells = spells or self._spells([{slot: found[-1] for slot in slots if (found := self._all(slot))}])
+        if not spells:
             return None
-        how = " + ".join(f"{rate:.3g} a day for {years:.3g} years" for rate, years in terms.values())
-        return Figure(
-            round(sum(rate * years for rate, years in terms.values()), 2), f"computed: {how}", sources
-        )
+        spells = self._run_on(spells, dt.MAXYEAR)
+        terms = [(self._amount(it.rate), it.years) for it in spells]
+        how = " + ".join(f"{rate:.3g} a day for {years:.3g} years" for rate, years in terms)
+        sources = [told for it in spells for told in (it.rate, *it.sources)]
+        return Figure(round(sum(rate * years for rate, years in terms), 2), f"computed: {how}", sources)
 
-    def _years(self, periods: list[Period], at: int) -> tuple[float | None, list[Told]]:
+    def _spells(self, periods: list[Period]) -> list[Spell]:
+        spells: dict[tuple[object, ...], Spell] = {}
+        for at, period in enumerate(periods):
+            if "rate" in period and (it := self._spell(periods, at)) and 0 < it.years <= 100:
+                # The same period told twice counts once.
+                start = period.get("start")
+                spells[it.rate.fact.value, it.years, start and start.fact.value] = it
+        return list(spells.values())
+
+    def _spell(self, periods: list[Period], at: int) -> Spell | None:
         facts = periods[at]
-        if years := facts.get("years"):
-            return years.fact.value.typical, [years]
-        if not (start := facts.get("start") or (periods[at - 1].get("stop") if at else None)):
-            return None, []
         later = periods[at + 1] if at + 1 < len(periods) else {}
-        if stop := facts.get("stop") or later.get("start"):
-            end, less = self._year(stop), None
+        rate, stop = facts["rate"], facts.get("stop") or later.get("start")
+        if years := facts.get("years"):
+            going_on = years.visit if years.passage.ongoing and not (stop or later) else None
+            end = self._year(stop) if stop else going_on and going_on.year
+            return Spell(rate, years.fact.value.typical or 0, end, going_on, [years])
+        if not (start := facts.get("start") or (periods[at - 1].get("stop") if at else None)):
+            return None
+        latest = max(start, rate, key=lambda it: it.visit.moment)
+        less = None if stop else later.get("years") or facts.get("break")
+        if not stop and (last := self._stop()):
+            stop = None if latest.passage.ongoing and last.visit.moment > latest.visit.moment else last
+        is_open = not stop and (latest.passage.ongoing or self._thread.verdict.state == "present")
+        going_on = latest.visit if is_open else None
+        begin, end = self._year(start), self._year(stop) if stop else going_on and going_on.year
+        if stop and start.fact.given_as == stop.fact.given_as == "age":
+            length = (stop.fact.value.typical or 0) - (start.fact.value.typical or 0)
+        elif begin is None or end is None:
+            return None
         else:
-            stop, less = self._stop(), later.get("years") or facts.get("break")
-            latest = max(start, facts["rate"], key=lambda it: it.visit.moment)
-            going_on = latest.passage.ongoing or self._thread.verdict.state == "present"
-            seen = latest.visit if later else self._last_seen_unchanged(facts["rate"], latest.visit)
-            end = self._year(stop) if stop else seen.time.year if going_on and seen.time else None
-        begin = self._year(start)
-        if start.fact.given_as == "age" and stop and stop.fact.given_as == "age":
-            begin, end = start.fact.value.typical, stop.fact.value.typical
-        if end is None or begin is None:
-            return None, []
-        return end - begin - ((less and less.fact.value.typical) or 0), [
-            it for it in (start, stop, less) if it
-        ]
+            length = end - begin
+        length -= (less and less.fact.value.typical) or 0
+        return Spell(rate, length, end, going_on, [it for it in (start, stop, less) if it])
 
-    def _last_seen_unchanged(self, rate: Told, since: Visit) -> Visit:
-        """The latest note in which the habit goes on, if none since tells of a stop or another amount."""
-        after = [it for it in self._thread.statements if it.visit.moment > since.moment]
-        changed = any(it.mention.state != "present" for it in after) or any(
-            it.fact.slot in ("stop", "break") or (it.fact.slot == "rate" and it.fact.value != rate.fact.value)
-            for it in self._told
-            if it.visit.moment > since.moment
-        )
-        # A problem list repeats a habit whether or not it goes on.
-        firm = [it.visit for it in after if it.mention.emphasis >= 0]
-        return since if changed else max(firm, key=lambda it: it.moment, default=since)
+    def _run_on(self, spells: list[Spell], limit: float) -> list[Spell]:
+        """The last spell lasts while notes see it going on. Between two amounts, the smaller one counts."""
+        since, rate, end = spells[-1].going_on, spells[-1].rate, spells[-1].end
+        if not (since and end):
+            return spells
+        spells = list(spells)
+        rates = {id(it.visit): it for it in self._all("rate") if it.visit is not since}
+        for year, told in self._sightings(since):
+            before, rate = rate, rates.get(id(told.visit), rate) if year < limit else rate
+            if (years := min(year, limit) - end) > 0:
+                end += years
+                new = Spell(min(before, rate, key=self._amount), years, end, None, [told])
+                if self._amount(spells[-1].rate) == self._amount(new.rate):
+                    last = spells.pop()
+                    new = Spell(last.rate, last.years + years, end, None, [*last.sources, told])
+                spells.append(new)
+        return spells
+
+    @staticmethod
+    def _amount(rate: Told) -> float:
+        return rate.fact.value.typical or 0
+
+    def _sightings(self, since: Visit) -> Iterator[tuple[float, Told]]:
+        """The years in which the habit is known to have gone on without a break, and what shows it."""
+        after = [it for it in self._thread.statements if it.visit.moment >= since.moment and not it.doubtful]
+        over = next((it.visit for it in after if it.mention.state != "present"), None)
+        for it in after:
+            mention, visit = it.mention, it.visit
+            if over and visit.moment >= over.moment:
+                break
+            # A problem list repeats a habit whether or not it goes on.
+            if visit.year and mention.emphasis >= 0:
+                passage = HabitPassage((), True, mention.in_form, mention.quote, mention.start)
+                yield visit.year, Told(Fact("years", Number(0, 0), 0), passage, visit)
+        seen = self._thread.last_present
+        if over and seen and seen.visit.moment < over.moment and (stop := self._stop()):
+            yield self._year(stop) or 0, stop
 
 
 def _periods(told: Sequence[Told]) -> list[Period]:

@@ -13,7 +13,7 @@ _BEFORE, _AFTER = 160, 500
 """How many characters around an event may belong to it."""
 
 _ABBREVIATIONS = (
-    r"\b[A-Z]\.",
+    r"\b[A-EG-LN-Z]\.",  # An initial, but not the sex in "66 yo F."
     r"\b(?:Mr|Ms|Dr)\.",
     r"\b(?:Mrs|Jan|Feb|Mar|Apr|Aug|Sep|Oct|Nov|Dec)\.",
     r"\bSept\.",

@@ -10,7 +10,7 @@ from notespan.guidelines.variables import SETTINGS, Variable, settled
 from notespan.model import Result
 from notespan.patients.habits import HabitPassage, year_of_birth
 from notespan.patients.history import Period, Visit, current_versions, statements_on
-from notespan.patients.mentions import DOUBTFUL, LONGEST_QUOTE, Mention, Subject, placed_events
+from notespan.patients.mentions import LONGEST_QUOTE, Mention, Subject, placed_events
 from notespan.patients.numbers import NumberReader, Reckoning, measurements, tells_of_past
 from notespan.patients.status import NO_NOTES, NOT_DOCUMENTED, NOT_PROCESSED, Status, standing, status_of
 from notespan.patients.timeline import FINDINGS, Thread, threads_of
@@ -197,7 +197,7 @@ def _suggestions(threads: Sequence[Thread], rules: Variable, window: Period) -> 
                 for it in beside
                 for number in it.mention.suggestions
                 if rules.suggest[number].kind in (None, verdict.kind)
-                and (it.mention.confidence >= DOUBTFUL or it is verdict.statement)
+                and (not it.doubtful or it is verdict.statement)
             ]
             found += sorted(fitting, key=lambda pair: pair[0])[:1]
     for number, it in sorted(found, key=lambda pair: pair[0])[: 1 if rules.exclusive else None]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from notespan.guidelines.variables import Variable
 from notespan.patients.history import Period, Statement, Visit
-from notespan.patients.mentions import DOUBTFUL, Subject
+from notespan.patients.mentions import Subject
 from notespan.patients.timeline import DENIALS, FINDINGS, Thread, Verdict
 
 NOT_DOCUMENTED = "not documented"
@@ -48,7 +48,7 @@ def standing(threads: Sequence[Thread], rules: Variable, window: Period) -> Thre
         whole = not _partial(verdict, rules)
         return (
             whole,
-            mention.confidence >= DOUBTFUL,
+            not verdict.statement.doubtful,
             verdict.state == "present",
             verdict.state == "past",
             visit.moment,
@@ -107,7 +107,7 @@ def _conflicts(chosen: Statement, known: Sequence[Statement], window: Period) ->
             last.time is None or last.time.date() >= first.moment.date()
         ):
             copied = ", copied forward" if last is not other.visit else ""
-            unsure = ", where the model was unsure" if other.mention.confidence < DOUBTFUL else ""
+            unsure = ", where the model was unsure" if other.doubtful else ""
             yield f"{_said(chosen, first)}, but {_said(other, last)}{copied}{unsure}"
 
 

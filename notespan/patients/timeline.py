@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from notespan.guidelines.variables import Variable
 from notespan.patients.history import Statement
-from notespan.patients.mentions import DOUBTFUL, SURE, State, Subject
+from notespan.patients.mentions import LISTED, State, Subject
 
 UNNAMED = ""
 """The kind of a finding that names none."""
@@ -86,12 +86,12 @@ def _thread(kind: str, statements: Sequence[Statement], subject: Subject) -> Thr
     own = [it for it, role in roles.items() if role != "ended"]
     if not own:
         return None
-    any_sure = any(it.mention.confidence >= SURE for it in own)
+    any_sure = any(it.sure for it in own)
     verdict, last_present = None, None
     for group in _by_time(list(roles)):
         if any_sure:
             agreeing = [it for it in group if verdict and it.mention.label == verdict.label]
-            group = [it for it in group if it.mention.confidence >= DOUBTFUL] or agreeing
+            group = [it for it in group if not it.doubtful] or agreeing
         present = [it for it in group if roles[it] == "present"]
         open_findings = present or ([verdict.statement] if verdict and verdict.state == "present" else [])
         group = [it for it in group if roles[it] != "ended" or _can_end(it, open_findings, rules)]
@@ -124,14 +124,22 @@ def _weight(statement: Statement, role: State, rules: Variable) -> tuple[object,
     """Among the statements of one time. Firm words of an end weigh as much as a plain finding."""
     mention = statement.mention
     if role == "present":
-        weight = {1: 7, 0: 6, -1: 3}[mention.emphasis]
+        weight = 3 if mention.emphasis < 0 else 6 + mention.emphasis
     elif role == "ended":
         weight = -1 if mention.state == "present" else 4
     else:
         weight = {"past": 5 + (mention.emphasis > 0), "never": 2, "denied": 1}[role]
     order = -rules.order.index(mention.label) if mention.label in rules.order else -len(rules.order)
     fuller = len(mention.details) if rules.exclusive or not rules.kinds else 0
-    return weight, order, not mention.in_form, statement.visit.note, fuller, mention.start
+    return (
+        weight,
+        order,
+        not statement.doubtful,
+        not mention.in_form,
+        statement.visit.note,
+        fuller,
+        mention.start,
+    )
 
 
 def _next(before: Verdict | None, new: Verdict, findings: Sequence[Statement], subject: Subject) -> Verdict:
@@ -143,12 +151,16 @@ def _next(before: Verdict | None, new: Verdict, findings: Sequence[Statement], s
         return new
     if not before.ended and _outlasts(before.statement, new.statement, subject.rules):
         return before
+    emphasis = new.statement.mention.emphasis
     if new.state == "present":
         said = (before.ended or before.statement).mention
         firmly_over = (
             said.state == "past" and said.emphasis > 0
         ) or before.statement.mention.state == "ended"
-        return before if firmly_over and new.statement.mention.emphasis < 0 else new
+        is_stale = (emphasis == LISTED and before.state == "past") or (emphasis < 0 and firmly_over)
+        return before if is_stale else new
+    if new.state in DENIALS and before.state == "present" and emphasis < 0:
+        return before
     if new.state in DENIALS and before.state in FINDINGS and subject.past_label:
         return new._replace(state="past", label=subject.past_label, ended=before.ended or before.statement)
     if new.state == "denied" and before.state == "never":

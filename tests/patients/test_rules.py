@@ -82,6 +82,16 @@ def row(results):
         ([HOMELESS, ARREARS, housing("No [arrears]", "none", kind="unstable")], {"housing_need": "past"}),
         ([HOMELESS, FLAT, "Problem list:\n- Asthma\n- " + HOMELESS], {"housing_need": "past"}),
         ([HOMELESS, FLAT, "Problem list: asthma.\n\n" + HOMELESS], {"housing_need": "yes"}),
+        ([HOMELESS, housing("Stable [housing]", "none"), "PMH: " + HOMELESS], {"housing_need": "past"}),
+        ([HOMELESS, living("In long-term [care]", residence="institution")], {"housing_need": "past"}),
+        ([HOMELESS, living("In [jail]", residence="institution")], {"housing_need": "yes"}),
+        ([tobacco("Former [smoker]", "past"), "PMH: " + tobacco("[tobacco] use")], {"smoking": "past"}),
+        ([tobacco("Former [smoker]", "past"), tobacco("The problem is [smoking]")], {"smoking": "current"}),
+        ([SMOKES, tobacco("Denies [cigars] or pipe", "none")], {"smoking": "current"}),
+        ([SMOKES, tobacco("Denies [cigars] or cigarettes", "none")], {"smoking": "past"}),
+        ([tobacco("[Tobacco]: never smoker", "never", form="smokeless")], {"smoking": "never"}),
+        ([tobacco("[Smokes] an Elf Bar", form="vaped")], {"smoking": "not documented"}),
+        ([HOMELESS, FLAT, "Problem List/Medical History\nOngoing: " + HOMELESS], {"housing_need": "past"}),
         ([ARREARS + FLAT], {"housing_need": "yes"}),
         ([ARREARS, FLAT], {"housing_need": "yes"}),
         ([ARREARS, living("[Moved] to a new flat", residence="home")], {"housing_need": "past"}),
@@ -144,6 +154,25 @@ def test_a_doubtful_mention_does_not_overrule_a_sure_one(confidences, status):
     assert row(results)["smoking"] == status
 
 
+@pytest.mark.parametrize(
+    ("sure", "unsure", "expected"),
+    [
+        (SMOKES, tobacco("Quit [smoking]", "past"), {"smoking": "past"}),
+        (SMOKES, tobacco("Tried to quit [smoking]", "past"), {"smoking": "current"}),
+        (HOMELESS, housing("Now [rehoused]", "past"), {"housing_need": "past"}),
+        (HOMELESS, living("Has her own [flat]", residence="home"), {"housing_need": "past"}),
+        (HOMELESS, FLAT, {"housing_need": "yes"}),
+        ("Problem list: " + HOMELESS, FLAT, {"housing_need": "past"}),
+        (housing("[Housing]: Low Risk (2/6/2019)", "none"), ARREARS, {"housing_need": "yes"}),
+    ],
+)
+def test_doubt_is_outweighed_by_firm_words_or_a_stale_rival(sure, unsure, expected):
+    results = notes(sure, unsure)
+    results[0].events[0].confidence, results[1].events[0].confidence = 0.95, 0.5
+    assert expected.items() <= row(results).items()
+
+
+@pytest.mark.filterwarnings("ignore:some results, or the model")
 def test_results_of_the_first_edition_never_looked_for_the_new_needs():
     def old(text):
         return row([it.model_copy(update={"edition": 1}) for it in notes(text)])
@@ -199,6 +228,10 @@ def test_notes_that_have_their_patients_id_are_no_amendments():
         ([housing("Homeless", kind="homeless") + ARREARS], ["Z59.00"]),
         ([HOMELESS, ARREARS], ["Z59.819"]),
         ([HOMELESS, FLAT], []),
+        ([housing("[Homeless], sent from an outside hospital", kind="homeless")], ["Z59.00"]),
+        ([housing("[Homeless] and hit by a car", kind="homeless")], ["Z59.00"]),
+        ([living("[Lives] alone and struggles to cope", household="alone")], ["Z60.2"]),
+        ([living("[Lives] alone with no difficulty", household="alone")], []),
         ([housing("Not [homeless]", "none", kind="homeless"), housing("Was [homeless]", "past")], []),
         ([housing("Her brother is [homeless]", experiencer="other")], []),
         ([food("Skips [meals]", kind="shortage") + ride("No [ride]")], ["Z59.41", "Z59.82"]),
@@ -226,7 +259,7 @@ def test_results_of_an_earlier_edition_are_pointed_out():
 
 def test_a_conflict_says_that_the_later_note_lost_for_want_of_confidence():
     sure = result("{Drinks|Alcohol status=current}.", "1", patient="p", date="2021-01-01")
-    unsure = result("No {alcohol|Alcohol status=past} since 2023.", "2", patient="p", date="2024-01-01")
+    unsure = result("Less {alcohol|Alcohol status=past} lately.", "2", patient="p", date="2024-01-01")
     sure.events[0].confidence, unsure.events[0].confidence = 0.95, 0.5
     (patient,) = rollup([sure, unsure])
     assert patient.statuses["Alcohol"].conflict_reason.endswith("(2024-01-01), where the model was unsure")

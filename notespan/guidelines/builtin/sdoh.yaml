@@ -408,7 +408,8 @@ variables:
       - kind: homeless
         says: [street*, car, van, truck, vehicle, tent, encampment, outside, outdoors, unsheltered, rough,
                bridge, abandoned, park, woods, Z59.02]
-        unless: [shelter, shelters]
+        unless: [shelter, shelters, street drug*, outside hospital, outside record*, outside facility, hit by,
+                 struck by, accident, crash]
         code: icd10cm Z59.02 Unsheltered homelessness
       - kind: homeless
         says: [shelter, shelters, sheltered, mission, hostel, transitional, motel, Z59.01]
@@ -452,15 +453,25 @@ variables:
         says: [again, relaps*, resum*, restart*, still, continues, back to, back on, back up, now]
       - when: {status: past}
         says: [quit, stopped, gave up, given up, sober, clean, abstinent, remission, not touched, not smoked,
-               none since, not since, last drink, last use*, last cig*, smoke-free]
-    weak: &weak_use
-      - when: {status: current}
+               none since, not since, last drink, last use*, last cig*, smoke-free, no longer, no alcohol since,
+               no drinks since, no drugs since, no tobacco since, no cig* since]
+        unless: [tried, tries, trying, attempt*, plan*, want*, hop*, ready, advised]
+    weak:
+      - &habit_named
+        when: {status: current}
         says: [disorder, dependence, abuse, history of, hx of, h/o, smoked, drank, used, pack-year*, pk-yr*, py,
                packs/day, started, start date, began]
         unless: &in_use [smokes, drinks, uses, current, currently, active*, every day, some days, counsel*,
                          advised, today, yesterday, last night, morning, days ago, week*, month*, recent*,
                          withdrawal, intoxicat*, detox*, overdos*, present illness]
-      - {when: {status: current}, under: &problem_list [problem*, pmh*, medical history], unless: *in_use}
+      - &habit_listed
+        when: {status: current}
+        under: &problem_list [problem list, "problems:", active problem*, chronic problem*, medical problem*, pmh*,
+                              medical history]
+        unless: *in_use
+      - when: {status: none}  # Whoever denies cigars may still smoke cigarettes.
+        says: [cigar, cigars, pipe, pipes, hookah]
+        unless: [cigarette*, cig, cigs, any, anything]
   Alcohol:
     kinds:
       misuse: [alcohol* abuse, etoh abuse, alcohol* misuse, alcohol withdrawal, binge*, binge drink*,
@@ -468,7 +479,7 @@ variables:
       spirits: [liquor, spirits]
       any: [alcohol*, etoh, drink*]
     firm: *firm_use
-    weak: *weak_use
+    weak: &weak_use [*habit_named, *habit_listed]
   Drug:
     kinds:
       cannabis: [marijuana, cannabis, thc, mj, weed, pot, edible*, hash*, joint*, gummies]
@@ -503,10 +514,13 @@ variables:
     kinds: {homeless: [], unstable: []}
     exclusive: true
     outlasts: {current: past}
+    weak: [{when: {residence: homeless}, under: *problem_list}]
     ended_by: [{type: Living_arrangement, when: {residence: [home, institution]}}]
     suggest:
       - when: {household: alone}
         says: [struggl*, difficult*, unable, cannot, unsafe, no help, no one, nobody, no support]
+        unless: [no difficult*, without difficult*, without any difficult*, denies, not struggl*, breath*,
+                 swallow*, sleeping]
         code: icd10cm Z60.2 Problems related to living alone
       - {when: {household: with_foster}, code: icd10cm Z62.21 Child in welfare custody}
   Housing_insecurity:
@@ -515,6 +529,7 @@ variables:
       homeless: [homeless*, unhoused, undomiciled, shelter]
       unstable: [evict*, rent, mortgage, couch*, motel]
     usual: unstable
+    firm: [{when: {status: past}, says: [housed, rehoused, no longer, resolved]}]
     weak: [{when: {status: current}, under: *problem_list}]
     exclusive: true
     ended_by:  # Someone who is behind on the rent has a home all the while.
@@ -526,6 +541,9 @@ variables:
         when: {residence: home}
         says: [moved, new, own, rehoused, housed, secured, permanent, stable, subsidi*]
         unless: *guest
+      - type: Living_arrangement
+        when: {residence: institution}
+        says: [long-term, permanent*, assisted living]
   Food_insecurity:
     by: kind
     kinds:
@@ -551,4 +569,5 @@ variables:
         code: icd10cm Z63.4 Death of family member
       - when: {kind: divorce_separation}
         says: [divorc*, separat*]
+        unless: [when he was, when she was, as a child, childhood, growing up, years ago]
         code: icd10cm Z63.5 Disruption of family by separation and divorce
