@@ -7,6 +7,7 @@ NotespanError
 └── EndpointError    the model's server cannot serve this run at all
 """
 
+import warnings
 from collections.abc import Iterable
 from os import PathLike
 
@@ -33,6 +34,10 @@ class EndpointError(NotespanError):
 
 class NotespanWarning(UserWarning):
     """Something was odd or left out, and the work went on."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, NotespanWarning, stacklevel=3)
 
 
 def where(path: str | PathLike[str], line: int | None = None) -> str:

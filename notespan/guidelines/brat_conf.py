@@ -1,7 +1,6 @@
 """BRAT's `annotation.conf` and `visual.conf`: their syntax, and the way to and from a guideline."""
 
 import re
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from notespan.errors import GuidelineError, NotespanWarning, where
+from notespan.errors import GuidelineError, warn, where
 from notespan.files import read_text
 from notespan.guidelines.base import Mistake
 from notespan.guidelines.events import Argument, EventGuideline, EventType, LabelDefinition
@@ -261,7 +260,7 @@ def read_conf_guideline(path: Path) -> EventGuideline:
             f"{path}: it defines nothing to extract. Add types under [entities] or [events]."
         )
     if left_out := "; ".join(f"{kind} ({', '.join(names)})" for kind, names in translation.left_out.items()):
-        warnings.warn(f"{path}: these will not be extracted: {left_out}.", NotespanWarning, stacklevel=2)
+        warn(f"{path}: these will not be extracted: {left_out}.")
     return EventGuideline(name=path.stem, events=events)
 
 

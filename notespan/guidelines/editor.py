@@ -2,7 +2,6 @@
 
 import io
 import re
-import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
@@ -18,7 +17,7 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.scalarstring import FoldedScalarString
 
-from notespan.errors import GuidelineError, NotespanWarning
+from notespan.errors import GuidelineError, warn
 from notespan.files import read_text
 from notespan.guidelines.base import BaseGuideline, Part
 from notespan.guidelines.loader import BUILT_IN, Guideline
@@ -94,8 +93,7 @@ def rewritten(text: str, guideline: Guideline) -> str:
             if _means(edited, guideline, Path()):
                 bom = "\ufeff" * text.startswith("\ufeff")
                 return bom + (edited.replace("\n", "\r\n") if "\r\n" in text else edited)
-    message = "the guideline's YAML could not be edited in place, so the new file lacks its comments."
-    warnings.warn(message, NotespanWarning, stacklevel=2)
+    warn("the guideline's YAML could not be edited in place, so the new file lacks its comments.")
     return guideline_yaml(guideline)
 
 

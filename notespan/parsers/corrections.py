@@ -2,14 +2,13 @@
 
 import json
 import re
-import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar, cast
 
 from pydantic import Field, NonNegativeInt, ValidationError
 
-from notespan.errors import InputError, NotespanWarning, where
+from notespan.errors import InputError, warn, where
 from notespan.files import read_text
 from notespan.model import AnyResult, Data, Event, EventSpelling, Record, RecordResult, Result, Source
 from notespan.parsers.results import parse_result, result_line
@@ -132,9 +131,9 @@ def final_notes(path: Path, notes: list[NoteT]) -> list[NoteT]:
         raise InputError(f"{path}: no note here is finished, so there is no gold yet. {advice.format(todo)}")
     if started := len(notes) - len(final) - disputed:
         left = f"notes that were started and not finished are left out ({started})"
-        _warn(f"{path}: {left}. {advice.format('finish each')}")
+        warn(f"{path}: {left}. {advice.format('finish each')}")
     if disputed:
-        _warn(f"{path}: notes with a disagreement are left out ({disputed}). {advice.format('settle each')}")
+        warn(f"{path}: notes with a disagreement are left out ({disputed}). {advice.format('settle each')}")
     return final
 
 
@@ -174,7 +173,7 @@ def read_corrected_records(path: Path) -> Iterator[RecordResult]:
         )
         if len(wrong) == len(final):
             raise InputError(f"{path}: all the finished records {problem}")
-        _warn(f"{path}: records are left out ({len(wrong)}) that {problem}")
+        warn(f"{path}: records are left out ({len(wrong)}) that {problem}")
     for note in final:
         if note.id not in wrong:
             meta = note.meta | {REVIEWED_BY: "; ".join(note.reviewers)}
@@ -200,7 +199,3 @@ def _gold(note: CorrectedNote, spellings: dict[str, EventSpelling]) -> Result:
         events=[event.model_copy(update={"confidence": None}) for event in kept],
         brat={event.type: spellings[event.type] for event in kept if event.type in spellings},
     )
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, NotespanWarning, stacklevel=3)

@@ -1,12 +1,11 @@
 """Labelled notes, from BRAT files, a results file or inline markup."""
 
 import re
-import warnings
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 
-from notespan.errors import InputError, NotespanWarning, UsageError, where
+from notespan.errors import InputError, UsageError, warn, where
 from notespan.files import read_text
 from notespan.guidelines import BUILT_IN, EventGuideline, load_guideline
 from notespan.guidelines.base import Mistake
@@ -42,14 +41,12 @@ def read_gold(
         yield _respell(result, guideline, maker) if guideline and is_results_file(Path(path)) else result
     _report_losses(path, guideline, maker)
     if skipped:
-        message = f"{path}: notes that have no labels or are not ok are left out ({skipped})."
-        warnings.warn(message, NotespanWarning, stacklevel=2)
+        warn(f"{path}: notes that have no labels or are not ok are left out ({skipped}).")
     if narrowed:
-        message = (
+        warn(
             f"{path}: notes extracted with --events ({narrowed}) pass for having none of the other types."
             " Use them only for the types that were looked for, or label the others and clear their `types`."
         )
-        warnings.warn(message, NotespanWarning, stacklevel=2)
 
 
 def read_labelled(path: str | PathLike[str], guideline: EventGuideline | None = None) -> Iterator[Result]:
@@ -173,6 +170,4 @@ def _spelled(result: Result, guideline: EventGuideline) -> Result:
 def _report_losses(path: str | PathLike[str], guideline: EventGuideline | None, maker: ResultMaker) -> None:
     if losses := maker.describe_losses():
         holder = f"the guideline {guideline.name!r} has" if guideline else "results have"
-        warnings.warn(
-            f"{path}: left out, since {holder} no place for them: {losses}.", NotespanWarning, stacklevel=3
-        )
+        warn(f"{path}: left out, since {holder} no place for them: {losses}.")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
-from notespan.errors import InputError, NotespanWarning, UsageError
+from notespan.errors import InputError, NotespanWarning, UsageError, warn
 from notespan.files import writing
 from notespan.guidelines import (
     Guideline,
@@ -44,8 +44,7 @@ def write_page(
     guideline = named or _built_in(results[0])
     compared = _compare(gold, source, results, named, guideline, options) if gold else None
     if guideline is None and isinstance(results[0], Result):
-        message = f"the page offers only the labels that occur in {source}. For all of them, pass --schema."
-        warnings.warn(message, NotespanWarning, stacklevel=2)
+        warn(f"the page offers only the labels that occur in {source}. For all of them, pass --schema.")
     with writing(output) as file:
         file.writelines(_page(results, guideline, compared, {"title": source.name, "stem": source.stem}))
     return Counter(result.outcome for result in results)

@@ -1,6 +1,5 @@
 """A run by way of batch files, in as many rounds as its requests depend on one another."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
@@ -9,7 +8,7 @@ from typing import IO, Any
 
 from pydantic_core import from_json, to_json
 
-from notespan.errors import EndpointError, InputError, NotespanWarning, UsageError, where
+from notespan.errors import EndpointError, InputError, UsageError, warn, where
 from notespan.files import replacing
 from notespan.llm.cache import ReplyStore, request_key
 from notespan.llm.chat import Reply, Request, Tokens
@@ -178,11 +177,10 @@ def _as_it_began(job: Job, folder: RunFolder) -> Job:
             f"the guideline has changed since {folder.output} was prepared. Put it back to go on, or give"
             " `extract` the same arguments to write out the notes that are done."
         )
-    message = (
+    warn(
         f"{job.guideline_source} has changed since {folder.output} was prepared."
         " The batch goes on with the guideline as it was then."
     )
-    warnings.warn(message, NotespanWarning, stacklevel=2)
     return earlier
 
 

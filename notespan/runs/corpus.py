@@ -6,7 +6,6 @@ Notes are extracted in whatever order they finish, into the run's folder. Only t
 import hashlib
 import pickle
 import time
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -14,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
-from notespan.errors import NotespanWarning, UsageError
+from notespan.errors import UsageError, warn
 from notespan.files import content_digest, occupied
 from notespan.llm.chat import Chat
 from notespan.llm.session import OUTDATED, POSTPONED, DeferredChat, Usage
@@ -94,8 +93,7 @@ class CorpusPass:
             if self.summary.usage.requests:
                 self._save_usage(before)
         if len(models := self._manifest.usage.models) > 1:
-            message = f"the server answered with more than one model: {', '.join(models)}."
-            warnings.warn(message, NotespanWarning, stacklevel=2)
+            warn(f"the server answered with more than one model: {', '.join(models)}.")
 
     def _to_do(self, notes: Arrivals, on_note: OnNote, retry: bool) -> Arrivals:
         for note in notes:
@@ -213,7 +211,7 @@ def _as_it_began(job: Job, folder: RunFolder) -> tuple[Job, Engine]:
     )
     if earlier and job.options.model:
         message += f" To finish it as it began, pass --schema {earlier.guideline_source}."
-    warnings.warn(message, NotespanWarning, stacklevel=2)
+    warn(message)
     if earlier and job.options.model:
         return earlier, make_engine(earlier.task, earlier.options)
     return earlier or job, IdleEngine((earlier or job).guideline)

@@ -2,12 +2,11 @@
 
 import os
 import time
-import warnings
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from notespan.errors import NotespanWarning, UsageError
+from notespan.errors import UsageError, warn
 from notespan.files import content_digest, make_folder, occupied, refuse_existing, remove_leftovers
 from notespan.guidelines import BUILT_IN, guideline_file
 from notespan.guidelines.loader import earlier_file
@@ -197,8 +196,7 @@ class RunFolder:
         else:
             if self._earlier and self._earlier.batch and self._earlier.batch.remote:
                 ids = ", ".join(it.batch_id or it.file_id for it in self._earlier.batch.remote.values())
-                message = f"the earlier run left notes at the provider ({ids}). Delete them there."
-                warnings.warn(message, NotespanWarning, stacklevel=2)
+                warn(f"the earlier run left notes at the provider ({ids}). Delete them there.")
             # Emptied before the manifest changes, so that a kill cannot leave old results under a new name.
             self.results.clear()
             self.drop_replies()

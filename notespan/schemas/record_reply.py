@@ -1,13 +1,12 @@
 """The shape in which a model gives a record: each value behind the quotes that support it."""
 
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, cast
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from notespan.errors import NotespanWarning
+from notespan.errors import warn
 from notespan.guidelines.records import Names, RecordField, RecordGuideline, entries, slots
 from notespan.model import Data, Leaf, Node, Scalar, leaves
 from notespan.schemas.strict import exceeded_limits, strict_schema
@@ -50,7 +49,7 @@ def reply_formats(guideline: RecordGuideline) -> list["RecordReplyFormat"]:
         exceeded = exceeded_limits(strict_schema(form.reply_type))
         if exceeded and len(share) == 1:
             message = f"Azure may refuse the field {'.'.join(share[0][0])}, whose reply has {exceeded[0]}."
-            warnings.warn(f"{message} Flatten it, or split it.", NotespanWarning, stacklevel=2)
+            warn(f"{message} Flatten it, or split it.")
         if len(share) == 1 or not exceeded:
             return [form]
         return within_limits(share[: len(share) // 2]) + within_limits(share[len(share) // 2 :])

@@ -1,13 +1,12 @@
 """Scoring events by the criteria of the n2c2 2022 task on social determinants of health."""
 
-import warnings
 from collections import Counter
 from collections.abc import Collection, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-from notespan.errors import InputError, NotespanWarning, UsageError, choices
+from notespan.errors import InputError, UsageError, choices, warn
 from notespan.guidelines import EventGuideline, load_event_guideline
 from notespan.parsers.brat.document import LINK_KINDS
 from notespan.parsers.corrections import is_corrections, not_independent
@@ -74,7 +73,7 @@ def _by_one_reviewer(first: Source, second: Source, shared: set[str]) -> set[str
             " Give the files that each saved before opening the other's."
         )
     if same:
-        _warn(f"notes that one person worked on in both files are left out ({len(same)}).")
+        warn(f"notes that one person worked on in both files are left out ({len(same)}).")
     return same
 
 
@@ -100,7 +99,7 @@ def _reports(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) -> 
 
     for side in (gold, *systems):
         if unsought := sorted({name for chosen in side.looked_for for name in types - chosen}):
-            _warn(
+            warn(
                 f"{side.name}: not looked for, and scored all the same: {', '.join(unsought)}."
                 " Give `score` the --events that `extract` had."
             )
@@ -138,7 +137,7 @@ def _criteria(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) ->
     if named := _names(options.get("labeled_args")):
         present = {a.type for side in (gold, *systems) for event in side.events() for a in event.arguments}
         if absent := [name for name in named if name not in present]:
-            _warn(f"--labeled_args: no argument has the type {' or '.join(absent)}.")
+            warn(f"--labeled_args: no argument has the type {' or '.join(absent)}.")
     return Criteria(
         options.get("score_trig", "overlap"),
         options.get("score_span", "exact"),
@@ -156,7 +155,7 @@ def _chosen(wanted: list[str], present: set[str], options: ScoreOptions) -> set[
         problem = f"--events: {choices('event type', absent[0], sorted(present))}"
         if len(absent) == len(wanted):
             raise UsageError(problem)
-        _warn(problem)
+        warn(problem)
     return present.intersection(wanted)
 
 
@@ -171,7 +170,7 @@ def _warn_of_other_terms(report: Report, system: Corpus) -> None:
         in_gold = {name for name, counts in rows if counts.gold}
         predicted = {name for name, counts in rows if counts.predicted}
         if in_gold and predicted and in_gold.isdisjoint(predicted):
-            _warn(
+            warn(
                 f"{system.name} and the gold have no {what} in common. If they follow different guidelines,"
                 " score the JSONL results and give the gold's guideline as --schema."
             )
@@ -197,9 +196,9 @@ def _note_what_is_not_compared(
             )
     report.not_compared = ignored + Counter(roles=roles)
     if links := [f"{kind} ({count})" for kind, count in ignored.items() if kind in LINK_KINDS.values()]:
-        _warn(f"{gold.name}: these are not compared, and no score covers them: {', '.join(links)}.")
+        warn(f"{gold.name}: these are not compared, and no score covers them: {', '.join(links)}.")
     if other_roles:
-        _warn(
+        warn(
             f"{system.name}: some arguments have another role than in the gold ({other_roles}). Roles are not"
             " compared, so that does not lower any score."
         )
@@ -211,7 +210,3 @@ def _nothing_in_common(first: Corpus, second: Corpus) -> InputError:
         f"{first.name} and {second.name} have no labelled note in common: their ids are like {ours!r} and"
         f" {theirs!r}. A file's id is its path below the folder, so name folders of the same depth."
     )
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, NotespanWarning, stacklevel=2)

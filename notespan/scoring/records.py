@@ -1,7 +1,6 @@
 """Scoring records against reference records, field by field, without a clinician."""
 
 import re
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from notespan.anchoring.folded_text import fold
 from notespan.anchoring.words import content, numbers, sides
-from notespan.errors import InputError, NotespanWarning
+from notespan.errors import InputError, warn
 from notespan.guidelines import RecordGuideline
 from notespan.guidelines.records import Fields, Names, RecordField, entries, slots
 from notespan.model import Leaf, Node, RecordResult, leaves
@@ -73,19 +72,17 @@ def paired(gold: Iterable[T], predicted: Iterable[T]) -> list[tuple[T, T | None]
         (theirs.keys() - ours.keys(), "predictions have no gold, and are not scored"),
     ):
         if unmatched:
-            message = f"some {what} ({len(unmatched)}, such as {min(unmatched)!r})."
-            warnings.warn(message, NotespanWarning, stacklevel=2)
+            warn(f"some {what} ({len(unmatched)}, such as {min(unmatched)!r}).")
     return [(item, theirs.get(name)) for name, item in ours.items()]
 
 
 def warn_of_failures(ids: Sequence[str]) -> None:
     """So that a failure does not pass for a poor record."""
     if ids:
-        message = (
+        warn(
             "some predictions are not ok, and what they lack scores as missed"
             f" ({len(ids)}, such as {ids[0]!r})."
         )
-        warnings.warn(message, NotespanWarning, stacklevel=2)
 
 
 def _by_id(items: Iterable[T], side: str) -> dict[str, T]:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from notespan.errors import NotespanWarning
+from notespan.errors import warn
 from notespan.extras import require
 from notespan.guidelines import EventGuideline
 from notespan.model import AnyResult, Note, Result
@@ -37,8 +36,7 @@ class EventsTask(Task[EventGuideline, Result]):
         options.refuse(in_groups(RECORDS), f"is for records, and {self.guideline.name} gives events.")
         self.guideline.check_types(options.events)
         if options.model and options.weights and not options.focus:
-            message = "--weights is not used: with --model, it is only for --focus. Leave out one of the two."
-            warnings.warn(message, NotespanWarning, stacklevel=2)
+            warn("--weights is not used: with --model, it is only for --focus. Leave out one of the two.")
 
     def llm_extractor(self, options: Options) -> LlmExtractor:
         from notespan.extractors.events.extractor import LlmEventExtractor

@@ -2,7 +2,6 @@
 
 import math
 import re
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations
@@ -10,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from notespan.errors import InputError, NotespanWarning
+from notespan.errors import InputError, warn
 from notespan.files import replacing, walk
 from notespan.guidelines.records import RecordField, RecordGuideline
 from notespan.model import Leaf, Node, RecordResult, leaves
@@ -220,8 +219,7 @@ def score_ratings(*sheets: str | PathLike[str]) -> dict[str, Any]:
             for field, sums in rated.items():
                 totals[field].update({name: size * unit // len(raters) for name, size in sums.items()})
     if not any(sums[name] for sums in totals.values() for name in COUNTS):
-        message = "no error is counted on any row, so every score is perfect. Were the sheets filled in?"
-        warnings.warn(message, NotespanWarning, stacklevel=2)
+        warn("no error is counted on any row, so every score is perfect. Were the sheets filled in?")
     compared = [
         _errors(first[field]) == _errors(second[field])
         for first, second in chain.from_iterable(pairs.values())
@@ -290,15 +288,13 @@ def _read(files: list[Path]) -> dict[str, dict[frozenset[str], Rated]]:
     for (record, raters, *_), rated in sorted(saves.items(), key=lambda save: save[0][2:]):
         by_record[record][raters] = rated
     if left := {record for record, raters in unfinished if raters not in by_record.get(record, ())}:
-        message = f"ratings that are not finished, or not yet agreed, are left out ({len(left)})."
-        warnings.warn(message, NotespanWarning, stacklevel=3)
+        warn(f"ratings that are not finished, or not yet agreed, are left out ({len(left)}).")
     unnamed = {name for own in by_record.values() if len(own) > 1 for raters in own for name in raters}
     if copy := next((it for it in files if str(it) in unnamed and _COPY.search(it.stem)), None):
-        message = (
+        warn(
             f"{copy} names no rater, and counts as a rater of its own. If it is a later save by the same"
             " person, leave out the earlier one, or give both a Rater column."
         )
-        warnings.warn(message, NotespanWarning, stacklevel=3)
     return by_record
 
 

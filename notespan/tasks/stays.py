@@ -1,7 +1,6 @@
 """Hospital stays: the notes of a folder, or the rows that share an admission id, in time order."""
 
 import re
-import warnings
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -9,7 +8,7 @@ from datetime import datetime, time
 from pathlib import Path
 from typing import TypeVar
 
-from notespan.errors import InputError, NotespanWarning, UsageError
+from notespan.errors import InputError, UsageError, warn
 from notespan.guidelines import RecordGuideline
 from notespan.model import Note
 from notespan.parsers.notes import PATIENT, ReadOptions, read_notes
@@ -245,15 +244,15 @@ def _survey(
         except ValueError as error:
             raise InputError(f"{place}: {error}") from None
     if skipped := sizes.pop("", 0):
-        warnings.warn(f"{path}: rows without an admission id are left out ({skipped}).", NotespanWarning, 2)
+        warn(f"{path}: rows without an admission id are left out ({skipped}).")
     if blank:
         message = f"{blank[0]}: stays are read without their rows whose text is empty or null ({len(blank)})."
-        warnings.warn(message, NotespanWarning, 2)
+        warn(message)
     if not sizes:
         raise InputError(f"{path}: there are no notes with an admission id here.")
     if not all(has_time for _, has_time in firsts.values()):
         message = f"{path}: notes without a time are read in the file's order. Name one with --date-column."
-        warnings.warn(message, NotespanWarning, 2)
+        warn(message)
     return sizes, order
 
 

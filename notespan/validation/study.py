@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
-from notespan.errors import InputError, UsageError, choices
+from notespan.errors import InputError, UsageError, choices, warn
 from notespan.files import writing
 from notespan.guidelines import Schema, guideline_file
 from notespan.options import StrPath
@@ -30,7 +30,6 @@ from notespan.validation.truth import (
     read_truth,
     saved_readings,
     true_answers,
-    warn,
 )
 
 SMALLEST_GROUP = 5

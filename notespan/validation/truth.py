@@ -2,7 +2,6 @@
 
 import math
 import re
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
@@ -11,7 +10,7 @@ from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from notespan.errors import InputError, NotespanWarning, UsageError
+from notespan.errors import InputError, UsageError, warn
 from notespan.model import Data
 from notespan.parsers.corrections import Dispute, SavedNote, people, read_saved
 from notespan.parsers.notes.from_table import OTHER_PATIENT_NAMES, PATIENT_NAMES, patient_column
@@ -180,7 +179,3 @@ def independent_readings(readings: Iterable[Reading]) -> dict[str, list[Reading]
     """By patient, what each reviewer last said alone."""
     alone = _standing(it for it in readings if len(it.reviewers) == 1 and it.finished)
     return {patient: sorted(own, key=lambda it: min(it.reviewers)) for patient, own in alone.items()}
-
-
-def warn(message: str) -> None:
-    warnings.warn(message, NotespanWarning, stacklevel=3)

@@ -2,7 +2,6 @@
 
 import logging
 import re
-import warnings
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO
@@ -10,7 +9,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from notespan.errors import InputError, NotespanWarning
+from notespan.errors import InputError, warn
 from notespan.extras import require
 from notespan.files import read_text
 from notespan.text import CleanText, split
@@ -112,8 +111,7 @@ def _pdf_pages(path: Path) -> list[str]:
             " Run OCR on it, or use the file that it was printed from."
         )
     if blank:
-        message = f"{path}: these pages have no text, and need OCR if they are scans: {', '.join(blank)}."
-        warnings.warn(message, NotespanWarning, stacklevel=2)
+        warn(f"{path}: these pages have no text, and need OCR if they are scans: {', '.join(blank)}.")
     return pages
 
 

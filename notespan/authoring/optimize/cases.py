@@ -1,11 +1,10 @@
 """The labelled notes, shared out so that none serves two purposes."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from notespan.errors import InputError, NotespanWarning
+from notespan.errors import InputError, warn
 from notespan.guidelines import Guideline
 from notespan.guidelines.records import QUESTION
 from notespan.tasks import task_for
@@ -45,8 +44,7 @@ def read_cases(path: Path, guideline: Guideline) -> list[LabelledNote]:
     if not usable:
         raise InputError(f"{path}: there are no labelled notes here, with their text.")
     if left_out := len(given) - len(usable):
-        message = f"{path}: notes that are not ok, have no text or repeat another are left out ({left_out})."
-        warnings.warn(message, NotespanWarning, stacklevel=2)
+        warn(f"{path}: notes that are not ok, have no text or repeat another are left out ({left_out}).")
     return [usable[key] for key in sorted(usable, key=lambda key: (usable[key].patient, key))]
 
 

@@ -1,9 +1,8 @@
 """Labelled notes as a model is shown them."""
 
-import warnings
 from collections.abc import Iterable, Iterator
 
-from notespan.errors import InputError, NotespanWarning
+from notespan.errors import InputError, warn
 from notespan.extractors.forms import as_answered
 from notespan.extractors.passes.examples import ExamplePool, WorkedExample, chosen_embedder, named_examples
 from notespan.guidelines import EventGuideline
@@ -31,8 +30,7 @@ def example_pool(guideline: EventGuideline, options: Options) -> ExamplePool[lis
             f" See what differs with: notespan schema {guideline.name} --check --gold {source}"
         )
     if left_out := len(given) - len(examples):
-        message = f"{source}: examples in which an event lacks a required label are left out ({left_out})."
-        warnings.warn(message, NotespanWarning, stacklevel=2)
+        warn(f"{source}: examples in which an event lacks a required label are left out ({left_out}).")
     return ExamplePool(examples, options.select, options.shots, chosen_embedder(options), named)
 
 

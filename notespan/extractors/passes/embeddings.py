@@ -1,6 +1,5 @@
 """Sentence embeddings from a model such as MiniLM, computed on this machine."""
 
-import warnings
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
@@ -10,7 +9,7 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from notespan.errors import InputError, NotespanWarning
+from notespan.errors import InputError, warn
 
 _MOST_TOKENS = 256
 _TOKENIZER, _NETWORK = "tokenizer.json", "onnx/model.onnx"
@@ -61,8 +60,7 @@ def _file(model: str, name: str) -> Path:
     try:
         if isinstance(cached := try_to_load_from_cache(model, name), str):
             return Path(cached)
-        message = f"downloading {name} of {model} from the Hugging Face Hub. No note is sent."
-        warnings.warn(message, NotespanWarning, stacklevel=2)
+        warn(f"downloading {name} of {model} from the Hugging Face Hub. No note is sent.")
         return Path(hf_hub_download(model, name))
     except Exception as error:  # The hub's own errors, and those of whichever HTTP library it uses.
         raise InputError(

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from notespan.errors import InputError, NotespanWarning, UsageError
+from notespan.errors import InputError, UsageError, warn
 from notespan.extractors.passes.examples import Embed, WorkedExample, chosen_embedder
 from notespan.extractors.records.chart import Chart
 from notespan.extractors.records.evidence import from_columns, leaf_of
@@ -131,8 +130,7 @@ class ClassifierExtractor:
         if any(
             not field.column for field in guideline.slots.values() if not (field.labels and field.is_single)
         ):
-            message = f"without --model, only {names} can be filled. The other fields are left empty."
-            warnings.warn(message, NotespanWarning, stacklevel=2)
+            warn(f"without --model, only {names} can be filled. The other fields are left empty.")
         examples = usable_examples(gold, options.examples)
         self._guideline = guideline
         self._classifier = LabelClassifier(guideline, examples, chosen_embedder(options))

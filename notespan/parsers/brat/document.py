@@ -1,13 +1,12 @@
 """One note with its BRAT annotations, parsed from their files and checked against the text."""
 
 import re
-import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from notespan.errors import InputError, NotespanWarning, where
+from notespan.errors import InputError, warn, where
 from notespan.parsers.outcomes import NoteOutcome
 
 ANNOTATION_SUFFIXES = (".ann", ".a1", ".a2")
@@ -153,7 +152,7 @@ class AnnotationParser:
                 )
             elif line.strip():
                 self._document.stray_lines += 1
-                _warn(f"{where(path, number)}: not a BRAT annotation, so it is not used. Mend or remove it.")
+                warn(f"{where(path, number)}: not a BRAT annotation, so it is not used. Mend or remove it.")
 
     def _add_line(self, line: str) -> str | None:
         """The id of the annotation that the line holds, if it holds one."""
@@ -197,7 +196,7 @@ class AnnotationParser:
                 )
         for target in [target for target in self._document.attributes if target not in self._places]:
             for attribute in self._document.attributes.pop(target):
-                _warn(f"{self._place(attribute.id)}: there is no {target}, so {attribute.id} is not used.")
+                warn(f"{self._place(attribute.id)}: there is no {target}, so {attribute.id} is not used.")
 
     def _report_offsets(self, wrong: list[TextBound]) -> None:
         far = [span for span in wrong if not _is_near(span, self._text)]
@@ -206,7 +205,7 @@ class AnnotationParser:
             raise InputError(f"{place}: the offsets belong to another text. {cause}")
         for span in wrong:
             covered = len(_covered(span, self._text))
-            _warn(
+            warn(
                 f"{self._place(span.id)}: the text of {span.id} (length {len(span.text)}) is not what the"
                 f" note has at {span.start}-{span.end} (length {covered}). The offsets are used; check them."
             )
@@ -261,7 +260,3 @@ def _is_near(span: TextBound, text: str) -> bool:
     shorter, longer = sorted((covered, stated), key=len)
     slipped = len(span.text) != len(_covered(span, text)) and shorter in longer
     return bool(shorter) and (covered == stated or slipped)
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, NotespanWarning, stacklevel=2)

@@ -4,12 +4,11 @@ import glob
 import re
 import shutil
 import unicodedata
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from notespan.errors import InputError, NotespanWarning
+from notespan.errors import InputError, warn
 from notespan.files import read_text, replacing, walk, writing
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.brat_conf import Conf, guideline_conf
@@ -168,8 +167,7 @@ def write_brat(
         with replacing(folder / name) as copy:
             shutil.copyfile(source, copy)
     if others := sum(".ann" in found and stem not in names for stem, found in files_below(folder).items()):
-        message = f"{folder} also holds .ann files from before ({others}). Remove them if they do not belong."
-        warnings.warn(message, NotespanWarning, stacklevel=2)
+        warn(f"{folder} also holds .ann files from before ({others}). Remove them if they do not belong.")
     return outcomes
 
 

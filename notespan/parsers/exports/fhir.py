@@ -3,13 +3,12 @@
 import json
 import re
 import uuid
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from notespan.errors import NotespanWarning, UsageError
+from notespan.errors import UsageError, warn
 from notespan.files import writing
 from notespan.guidelines import EventGuideline, Guideline
 from notespan.guidelines.codes import OMOP, SYSTEMS, Code, CodeRule
@@ -63,7 +62,7 @@ def write(results: Iterable[BaseResult], output: Output) -> None:
                     observation = _observation(meaning, rule, _identity(result, index, meaning), output.text)
                     file.write(json.dumps(observation | context, separators=(",", ":")) + "\n")
     for message, number in (+doubts).items():
-        warnings.warn(f"{output.path}: {message.format(number)}", NotespanWarning, stacklevel=2)
+        warn(f"{output.path}: {message.format(number)}")
 
 
 def _identity(result: Result, index: int, meaning: Meaning) -> str:

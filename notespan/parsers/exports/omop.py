@@ -1,7 +1,6 @@
 """The NOTE_NLP table of the OMOP Common Data Model, version 5.4."""
 
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
@@ -9,7 +8,7 @@ from hashlib import blake2b
 from importlib.metadata import version
 from itertools import chain
 
-from notespan.errors import NotespanWarning
+from notespan.errors import warn
 from notespan.guidelines.codes import OMOP, Code
 from notespan.model import BaseResult
 from notespan.parsers.exports.facts import Meaning, meanings, with_guideline
@@ -67,7 +66,7 @@ def write(results: Iterable[BaseResult], output: Output) -> None:
             columns = _COLUMNS | {"note_id": id_type}
             write_parquet_rows(output.path, columns, (_values(row, id_type) for row in rows))
     for message, number in (+doubts).items():
-        warnings.warn(f"{output.path}: {message.format(number)}", NotespanWarning, stacklevel=2)
+        warn(f"{output.path}: {message.format(number)}")
 
 
 def _values(row: dict[str, object], id_type: type) -> list[object]:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from typing import TYPE_CHECKING, Any, get_args
 
-from notespan.errors import NotespanWarning
+from notespan.errors import warn
 from notespan.extras import require
 from notespan.guidelines import EventGuideline, Guideline, Schema, load_guideline
 from notespan.guidelines.events import Mark
@@ -79,8 +78,7 @@ def to_frame(
         if result.outcome != "ok":
             not_ok[result.id] = result.outcome
     if not_ok:
-        message = f"notes that are not ok may lack rows ({len(not_ok)}). See frame.attrs['not_ok']."
-        warnings.warn(message, NotespanWarning, stacklevel=2)
+        warn(f"notes that are not ok may lack rows ({len(not_ok)}). See frame.attrs['not_ok'].")
     frame: pandas.DataFrame = arrow_table(layout.columns(), layout.rows(cells)).to_pandas()
     frame.attrs["not_ok"] = not_ok
     return frame
@@ -160,7 +158,7 @@ class _ExportColumns:
             self._keys |= {(_FACT, name): None for name in _EVENT}
         if result.events and not (self._warned or (guideline and guideline.has_marks)):
             self._warned = True
-            warnings.warn(_NO_MARKS if guideline else _NO_GUIDELINE, NotespanWarning, stacklevel=2)
+            warn(_NO_MARKS if guideline else _NO_GUIDELINE)
         for event in result.events:
             marks = guideline.marks(event) if guideline else None
             arguments: Cells = {(_ARGUMENT, name): found.label for name, found in event.labels.items()}

@@ -3,7 +3,6 @@
 import base64
 import json
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,7 +10,7 @@ from itertools import chain
 from typing import Any
 from urllib.parse import unquote
 
-from notespan.errors import InputError, NotespanWarning, UsageError
+from notespan.errors import InputError, UsageError, warn
 from notespan.model import Note
 from notespan.parsers.notes.from_files import decoded_note
 from notespan.parsers.notes.ids import Placed
@@ -76,7 +75,7 @@ def _notes(table: Table, kept: list[str]) -> Iterator[Placed]:
             meta = {name: row[name] for name in kept} | dict(note.meta) | {REPLACES: others}
             yield row.place, replace(note, meta={key: value for key, value in meta.items() if value})
     for message, count in (+doubts).items():
-        warnings.warn(f"{table.name}: {message.format(count)}", NotespanWarning, stacklevel=2)
+        warn(f"{table.name}: {message.format(count)}")
 
 
 def _resources(row: TableRow, outer: Neighbours) -> Iterator[tuple[TableRow, Neighbours]]:

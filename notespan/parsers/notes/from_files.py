@@ -1,12 +1,11 @@
 """Notes that are files: text, RTF or HTML."""
 
 import os
-import warnings
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from notespan.errors import InputError, NotespanWarning, where
+from notespan.errors import InputError, warn, where
 from notespan.model import Note
 from notespan.parsers.notes.content import as_plain_text
 from notespan.parsers.notes.ids import Placed
@@ -42,8 +41,7 @@ def folder_notes(folder: Path, encoding: str) -> Iterator[Placed]:
         yield first
         yield from notes
         if others:
-            message = f"{folder}: only .txt, .rtf and .html files are read. Passed over: {_counted(others)}."
-            warnings.warn(message, NotespanWarning, stacklevel=2)
+            warn(f"{folder}: only .txt, .rtf and .html files are read. Passed over: {_counted(others)}.")
 
     return then_a_count()
 

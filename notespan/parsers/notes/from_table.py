@@ -1,7 +1,6 @@
 """Notes that are rows of a table."""
 
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import time
@@ -9,7 +8,7 @@ from functools import lru_cache
 from itertools import chain, islice, starmap
 from pathlib import Path
 
-from notespan.errors import InputError, NotespanWarning, UsageError
+from notespan.errors import InputError, UsageError, warn
 from notespan.model import Note
 from notespan.parsers.notes.content import as_plain_text
 from notespan.parsers.notes.from_fhir import fhir_notes
@@ -189,4 +188,4 @@ class _NoteColumns:
     def _warn(self, place: str, message: str) -> None:
         if message not in self._warned:
             self._warned.add(message)
-            warnings.warn(f"{place}: {message}", NotespanWarning, stacklevel=2)
+            warn(f"{place}: {message}")

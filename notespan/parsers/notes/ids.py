@@ -1,13 +1,12 @@
 """Telling a repeated id from a new one, in memory that does not grow."""
 
 import sqlite3
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from hashlib import blake2b
 
-from notespan.errors import InputError, NotespanWarning
+from notespan.errors import InputError, warn
 from notespan.model import Note
 from notespan.parsers.notes.options import SOURCE_ID
 
@@ -48,11 +47,10 @@ def with_unique_ids(notes: Iterable[Placed]) -> Iterator[Note]:
                 note_id = f"{note_id}~{times}"
             if note_id != note.id and not warned:
                 warned = True
-                message = (
+                warn(
                     f"{place}: an earlier note has the same id. Every note is kept, and a repeated id ends in"
                     " ~2, ~3 and so on. If such rows are parts of one note, pass --line-column."
                 )
-                warnings.warn(message, NotespanWarning, stacklevel=2)
             yield (
                 note
                 if note_id == note.id

@@ -1,6 +1,5 @@
 """Questions with their notes, labelled or not: from ArchEHR-QA's XML, from a table, or one for all notes."""
 
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -9,7 +8,7 @@ from xml.etree.ElementTree import Element, ParseError, parse
 from xml.parsers.expat import ErrorString
 
 from notespan.anchoring import Unplaced
-from notespan.errors import InputError, NotespanWarning, UsageError, where
+from notespan.errors import InputError, UsageError, warn, where
 from notespan.guidelines import RecordGuideline
 from notespan.guidelines.records import CLINICIAN_QUESTION, QUESTION
 from notespan.model import Leaf, Note, Record, RecordResult
@@ -154,8 +153,7 @@ def _with_answers(notes: Iterator[Note], path: Path) -> Iterator[Note]:
 
     def with_answer(note: Note) -> Note:
         if note.id not in answers:
-            message = f"{path}: some cases have no answer here, so none is linked. Check that the ids match."
-            warnings.warn(message, NotespanWarning, stacklevel=2)
+            warn(f"{path}: some cases have no answer here, so none is linked. Check that the ids match.")
         return with_meta(note, case_meta("", "", answers.get(note.id, {})))
 
     return map(with_answer, notes)

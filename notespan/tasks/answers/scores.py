@@ -1,6 +1,5 @@
 """The task's measures, under the names that its scorers give them, from 0 to 100."""
 
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -8,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from notespan.errors import InputError, NotespanWarning, UsageError
+from notespan.errors import InputError, UsageError, warn
 from notespan.guidelines import RecordGuideline
 from notespan.guidelines.records import STAGES
 from notespan.parsers.record_gold import is_jsonl
@@ -174,8 +173,7 @@ def _text_scores(pairs: list[Pair], stage: str, bertscore: str | None) -> StageS
             for source, reference, text in zip(sources, references, texts, strict=True)
         ]
     else:
-        message = "SARI is left out, since it needs the patients' words. Put the XML of cases beside the key."
-        warnings.warn(message, NotespanWarning, stacklevel=2)
+        warn("SARI is left out, since it needs the patients' words. Put the XML of cases beside the key.")
     if bertscore:
         # Scores that are not rescaled are far higher, so they do not go under the task's name.
         official = Path(bertscore).name == _BERTSCORE_MODEL

@@ -2,7 +2,6 @@
 
 import json
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
-from notespan.errors import InputError, NotespanWarning, UsageError
+from notespan.errors import InputError, UsageError, warn
 from notespan.files import make_folder, writing
 from notespan.guidelines import Guideline, RecordGuideline
 from notespan.guidelines.records import STAGES
@@ -189,10 +188,9 @@ def _write_files(results: Iterable[RecordResult], output: Output) -> None:
         with writing(folder / name) as file:
             file.write(json.dumps(items, indent=2) + "\n")
     if any(entry.links and not entry.statements for entry in entries):
-        message = (
+        warn(
             f"{FILES['links']} links the model's own answers. The task wants those of its key: add --answers."
         )
-        warnings.warn(message, NotespanWarning, stacklevel=2)
 
 
 def _prediction(entry: CaseEntry, stage: str) -> Any:
