@@ -388,7 +388,8 @@ variables:
       general: [adults, people, individuals, a person, anyone, those who, those with, patients who,
                 patients with]
   pack_years:
-    definition: The latest stated total, or else packs a day times years. A pack is 20 cigarettes.
+    definition: The latest stated total, or else packs a day times years, up to the quit year or the latest
+      note that shows smoking. A pack is 20 cigarettes.
     from: smoking
     gives: total
   quit_year:
