@@ -1,14 +1,13 @@
 """Gathering results by patient."""
 
 import io
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from os import PathLike
 from typing import IO, TypedDict, Unpack
 
-from notespan.errors import InputError, NotespanWarning, UsageError, choices
+from notespan.errors import InputError, UsageError, choices, warn
 from notespan.guidelines import Guideline, Schema, load_guideline
 from notespan.model import BaseResult
 from notespan.parsers.exports.facts import with_guideline
@@ -89,7 +88,7 @@ def each_patient(
     doubts[_NO_MARKS] = not layout.guideline.has_marks
     doubts[_UNPLACED] = doubts.pop(_UNDATED, 0) if index else 0
     for message, number in (+doubts).items():
-        warnings.warn(message.format(number), NotespanWarning, stacklevel=2)
+        warn(message.format(number))
 
     def rows() -> Iterator[Patient]:
         amended = 0
@@ -98,7 +97,7 @@ def each_patient(
             amended += len(history) - len(current_versions(history))
             yield layout.patient(patient, history, day, window)
         if amended:
-            warnings.warn(_AMENDED.format(amended), NotespanWarning, stacklevel=2)
+            warn(_AMENDED.format(amended))
 
     return layout, rows()
 
