@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from notespan.extractors.forms import as_answered
+from notespan.extractors.local.filter import with_answers
 from notespan.extractors.local.screens import PhraseScreen, PhraseWeights, terms
 from notespan.extractors.local.words import Floats, Vocabulary
 from notespan.model import Result
@@ -102,7 +103,7 @@ def _fit(network: _Detectors, sentences: Sequence[Sentence], screen: PhraseScree
 
 def _sentences(result: Result) -> Iterator[Sentence]:
     clean = as_answered(result.text or "", relined=True)
-    for start, end in statements(clean.text):
+    for start, end in with_answers(clean.text, statements(clean.text)):
         stored = clean.span(start, end)
         events = sum(stored.start <= event.trigger.start < stored.end for event in result.events)
         yield Sentence(terms(clean.text[start:end]), events)

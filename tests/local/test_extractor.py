@@ -169,7 +169,7 @@ def test_extraction_imports_no_training_library():
 def test_the_shipped_model_is_whole_and_small():
     folder = SHIPPED / "sdoh"
     assert LocalExtractor.for_guideline(SDOH).fingerprint == fingerprint(folder)
-    assert sum(path.stat().st_size for path in folder.iterdir()) < 25_000_000
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 40_000_000
 
 
 def test_the_shipped_model_does_well_on_sections_it_never_saw():

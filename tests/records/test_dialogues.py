@@ -58,8 +58,8 @@ def test_without_a_model_the_classifier_gives_the_header_alone(task_a, tmp_path,
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        ([], ["CC", "PLAN"]),
-        (["--labels-by", "llm"], ["PLAN", "PLAN"]),
+        (["--labels-by", "ensemble"], ["CC", "PLAN"]),
+        ([], ["PLAN", "PLAN"]),
         (["--labels-by", "classifier"], list(TOPICS)),
     ],
 )

@@ -1,7 +1,7 @@
 """The sentence filter: which passages of a note can hold an event, and what they need as context."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ _TITLE = re.compile(
     r"[^\n:.,]{2,40}:|[^\n:.,a-z\d]{4,40}|[A-Z][a-z]+(?: +(?:[A-Z][A-Za-z]+|and|of|&)){1,5}|[A-Z][a-z]+ h\w+"
 )
 _LABEL_REACH, _TITLE_REACH = 6, 14
-_WRAPPED_LINE = 50
+_WRAPPED_LINE, _BARE_LABEL = 50, 30
 _ANSWER_LENGTH = 45
 _ANSWERS, _REMARKS = 6, 2
 
@@ -34,7 +34,8 @@ class SentenceFilter:
         """Each run of statements that are worth reading, with their questions and answers."""
         units = statements(text)
         runs: list[range] = []
-        for index, wanted in enumerate(self._screen([terms(text[start:end]) for start, end in units])):
+        screened = [terms(text[start:end]) for start, end in with_answers(text, units)]
+        for index, wanted in enumerate(self._screen(screened)):
             if wanted:
                 run = _with_question_and_answers(text, units, index)
                 if runs and run.start <= runs[-1].stop:
@@ -48,6 +49,13 @@ class SentenceFilter:
     def keep(self, text: str) -> list[Bounds]:
         """The bounds of all that the passages hold, in order."""
         return _joined(text, [it for headings, body in self.passages(text) for it in (*headings, body)])
+
+
+def with_answers(text: str, units: Sequence[Bounds]) -> Iterator[Bounds]:
+    """Each statement as it is screened. A question or a bare label says nothing without what follows it."""
+    for (start, end), (_, further) in pairwise([*units, *units[-1:]]):
+        asks = text[end - 1] in ":?" or (end - start <= _BARE_LABEL and text[end - 1].isalpha())
+        yield start, further if asks else end
 
 
 def _with_question_and_answers(text: str, units: Sequence[Bounds], index: int) -> range:

@@ -89,7 +89,7 @@ class LlmRecordExtractor:
 def _labels_by(guideline: RecordGuideline, options: Options) -> LabelsBy:
     fields = guideline.label_slots.values()
     has_ensemble = any(label.classifier for field in fields for label in field.labels.values())
-    chosen = options.labels_by or ("ensemble" if has_ensemble and options.examples else "llm")
+    chosen = options.labels_by or "llm"
     if chosen == "classifier" and not fields:
         raise UsageError(f"--labels-by: {guideline.name} has no field that takes one label. Leave it out.")
     if chosen == "ensemble" and not has_ensemble:

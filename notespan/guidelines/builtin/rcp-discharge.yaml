@@ -20,8 +20,8 @@ fields:
   patient_demographics:
     fields:
       patient_name: {column: [patient_name, full_name], or_notes: true, definition: "The patient's name, as written."}
-      date_of_birth: {column: [date_of_birth, dob, birth_date], or_notes: true, definition: As written.}
-      patient_address: {column: [patient_address, address], or_notes: true, definition: As written.}
+      date_of_birth: {column: [date_of_birth, dob, birth_date], or_notes: true, definition: "The date of birth, as written."}
+      patient_address: {column: [patient_address, address], or_notes: true, definition: "The address, as written."}
       nhs_number:
         title: NHS number
         column: [nhs_number, nhs_no]
