@@ -1,7 +1,6 @@
 """`notespan train --method t5`: from gold to a fine-tuned generator's folder."""
 
 import random
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
@@ -12,7 +11,7 @@ import torch
 import transformers
 from torch import Tensor, nn
 
-from notespan.errors import InputError, NotespanWarning, UsageError
+from notespan.errors import InputError, UsageError, warn
 from notespan.extractors.events.examples import Labelled, is_complete, short_examples
 from notespan.extractors.events.strategies import Topic
 from notespan.extractors.local.folder import SCORES, TOKENIZER
@@ -77,7 +76,7 @@ def make_lessons(
 def _check_labels(guideline: EventGuideline, events: Sequence[Event]) -> None:
     if incomplete := sum(not is_complete(event, guideline) for event in events):
         message = f"gold events lack a required label ({incomplete}). Answers that need it are not taught."
-        warnings.warn(message, NotespanWarning, stacklevel=3)
+        warn(message)
 
 
 def _topics(

@@ -3,7 +3,6 @@
 import random
 import shutil
 import tempfile
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from pathlib import Path
 import torch
 from pydantic import BaseModel
 
-from notespan.errors import InputError, NotespanWarning, UsageError
+from notespan.errors import InputError, UsageError, warn
 from notespan.extractors.local import folder as files
 from notespan.extractors.t5 import folder as generator_files
 from notespan.files import make_folder, refuse_existing, replacing
@@ -83,7 +82,7 @@ def _check_gold(guideline: EventGuideline, taught: Sequence[Result], held: Seque
         raise InputError("the validation notes hold no events. Give --dev notes that do, or more gold.")
     if unseen := [name for name in guideline.events if name not in seen]:
         message = f"the model will never find these types, since it has no example: {', '.join(unseen)}."
-        warnings.warn(message, NotespanWarning, stacklevel=4)
+        warn(message)
 
 
 def notes_of(results: Sequence[Result]) -> list[Note]:

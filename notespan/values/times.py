@@ -61,12 +61,6 @@ def month_number(text: str) -> int | None:
     return [name[:3] for name in _MONTHS].index(named[0][:3]) + 1 if named else None
 
 
-def read_duration(text: str) -> Number | None:
-    """In years. "Many years" is None."""
-    found = re.findall(DURATION, in_digits(text))
-    return years_in(found[0]) if len(found) == 1 else None
-
-
 def years_in(duration: str) -> Number:
     """Of what `DURATION` matched."""
     unit = re.findall(rf"(?<![a-z]){TIME_UNIT}", duration)[-1]

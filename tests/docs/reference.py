@@ -72,7 +72,13 @@ def spelling(parameter, command):
         return flags
     printed = parameter.get_help_record(typer.Context(command))[0].lower()
     choices = re.search(r"[\w-]+(\|[\w-]+)+", printed)
-    kind = "PATH" if re.search(r"\bpath\W?$", printed) else "N" if re.search(r"\bint", printed) else "NAME"
+    kind = (
+        "PATH"
+        if re.search(r"\bpath\W?$", printed)
+        else "N"
+        if re.search(r"\b(int|float)", printed)
+        else "NAME"
+    )
     return f"{flags} {parameter.metavar or (choices[0] if choices else kind)}"
 
 

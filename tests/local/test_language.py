@@ -79,6 +79,7 @@ def test_a_foreign_sentence_in_an_english_note_gives_no_event():
 
 def test_a_model_reads_the_languages_that_it_was_trained_on():
     assert languages_of([SPANISH, "Vive solo.", "No fuma."]) == ["es"]
+    assert languages_of(["Denies falls.", "Uses a cane.", "Sleeps well."] * 20) == ["en"]
     assert languages_of([ENGLISH, ENGLISH, POLISH]) == ["en", "pl"]
     assert [outcome(text, "es") for text in (SPANISH, "Vive solo.", ENGLISH)] == ["ok", "ok", "failed"]
     assert [outcome(text, "pl") for text in (POLISH, "Nie pali.")] == ["ok", "ok"]

@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from notespan.values.numerals import read_number
-from notespan.values.times import Time, read_duration, read_time
+from notespan.values.times import Time, read_time, years_in
 from notespan.values.units import read_measure
 
 
@@ -81,5 +81,5 @@ def test_a_time_is_not_guessed_without_what_it_counts_from():
 
 
 def test_durations():
-    texts = ("for two decades", "x 6 mos", "a year and a half", "10-15 yrs", "many years")
-    assert [read_duration(it) for it in texts] == [(20, 20), (0.5, 0.5), (1.5, 1.5), (10, 15), None]
+    texts = ("two decades", "6 mos", "a year and a half", "10-15 yrs")
+    assert [years_in(in_digits(it)) for it in texts] == [(20, 20), (0.5, 0.5), (1.5, 1.5), (10, 15)]

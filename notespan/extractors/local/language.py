@@ -6,7 +6,7 @@ foreign only if its script, its accents or an everyday word of another language 
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -63,10 +63,22 @@ _LEAST_SHARE = 0.1
 def languages_of(texts: Iterable[str]) -> list[str]:
     """The ISO 639 codes of the languages that make up a fair share of these notes, the commonest first."""
     amounts: Counter[str] = Counter()
-    for text in texts:
-        for language, chance in _chances(_words(_sample(text))).items():
-            amounts[language] += round(chance * len(text))
+    for text in _pooled(texts):
+        for language in list(_chances(_words(_sample(text))))[:1]:
+            amounts[language] += len(text)
     return [it for it, amount in amounts.most_common() if amount > _LEAST_SHARE * amounts.total()]
+
+
+def _pooled(texts: Iterable[str]) -> Iterator[str]:
+    """Terse notes are joined, since each alone may look like any language."""
+    pool = ""
+    for text in texts:
+        if len(text) >= _LETTERS_TO_BE_SURE:
+            yield text
+        elif len(pool := f"{pool}\n{text}") >= _SAMPLES * _SAMPLE_LENGTH:
+            yield pool
+            pool = ""
+    yield pool
 
 
 def language_checked(result: Result, languages: Collection[str]) -> Result:
