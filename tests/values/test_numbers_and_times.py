@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from notespan.values.numerals import read_number
+from notespan.values.numerals import in_digits, read_number
 from notespan.values.times import Time, read_time, years_in
 from notespan.values.units import read_measure
 
