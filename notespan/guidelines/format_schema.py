@@ -27,6 +27,7 @@ _HELP = {
     "example_ids": "The ids of the notes in --examples that every prompt includes.",
     "labels": "The values to choose from.",
     "marks": "What keeps an event from being a present finding about the patient. Exports rely on them.",
+    "FieldLayout.marks": "Entries with a value that begins so come first, in this order and this style.",
     "events": "The types of event to find.",
     "arguments": "What is recorded about an event besides its trigger.",
     "entity": "In BRAT files this type is a bare span, with no event line.",
@@ -86,8 +87,8 @@ class _AsWritten(GenerateJsonSchema):
         written: JsonSchemaValue = super().model_schema(schema) | {"additionalProperties": False}
         written.pop("description", None)  # a docstring, which is for programmers
         for key, value in written["properties"].items():
-            if key in _HELP:
-                value["description"] = _HELP[key]
+            if hint := _HELP.get(f"{schema['cls'].__name__}.{key}") or _HELP.get(key):
+                value["description"] = hint
         if issubclass(schema["cls"], Defined | EventSource):
             written["type"] = ["object", *_SCALARS]
         elif schema["cls"] is Code:

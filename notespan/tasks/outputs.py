@@ -70,14 +70,20 @@ def _format(name: str) -> Format:
     raise UsageError(f"--format: {choices('format', name, _all_formats())}")
 
 
-def _by_suffix(path: Path) -> str:
+def _formats_for(kind: str) -> list[str]:
+    return [name for name, it in _all_formats().items() if it.only_for in (None, kind)]
+
+
+def _by_suffix(path: Path, kind: str | None) -> str:
     for formats in (FORMATS.copy, _all_formats):
         by_suffix = {suffix: name for name, known in formats().items() for suffix in known.suffixes}
         if longest := max(filter(path.name.lower().endswith, by_suffix), key=len, default=""):
             return by_suffix[longest]
+    fitting = _formats_for(kind) if kind else list(_all_formats())
+    suffixes = (suffix for suffix, name in by_suffix.items() if name in fitting)
     raise UsageError(
-        f"cannot tell the format of {path}. End its name in one of {', '.join(by_suffix)},"
-        f" or pass --format with one of {', '.join(_all_formats())}."
+        f"cannot tell the format of {path}. End its name in one of {', '.join(suffixes)},"
+        f" or pass --format with one of {', '.join(fitting)}."
     )
 
 
@@ -85,7 +91,7 @@ def output_format(
     path: Path, format: str | None = None, *, text: bool = True, guideline: Guideline | None = None
 ) -> str:
     """The format that was asked for, or else the one of the path's suffix. Call it before any costly work."""
-    name = format.lower() if format else _by_suffix(path)
+    name = format.lower() if format else _by_suffix(path, task_for(guideline).yields if guideline else None)
     known = _format(name)
     if guideline:
         _check_holds(name, task_for(guideline).yields)
@@ -103,7 +109,7 @@ def output_format(
 
 def _check_holds(name: str, kind: str) -> None:
     if _format(name).only_for not in (None, kind):
-        others = ", ".join(other for other, it in _all_formats().items() if it.only_for in (None, kind))
+        others = ", ".join(_formats_for(kind))
         for_excel = " For Excel, write a .csv file." if ".xlsx" in _format(name).suffixes else ""
         raise UsageError(f"{name} output cannot hold {kind}. Choose one of {others}.{for_excel}")
 

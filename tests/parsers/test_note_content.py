@@ -1,5 +1,6 @@
 import base64
 import csv
+import html
 import json
 
 import pytest
@@ -39,6 +40,11 @@ def test_rtf_and_html_are_read_as_text_wherever_they_stand(tmp_path, content, ki
     notes += read_resources(tmp_path, document("a", attached(content.encode(), f"text/{kind}")))
     assert [note.text for note in notes] == [PLAIN] * 4
     assert notespan.extract(content, schema="sdoh") == notespan.extract(PLAIN, schema="sdoh")
+
+
+def test_html_that_an_export_has_escaped_is_read_as_html(tmp_path):
+    no_markup = "EtOH &lt;2/wk, per &lt;NAME&gt;."
+    assert [note.text for note in read_cells(tmp_path, html.escape(HTML), no_markup)] == [PLAIN, no_markup]
 
 
 def test_rtf_that_is_cut_over_rows_is_joined_first(tmp_path):

@@ -39,6 +39,14 @@ def test_records_survive_jsonl_and_are_refused_by_formats_for_events(tmp_path, r
         write_results([], tmp_path / "out", "brat", guideline=RCP)
 
 
+def test_an_unknown_suffix_lists_only_formats_that_hold_the_results(tmp_path):
+    for guideline, offered, other in ((RCP, ".md", "fhir"), ("sdoh", "fhir", ".md")):
+        with pytest.raises(UsageError, match="cannot tell the format") as caught:
+            write_results([], tmp_path / "out.xyz", guideline=guideline)
+        advice = str(caught.value).partition("End its name")[2]
+        assert offered in advice and other not in advice
+
+
 def test_a_written_sheet_can_be_filled_in_and_scored(tmp_path, result, cli):
     write_results([result], tmp_path / "a.xlsx")
     book = load_workbook(tmp_path / "a.xlsx")

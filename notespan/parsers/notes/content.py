@@ -4,6 +4,7 @@ import base64
 import re
 from contextlib import suppress
 from dataclasses import replace
+from html import unescape
 
 from notespan.model import Note
 
@@ -53,6 +54,9 @@ def _plain(text: str, html: bool) -> str:
         raise _NotText(_BINARY)
     if "{" in text and (start := text.find("{\\rtf")) >= 0:
         return text[:start].lstrip("\ufeff") + _rtf_text(text[start:])
+    if "&lt;" in text and "<" not in text:  # An export may have escaped all of a note's markup.
+        with suppress(ValueError):
+            text = markup if _HTML.search(markup := unescape(text)) else text
     if "<" in text:
         if _is_xml(text):
             raise _NotText(_XML)
