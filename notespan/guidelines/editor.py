@@ -9,7 +9,7 @@ from functools import reduce
 from operator import getitem
 from pathlib import Path
 from textwrap import wrap
-from typing import Any, TypeVar
+from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
@@ -19,27 +19,20 @@ from ruamel.yaml.scalarstring import FoldedScalarString
 
 from notespan.errors import GuidelineError, warn
 from notespan.files import read_text
-from notespan.guidelines.base import BaseGuideline, Part
+from notespan.guidelines.base import BaseGuideline
 from notespan.guidelines.loader import BUILT_IN, Guideline
-from notespan.guidelines.yaml_file import MERGE, YamlFile
+from notespan.guidelines.parts import all_parts
+from notespan.guidelines.yaml_file import MERGE, GuidelineT, YamlFile
 
-GuidelineT = TypeVar("GuidelineT", bound=BaseGuideline)
 Place = tuple[str, ...]
 """The keys that lead to a part, such as `("events", "Fall", "arguments", "place")`."""
 
-_HOLDERS = ("events", "arguments", "fields", "labels")
 _WIDTH = 90
 _UNWRAPPED = 1_000_000
 
 
-def definitions(part: Part, within: Place = ()) -> dict[Place, str]:
-    """Those of all the parts below this one, in the order of the file."""
-    found: dict[Place, str] = {}
-    for holder in _HOLDERS:
-        for name, inner in getattr(part, holder, {}).items():
-            place = (*within, holder, name)
-            found |= {place: inner.definition, **definitions(inner, place)}
-    return found
+def definitions(guideline: Guideline) -> dict[Place, str]:
+    return {place: part.definition for place, part in all_parts(guideline)}
 
 
 def revised(

@@ -103,37 +103,27 @@ class EventGuideline(BaseGuideline):
     variables: Annotated[dict[Name, Variable], BeforeValidator(with_borrowed)] = Field(default_factory=dict)
 
     @model_validator(mode="after")
-    def _check_variables(self) -> Self:
+    def _check(self) -> Self:
         check_variables(self.variables, self.events)
-        return self
-
-    @model_validator(mode="after")
-    def _check_size(self) -> Self:
         check_classes(len(self.events), "event types", "events")
-        return self
-
-    @model_validator(mode="after")
-    def _check_examples(self) -> Self:
         self.worked_examples  # noqa: B018
+        self._check_mapping_targets()
+        self._check_codes()
         return self
 
-    @model_validator(mode="after")
-    def _check_mapping_targets(self) -> Self:
+    def _check_mapping_targets(self) -> None:
         for source, rules in self.mappings.items():
             for index, rule in enumerate(rules):
                 for problem in self._unknown_targets(rule):
                     raise Mistake(problem, "mappings", source, index)
-        return self
 
-    @model_validator(mode="after")
-    def _check_codes(self) -> Self:
+    def _check_codes(self) -> None:
         for type_name, rules in self.codes.items():
             if type_name not in self.events:
                 raise Mistake(choices("event type", type_name, self.events), "codes", type_name)
             for index, rule in enumerate(rules):
                 for problem in self._code_problems(type_name, rule):
                     raise Mistake(problem, "codes", type_name, index)
-        return self
 
     def _code_problems(self, type_name: str, rule: CodeRule) -> Iterator[str]:
         arguments = self.events[type_name].arguments

@@ -27,12 +27,9 @@ class Size:
         self.characters += characters
         if level > MOST_LEVELS:
             raise Mistake(TOO_DEEP)
-        if self.entries > MOST_ENTRIES or self.characters > MOST_CHARACTERS:
-            limit = (
-                f"{MOST_ENTRIES:,} entries"
-                if self.entries > MOST_ENTRIES
-                else f"{MOST_CHARACTERS:,} characters"
-            )
+        too_many = self.entries > MOST_ENTRIES
+        if too_many or self.characters > MOST_CHARACTERS:
+            limit = f"{MOST_ENTRIES:,} entries" if too_many else f"{MOST_CHARACTERS:,} characters"
             raise Mistake(
                 f"written out in full, the guideline has more than {limit}, which is the limit."
                 " Shorten or split it."

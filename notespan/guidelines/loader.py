@@ -34,11 +34,10 @@ def load_guideline(schema: Schema) -> Guideline:
         return _load_class(schema)
     if isinstance(schema, Mapping):
         return _load_dict(dict(schema))
-    if not isinstance(schema, str | PathLike):
+    if not (path := guideline_file(schema)):
         raise GuidelineError(
             f"a schema is a name, a path, a dict or a Pydantic class, and this is a {type(schema).__name__}."
         )
-    path = BUILT_IN.get(schema, Path(schema)) if isinstance(schema, str) else Path(schema)
     if not path.is_file():
         if path.suffix or len(path.parts) > 1:
             raise GuidelineError(f"{path}: no such guideline file.")
@@ -55,6 +54,12 @@ def guideline_file(schema: Schema | None) -> Path | None:
     if isinstance(schema, str | PathLike):
         return BUILT_IN.get(schema, Path(schema)) if isinstance(schema, str) else Path(schema)
     return None
+
+
+@cache
+def built_in(name: str | None) -> Guideline | None:
+    """The built-in guideline that a result or a mapping names, if it names one."""
+    return load_guideline(name) if name and name in BUILT_IN else None
 
 
 def earlier_file(name: str, fingerprint: str) -> Path | None:

@@ -12,7 +12,11 @@ def map_result(result: Result, target: EventGuideline) -> Result:
     """In the target's terms. An event drops out unless a rule gives it all its required labels."""
     if result.guideline == target.name:
         return result
-    rules = _rules_for(result, target)
+    if (rules := target.mappings.get(result.guideline or "")) is None:
+        raise UsageError(
+            f"the guideline {target.name!r} has no mapping for results of {result.guideline!r}. Leave out"
+            f" --schema to use them as they are, or give a YAML guideline `mappings:`, `{result.guideline}:`."
+        )
     events: dict[object, Event] = {}
     for event in result.events:
         for rule in rules:
@@ -30,15 +34,6 @@ def map_result(result: Result, target: EventGuideline) -> Result:
     )
     mapped_result.text = result.text
     return mapped_result
-
-
-def _rules_for(result: Result, target: EventGuideline) -> list[MappingRule]:
-    if result.guideline in target.mappings:
-        return target.mappings[result.guideline]
-    raise UsageError(
-        f"the guideline {target.name!r} has no mapping for results of {result.guideline!r}. Leave out"
-        f" --schema to use them as they are, or give a YAML guideline `mappings:`, `{result.guideline}:`."
-    )
 
 
 def _types_covered(looked_for: list[str], rules: list[MappingRule], target: EventGuideline) -> list[str]:

@@ -1,12 +1,11 @@
 """The parts of any guideline by their place in its file, and where results use them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from notespan.guidelines import EventGuideline, Guideline, RecordField, RecordGuideline
-from notespan.guidelines.base import Defined
-from notespan.guidelines.records import Fields
+from notespan.guidelines import Guideline, RecordField, RecordGuideline
+from notespan.guidelines.base import Defined, Part
 from notespan.model import AnyResult, Leaf, RecordResult, Result, leaves
 
 Keys = tuple[Any, ...]
@@ -19,30 +18,19 @@ class Finding(NamedTuple):
     message: str
 
 
+def all_parts(holder: Part, within: Keys = ()) -> Iterator[tuple[Keys, Defined]]:
+    """Each event type, argument, field and label below this part, in the order of the file."""
+    for kind in ("events", "arguments", "fields", "labels"):
+        for name, part in getattr(holder, kind, {}).items():
+            yield (*within, kind, name), part
+            yield from all_parts(part, (*within, kind, name))
+
+
 def parts(guideline: Guideline, *, groups: bool = False) -> Iterator[tuple[Keys, Defined]]:
-    """Each event type, argument, field and label that a model is asked for."""
-    if not isinstance(guideline, EventGuideline):
-        yield from _field_parts(guideline.fields, (), groups)
-        return
-    for type_name, kind in guideline.events.items():
-        yield ("events", type_name), kind
-        for name, argument in kind.arguments.items():
-            keys = ("events", type_name, "arguments", name)
-            yield keys, argument
-            yield from _label_parts(argument.labels, keys)
-
-
-def _field_parts(fields: Fields, within: Keys, groups: bool) -> Iterator[tuple[Keys, Defined]]:
-    for name, field in fields.items():
-        keys = (*within, "fields", name)
-        if field.is_asked and (groups or not field.fields):
-            yield keys, field
-            yield from _label_parts(field.labels, keys)
-        yield from _field_parts(field.fields, keys, groups)
-
-
-def _label_parts(labels: Mapping[str, Defined], within: Keys) -> Iterator[tuple[Keys, Defined]]:
-    return (((*within, "labels", name), label) for name, label in labels.items())
+    """Those that a model is asked for."""
+    for keys, part in all_parts(guideline):
+        if not isinstance(part, RecordField) or (part.is_asked and (groups or not part.fields)):
+            yield keys, part
 
 
 def uses(guideline: Guideline, results: Iterable[AnyResult]) -> Counter[Keys]:

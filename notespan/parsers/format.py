@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from notespan.guidelines import BUILT_IN, Guideline, RecordGuideline, load_guideline
+from notespan.guidelines import Guideline, RecordGuideline
+from notespan.guidelines.loader import built_in
 
 
 class Output(NamedTuple):
@@ -15,7 +16,7 @@ class Output(NamedTuple):
 
     def record_guideline(self, name: str | None) -> RecordGuideline | None:
         """The guideline that was given, or else the built-in one that a result names."""
-        known = self.guideline or (load_guideline(name) if name and name in BUILT_IN else None)
+        known = self.guideline or built_in(name)
         return known if isinstance(known, RecordGuideline) else None
 
 

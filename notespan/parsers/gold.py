@@ -7,9 +7,10 @@ from pathlib import Path
 
 from notespan.errors import InputError, UsageError, warn, where
 from notespan.files import read_text
-from notespan.guidelines import BUILT_IN, EventGuideline, load_guideline
+from notespan.guidelines import EventGuideline
 from notespan.guidelines.base import Mistake
 from notespan.guidelines.brat_conf import annotation_conf
+from notespan.guidelines.loader import built_in
 from notespan.guidelines.mappings import map_result
 from notespan.model import EventSpelling, Result
 from notespan.parsers.brat import ResultMaker, find_confs, is_brat, read_brat, to_document
@@ -75,7 +76,7 @@ def exported_from(path: Path, guideline: EventGuideline | None) -> EventGuidelin
 
 
 def _mapped_from(guideline: EventGuideline) -> list[EventGuideline]:
-    sources = (load_guideline(name) for name in guideline.mappings if name in BUILT_IN)
+    sources = map(built_in, guideline.mappings)
     return [it for it in sources if isinstance(it, EventGuideline) and it.name != guideline.name]
 
 

@@ -9,12 +9,8 @@ from typing import Any, Unpack
 
 from notespan.errors import InputError, NotespanWarning, UsageError, warn
 from notespan.files import writing
-from notespan.guidelines import (
-    Guideline,
-    guideline_file,
-    load_event_guideline,
-    load_guideline,
-)
+from notespan.guidelines import Guideline, guideline_file, load_event_guideline, load_guideline
+from notespan.guidelines.loader import built_in
 from notespan.model import AnyResult, Outcome, RecordResult, Result, leaves
 from notespan.overlap import check_output
 from notespan.parsers.brat import is_brat
@@ -41,7 +37,7 @@ def write_page(
     check_output(output, [source, gold, guideline_file(options.get("schema"))], overwrite)
     named = load_guideline(schema) if (schema := options.get("schema")) else None
     results = _read(source, named)
-    guideline = named or _built_in(results[0])
+    guideline = named or built_in(results[0].guideline)
     compared = _compare(gold, source, results, named, guideline, options) if gold else None
     if guideline is None and isinstance(results[0], Result):
         warn(f"the page offers only the labels that occur in {source}. For all of them, pass --schema.")
@@ -52,7 +48,7 @@ def write_page(
 
 def notebook_html(result: AnyResult) -> str:
     """A frame that shares neither styles nor rights with the notebook. A cell cannot keep edits."""
-    page = "".join(_page([result], _built_in(result), None, {"embedded": True}))
+    page = "".join(_page([result], built_in(result.guideline), None, {"embedded": True}))
     return (
         f'<iframe sandbox="allow-scripts" title="notespan result" srcdoc="{html.escape(page)}"'
         f' style="width:100%;height:{_frame_height(result)}px;border:0;resize:vertical"></iframe>'
@@ -79,11 +75,6 @@ def _read(source: Path, guideline: Guideline | None) -> list[AnyResult]:
     if count > 1:
         raise InputError(f"{source}: two notes have the id {name!r}. Keep one of them.")
     return results
-
-
-def _built_in(result: AnyResult) -> Guideline | None:
-    task = built_in_task(result)
-    return task.guideline if task else None
 
 
 def _compare(

@@ -4,12 +4,13 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 from notespan.errors import UsageError
-from notespan.guidelines import BUILT_IN, EventGuideline, Guideline, load_guideline
+from notespan.guidelines import BUILT_IN, EventGuideline, Guideline
 from notespan.guidelines.codes import CodeRule
 from notespan.guidelines.events import Mark
+from notespan.guidelines.loader import built_in
 from notespan.model import BaseResult, Event, Result, Span
 from notespan.text import sentence_ends
 
@@ -84,7 +85,7 @@ def meanings(result: Result, guideline: EventGuideline) -> Iterator[Meaning]:
 
 def known_guideline(result: Result, given: Guideline | None) -> EventGuideline | None:
     """The given guideline, or else the built-in one that the result names, if it defines all the events."""
-    guideline = given or _built_in(result.guideline)
+    guideline = given or built_in(result.guideline)
     if isinstance(guideline, EventGuideline) and all(map(guideline.defines, result.events)):
         return guideline
     return None
@@ -107,8 +108,3 @@ def with_guideline(
         f"{purpose} needs the guideline, to know which labels deny a finding, and {cause}."
         " Give the guideline that they were made with as --schema."
     )
-
-
-@cache
-def _built_in(name: str | None) -> Guideline | None:
-    return load_guideline(name) if name and name in BUILT_IN else None
