@@ -11,11 +11,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import BaseModel
 
 from notespan.anchoring.marks import quote_of
 from notespan.guidelines import EventGuideline
 from notespan.model import Data, Event
+from notespan.schemas.strict import reply_model
 
 Json = dict[str, Any]
 
@@ -53,11 +54,11 @@ class EventReplyFormat:
         self.types = {name: kind for name, kind in guideline.events.items() if name in wanted}
         self._has_arguments = bool(arguments := self._arguments_field(self.types))
         event = {"trigger": str, "type": _one_of(self.types), **arguments}
-        self.reply_type = _object({"events": _list_of(event)})
+        self.reply_type = reply_model({"events": _list_of(event)})
 
     def arguments_type(self, type_name: str) -> type[BaseModel]:
         """The second of the two steps."""
-        return _object(self._arguments_field([type_name]))
+        return reply_model(self._arguments_field([type_name]))
 
     def _arguments_field(self, type_names: Iterable[str]) -> Json:
         # A default is among them: a model that would state it must not be forced to choose another label.
@@ -115,18 +116,8 @@ def read_claim(type_name: str, trigger: str, given: Json) -> EventClaim:
     return EventClaim(type_name, trigger, tuple(quoted))
 
 
-class _Aliased(Data):
-    model_config = ConfigDict(serialize_by_alias=True)
-
-
-def _object(fields: Json) -> type[BaseModel]:
-    """Keys are aliases, since "is" is not fit for Python."""
-    aliased: Json = {f"key_{n}": (kind, Field(alias=key)) for n, (key, kind) in enumerate(fields.items())}
-    return create_model("Reply", __base__=_Aliased, **aliased)
-
-
 def _list_of(fields: Json) -> Any:
-    return list[_object(fields)]  # type: ignore[misc]
+    return list[reply_model(fields)]  # type: ignore[misc]
 
 
 def _one_of(values: Iterable[str]) -> Any:

@@ -4,12 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, cast
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
-
 from notespan.errors import warn
 from notespan.guidelines.records import Names, RecordField, RecordGuideline, entries, slots
-from notespan.model import Data, Leaf, Node, Scalar, leaves
-from notespan.schemas.strict import exceeded_limits, strict_schema
+from notespan.model import Leaf, Node, Scalar, leaves
+from notespan.schemas.strict import exceeded_limits, reply_model, strict_schema
 
 Json = dict[str, Any]
 Slots = Mapping[Names, RecordField]
@@ -34,10 +32,6 @@ class ValueClaim(NamedTuple):
 
 RecordClaims = dict[Names, list["ValueClaim | RecordClaims"]]
 """Each slot's entries. An item of a list of groups is a draft of that group's slots."""
-
-
-class _Reply(Data):
-    model_config = ConfigDict(serialize_by_alias=True)
 
 
 def reply_formats(guideline: RecordGuideline) -> list["RecordReplyFormat"]:
@@ -76,7 +70,7 @@ class RecordReplyFormat:
             self._quotes_key += "_"
         members = {key: self._annotation(path) for key, path in self.keys.items()}
         quotes = {self._quotes_key: list[str] if depth < 2 else str} if depth else {}
-        self.reply_type = _model(quotes | members)
+        self.reply_type = reply_model(quotes | members)
 
     def _annotation(self, path: Names) -> Any:
         field = self.slots[path]
@@ -85,7 +79,7 @@ class RecordReplyFormat:
             entry = self.items[path].reply_type
         else:
             entry = cast(Any, Literal)[tuple(field.choices)] if field.labels else _TYPES[field.type]
-            entry = entry if self._depth else _model({"quotes": list[str], "value": entry})
+            entry = entry if self._depth else reply_model({"quotes": list[str], "value": entry})
         return list[entry] if field.is_list else entry | None
 
     def read(self, content: Json) -> RecordClaims:
@@ -118,9 +112,3 @@ class RecordReplyFormat:
                 yield self.items[path].write(entry, quote)
             else:
                 yield entry.value if self._depth else {"quotes": quote([entry]), "value": entry.value}
-
-
-def _model(members: Mapping[str, Any]) -> type[BaseModel]:
-    """By alias, since a user's name for a field need not be one that Python or Pydantic allows."""
-    fields: Json = {f"f{n}": (kind, Field(alias=key)) for n, (key, kind) in enumerate(members.items())}
-    return create_model("Reply", __base__=_Reply, **fields)

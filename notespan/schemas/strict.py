@@ -1,10 +1,12 @@
 """The part of JSON Schema that OpenAI, Azure and local servers all enforce alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from notespan.model import Data
 
 JsonSchema = dict[str, Any]
 
@@ -12,6 +14,16 @@ JsonSchema = dict[str, Any]
 MAX_PROPERTIES = 100
 MAX_LEVELS = 5
 MAX_ENUM_VALUES = 1000
+
+
+class _Aliased(Data):
+    model_config = ConfigDict(serialize_by_alias=True)
+
+
+def reply_model(members: Mapping[str, Any]) -> type[BaseModel]:
+    """By alias, since a key such as "is" need not be a name that Python or Pydantic allows."""
+    fields: JsonSchema = {f"f{n}": (kind, Field(alias=key)) for n, (key, kind) in enumerate(members.items())}
+    return create_model("Reply", __base__=_Aliased, **fields)
 
 
 @cache
