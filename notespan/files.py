@@ -109,6 +109,11 @@ def writing(path: Path) -> Iterator[TextIO]:
         yield file
 
 
+def write_text(path: Path, text: str) -> None:
+    with writing(path) as file:
+        file.write(text)
+
+
 def occupied(path: Path) -> bool:
     """An empty folder is nothing to lose."""
     return path.exists() and (not path.is_dir() or any(it.name not in _CLUTTER for it in path.iterdir()))

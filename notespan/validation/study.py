@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from notespan.errors import InputError, UsageError, choices, warn
-from notespan.files import writing
+from notespan.files import write_text, writing
 from notespan.guidelines import Schema, guideline_file
 from notespan.options import StrPath
 from notespan.overlap import being_read, check_output
@@ -129,8 +129,7 @@ def score(
     for caution in found.cautions:
         warn(caution)
     if report:
-        with writing(Path(report)) as file:
-            file.write(report_html(found))
+        write_text(Path(report), report_html(found))
     return found
 
 

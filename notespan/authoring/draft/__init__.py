@@ -15,7 +15,7 @@ from notespan.authoring.draft.merger import Merger
 from notespan.authoring.draft.outline import Draft, Unused, draft_yaml
 from notespan.authoring.draft.questions import Kind, Overview
 from notespan.errors import NotespanError, UsageError
-from notespan.files import writing
+from notespan.files import write_text, writing
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.brat_conf import read_conf_guideline
 from notespan.llm.chat import Message, ParsedReply, Request, ask, finished_part, user
@@ -56,8 +56,7 @@ def draft_file(
             reader = _SectionReader(document, chat, options.max_tokens)
             draft = chat.run(reader.read_all(kind, names, chunk_size, on_section))
         if draft.root.parts:
-            with writing(output) as file:
-                file.write(draft_yaml(draft, output.stem, options.model))
+            write_text(output, draft_yaml(draft, output.stem, options.model))
             if not draft.unread:
                 (kept / REPLIES).unlink()
         return draft

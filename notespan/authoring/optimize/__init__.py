@@ -26,7 +26,7 @@ from notespan.authoring.optimize.search import Search, Trial, criticise_and_rewr
 from notespan.authoring.optimize.targets import find_targets
 from notespan.errors import UsageError
 from notespan.extras import require
-from notespan.files import content_digest, read_text, refuse_existing, writing
+from notespan.files import content_digest, read_text, refuse_existing, write_text, writing
 from notespan.guidelines import Guideline, guideline_file
 from notespan.guidelines.editor import rewritten, source_text
 from notespan.llm.session import Usage, open_chat
@@ -231,8 +231,7 @@ def _test(search: Search, original: Guideline) -> Tested | None:
 def _examples_file(examples: Sequence[LabelledNote], folder: Path) -> Iterator[str]:
     """Extractors take their examples from a file, and the user's may hold held-out and test notes."""
     path = folder / "examples.jsonl"
-    with writing(path) as file:
-        file.writelines(result_line(case.gold) for case in examples)
+    write_text(path, "".join(result_line(case.gold) for case in examples))
     try:
         yield str(path)
     finally:
@@ -276,10 +275,6 @@ def _write(output: Path, text: str, done: Optimized, split: Split, command: str)
     report["notes"] = {name: [case.gold.id for case in share] for name, share in split._asdict().items()}
     report["made"] = [command, hashlib.sha256(text.encode()).hexdigest()]
     folder = run_folder(output)
-    for path, content in (
-        (folder / DIFF, done.diff),
-        (folder / REPORT, json.dumps(report, indent=2)),
-        (output, text),
-    ):
-        with writing(path) as file:
-            file.write(content)
+    write_text(folder / DIFF, done.diff)
+    write_text(folder / REPORT, json.dumps(report, indent=2))
+    write_text(output, text)

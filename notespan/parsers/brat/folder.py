@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from notespan.errors import InputError, warn
-from notespan.files import read_text, replacing, walk, writing
+from notespan.files import read_text, replacing, walk, write_text
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.brat_conf import Conf, guideline_conf
 from notespan.model import Outcome
@@ -172,8 +172,8 @@ def write_brat(
 
 
 def write_confs(conf: Conf, folder: Path) -> None:
-    _write(folder / "annotation.conf", conf.annotation_text())
-    _write(folder / "visual.conf", conf.visual_text())
+    write_text(folder / "annotation.conf", conf.annotation_text())
+    write_text(folder / "visual.conf", conf.visual_text())
 
 
 def _write_document(document: Document, folder: Path, name: str) -> None:
@@ -183,14 +183,9 @@ def _write_document(document: Document, folder: Path, name: str) -> None:
     for suffix in ANNOTATION_SUFFIXES:
         (folder / f"{name}{suffix}").unlink(missing_ok=True)
     if document.text is not None:
-        _write(folder / f"{name}.txt", document.text)
+        write_text(folder / f"{name}.txt", document.text)
     for suffix, content in files.items():
-        _write(folder / f"{name}{suffix}", content)
-
-
-def _write(path: Path, content: str) -> None:
-    with writing(path) as file:
-        file.write(content)
+        write_text(folder / f"{name}{suffix}", content)
 
 
 def _declare(document: Document, conf: Conf) -> None:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from notespan.errors import warn
@@ -13,14 +13,7 @@ from notespan.guidelines import EventGuideline, Guideline, Schema, load_guidelin
 from notespan.guidelines.events import Mark
 from notespan.model import BaseResult, Leaf, Outcome, RecordResult, Result, leaves
 from notespan.parsers.exports.facts import known_guideline
-from notespan.parsers.exports.rows import (
-    Columns,
-    Rows,
-    arrow_table,
-    spooled,
-    write_csv_rows,
-    write_parquet_rows,
-)
+from notespan.parsers.exports.rows import Columns, Rows, arrow_table, spooled
 from notespan.parsers.format import Output
 from notespan.parsers.notes import DATE, PATIENT
 from notespan.parsers.results import read_results
@@ -52,14 +45,12 @@ _NO_GUIDELINE = "the column `present` is empty, since the guideline is not built
 _NO_MARKS = "the column `present` is empty, since the guideline has no `marks:` to tell a denial by."
 
 
-def write_csv(results: Iterable[BaseResult], output: Output) -> None:
-    with _spooled(results, output) as (layout, rows):
-        write_csv_rows(output.path, layout.columns(), rows)
-
-
-def write_parquet(results: Iterable[BaseResult], output: Output) -> None:
-    with _spooled(results, output) as (layout, rows):
-        write_parquet_rows(output.path, layout.columns(), rows)
+def write(
+    write_rows: Callable[[Path, Columns, Rows], None], results: Iterable[BaseResult], output: Output
+) -> None:
+    layout = _ExportColumns(output.guideline)
+    with spooled(filter(None, map(layout.cells, results)), output.path) as notes:
+        write_rows(output.path, layout.columns(), layout.rows(row for note in notes for row in note))
 
 
 def to_frame(
@@ -90,13 +81,6 @@ def each_result(results: str | PathLike[str] | BaseResult | Iterable[BaseResult]
     return [results] if isinstance(results, BaseResult) else results
 
 
-@contextmanager
-def _spooled(results: Iterable[BaseResult], output: Output) -> Iterator[tuple[_ExportColumns, Rows]]:
-    layout = _ExportColumns(output.guideline)
-    with spooled(filter(None, map(layout.cells, results)), output.path) as notes:
-        yield layout, layout.rows(row for note in notes for row in note)
-
-
 class _ExportColumns:
     """Makes each result's cells, and keeps track of the columns that they need."""
 
@@ -115,13 +99,11 @@ class _ExportColumns:
         shared |= {(_META, name): value for name, value in result.meta.items()}
         self._keys |= dict.fromkeys(shared)
         if isinstance(result, Result):
-            rows = [shared | cells for cells in self._event_cells(result)]
-        else:
-            assert isinstance(result, RecordResult)
-            self._keys |= {(_FACT, name): None for name in _LEAF}
-            record: Any = result.record
-            rows = [shared | _leaf_cells(path, leaf) for path, leaf in leaves(dict(record))]
-        return rows
+            return [shared | cells for cells in self._event_cells(result)]
+        assert isinstance(result, RecordResult)
+        self._keys |= {(_FACT, name): None for name in _LEAF}
+        record: Any = result.record
+        return [shared | _leaf_cells(path, leaf) for path, leaf in leaves(dict(record))]
 
     def columns(self) -> Columns:
         columns: dict[str, type] = {}
