@@ -13,7 +13,7 @@ from notespan.review.document import Json
 from notespan.scoring import Counts, Difference, Report
 from notespan.scoring.alignment import align
 from notespan.scoring.corpus import ScoredMention
-from notespan.scoring.tally import NO_LABEL, TRIGGER
+from notespan.scoring.tally import NO_LABEL, TRIGGER, grouped
 
 
 class _Side(NamedTuple):
@@ -93,11 +93,8 @@ def _alone(side: _Side, error: Difference) -> _Pair:
 
 def _aligned(ours: _Sides, theirs: _Sides, criterion: str) -> Iterator[_Pair]:
     """Each gold event that is left. One without a partner is of a type that is not scored."""
-    by_type: dict[str, tuple[list[_Side], list[_Side]]] = defaultdict(lambda: ([], []))
-    for which, sides in enumerate((ours, theirs)):
-        for side in sorted(chain.from_iterable(sides.values())):
-            by_type[side.trigger.type][which].append(side)
-    for expected, found in by_type.values():
+    gold, predicted = (sorted(chain.from_iterable(sides.values())) for sides in (ours, theirs))
+    for expected, found in grouped(gold, predicted, lambda side: side.trigger.type):
         partners = align([side.trigger for side in expected], [side.trigger for side in found], criterion)
         for at, side in enumerate(expected):
             yield _Pair(side, found[partners[at]] if at in partners else None)

@@ -37,6 +37,10 @@ class PairedTest(NamedTuple):
     interval: Interval
     p_value: float
 
+    def as_figures(self) -> dict[str, float]:
+        """How the two differ, without their own scores."""
+        return {"difference": self.difference, **self.interval._asdict(), "p_value": self.p_value}
+
 
 def f1(sums: Array) -> Array:
     """The statistic for numbers laid out as `Counts`."""
@@ -44,9 +48,9 @@ def f1(sums: Array) -> Array:
     return scores
 
 
-def intervals(per_note: ArrayLike, statistic: Statistic, samples: int, seed: int = 0) -> list[Interval]:
+def intervals(per_note: ArrayLike, statistic: Statistic, samples: int) -> list[Interval]:
     """The 95% percentile interval of each score. `per_note` is indexed by note, score and number."""
-    return _middle(statistic(_resampled_sums(np.asarray(per_note, dtype=float), samples, seed)))
+    return _middle(statistic(_resampled_sums(np.asarray(per_note, dtype=float), samples)))
 
 
 def ratio_intervals(
@@ -58,7 +62,7 @@ def ratio_intervals(
     the bound is the exact one for that many notes, and likewise for notes with nothing right.
     """
     counts = np.asarray(per_note, dtype=float)
-    observed, drawn = _ratios(counts.sum(axis=0)), _ratios(_resampled_sums(counts, samples, 0))
+    observed, drawn = _ratios(counts.sum(axis=0)), _ratios(_resampled_sums(counts, samples))
     notes = np.count_nonzero(~np.isnan(_ratios(counts)), axis=0)
     exact = 0.025 ** (1 / np.maximum(notes, 1))
 
@@ -91,9 +95,7 @@ def _ratios(sums: Array) -> Array:
     return ratios
 
 
-def paired_tests(
-    first: ArrayLike, second: ArrayLike, statistic: Statistic, samples: int, seed: int = 0
-) -> list[PairedTest]:
+def paired_tests(first: ArrayLike, second: ArrayLike, statistic: Statistic, samples: int) -> list[PairedTest]:
     """Two systems on the same notes, both resampled with the same draws.
 
     The p-value is two-sided: the share of samples whose difference is at least as far from the observed one
@@ -102,7 +104,7 @@ def paired_tests(
     both = np.stack([np.asarray(first, dtype=float), np.asarray(second, dtype=float)], axis=1)
     ours, theirs = statistic(both.sum(axis=0))
     observed = ours - theirs
-    scores = statistic(_resampled_sums(both, samples, seed))
+    scores = statistic(_resampled_sums(both, samples))
     differences = scores[:, 0] - scores[:, 1]
     as_extreme = (np.abs(differences - observed) >= np.abs(observed) - 1e-12).sum(axis=0)
     p_values = (as_extreme + 1) / (samples + 1)
@@ -112,9 +114,9 @@ def paired_tests(
     return [PairedTest(*row) for row in zip(*columns, strict=True)]
 
 
-def _resampled_sums(per_note: Array, samples: int, seed: int) -> Array:
+def _resampled_sums(per_note: Array, samples: int) -> Array:
     notes = len(per_note)
-    generator = np.random.default_rng(seed)
+    generator = np.random.default_rng(0)
     step = max(1, _DRAWS_AT_ONCE // notes)
     sums = []
     for done in range(0, samples, step):

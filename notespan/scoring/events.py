@@ -94,7 +94,7 @@ def _reports(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) -> 
         raise InputError(f"{gold.name}: no note here has labels, so there is nothing to score against.")
     criteria = _criteria(gold, systems, options)
     types, entities = event_types(gold, systems)
-    if wanted := _names(options.get("events")):
+    if wanted := listed_names(options.get("events")):
         types = _chosen(wanted, types, options)
 
     for side in (gold, *systems):
@@ -128,13 +128,14 @@ def _reports(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) -> 
     return reports
 
 
-def _names(given: Collection[str] | None) -> list[str]:
+def listed_names(given: Collection[str] | None) -> list[str]:
+    """From a list, or from one text with commas."""
     names = given.split(",") if isinstance(given, str) else given or ()
     return [name.strip() for name in names if name.strip()]
 
 
 def _criteria(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) -> Criteria:
-    if named := _names(options.get("labeled_args")):
+    if named := listed_names(options.get("labeled_args")):
         present = {a.type for side in (gold, *systems) for event in side.events() for a in event.arguments}
         if absent := [name for name in named if name not in present]:
             warn(f"--labeled_args: no argument has the type {' or '.join(absent)}.")

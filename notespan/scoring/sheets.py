@@ -307,13 +307,7 @@ def record_sheet(
             _by_item(measures, shared), _by_item(others, shared), bootstrap.f1, SAMPLES
         )
         found["comparison"] = {
-            name: {
-                "first": it.first,
-                "second": it.second,
-                "difference": it.difference,
-                **it.interval._asdict(),
-                "p_value": it.p_value,
-            }
+            name: {"first": it.first, "second": it.second, **it.as_figures()}
             for name, it in zip(shared, tests, strict=True)
         }
     return RecordSheet(found, complete, spread, confusion)

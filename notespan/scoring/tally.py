@@ -22,6 +22,7 @@ TRIGGER = "Trigger"
 NO_LABEL = "N/A"
 
 T = TypeVar("T")
+Mentions = list[ScoredMention]
 
 
 class Difference(NamedTuple):
@@ -107,7 +108,7 @@ class Tally:
 
     def add_note(self, note_id: str, gold: Iterable[ScoredEvent], predicted: Iterable[ScoredEvent]) -> None:
         self.notes[note_id] = {}
-        for ours, theirs in _grouped(gold, predicted, lambda event: event.trigger.type):
+        for ours, theirs in grouped(gold, predicted, lambda event: event.trigger.type):
             triggers = [event.trigger for event in ours], [event.trigger for event in theirs]
             pairs = align(*triggers, self.criteria.score_trig)
             for index, event in enumerate(ours):
@@ -124,45 +125,47 @@ class Tally:
             (False, (ours.arguments, theirs.arguments)),
             (True, (ours.attributes, theirs.attributes)),
         ):
-            for expected, found in _grouped(*sides, lambda mention: mention.type):
-                missed, extra = [], []
-                for same, others in _grouped(expected, found, lambda mention: mention.label):
+            for expected, found in grouped(*sides, lambda mention: mention.type):
+                argument, missed, extra = (expected or found)[0].type, [], []
+                for same, others in grouped(expected, found, lambda mention: mention.label):
                     first = (same or others)[0]
                     kind = "attribute" if own else self._kind(first)
                     numbers, left = self._compare(same, others, kind)
-                    _add(counts, ScoreRow(trigger.type, first.type, first.label or NO_LABEL, kind), numbers)
+                    _add(counts, ScoreRow(trigger.type, argument, first.label or NO_LABEL, kind), numbers)
                     if left:
                         whole, labels_right = False, labels_right and kind == "span"
                         missed += left[0]
                         extra += left[1]
                 labels = [[it.label for it in side if it.label] for side in (expected, found)]
                 if any(labels):
-                    name = f"{trigger.type}.{(expected or found)[0].type}"
+                    name = f"{trigger.type}.{argument}"
                     self.confusion.update((name, *pair) for pair in paired_labels(*labels))
                 if aligned:
-                    self._explain(note_id, trigger, missed, extra)
-                    self._pair_labels(expected, found)
+                    self._explain(note_id, trigger, argument, missed, extra)
+                    if len(expected) == len(found) == 1 and all(labels):
+                        self.label_pairs[argument, labels[0][0], labels[1][0]] += 1
         for event_kind, right in zip(_EVENT_KINDS, (aligned, labels_right, whole), strict=True):
-            _add(
-                counts,
-                ScoreRow(trigger.type, TRIGGER, NO_LABEL, event_kind),
-                (bool(gold), bool(predicted), right),
-            )
+            row = ScoreRow(trigger.type, TRIGGER, NO_LABEL, event_kind)
+            _add(counts, row, (bool(gold), bool(predicted), right))
         if not aligned:
-            for how, *found_by in explain([trigger] if gold else [], [] if gold else [trigger]):
-                self.errors.append(Difference(note_id, how, trigger.type, TRIGGER, trigger, *found_by))
+            self._explain(note_id, trigger, TRIGGER, [trigger] if gold else [], [] if gold else [trigger])
+
+    def _explain(
+        self, note_id: str, trigger: ScoredMention, argument: str, missed: Mentions, extra: Mentions
+    ) -> None:
+        for kind, gold, predicted in explain(missed, extra):
+            self.errors.append(Difference(note_id, kind, trigger.type, argument, trigger, gold, predicted))
 
     def _kind(self, argument: ScoredMention) -> RowKind:
         labelled = argument.type in self.criteria.labeled_args or (self.criteria.any_label and argument.label)
         return "labeled" if labelled else "span"
 
     def _compare(
-        self, gold: list[ScoredMention], predicted: list[ScoredMention], kind: RowKind
-    ) -> tuple[tuple[int, int, int], tuple[list[ScoredMention], list[ScoredMention]] | None]:
+        self, gold: Mentions, predicted: Mentions, kind: RowKind
+    ) -> tuple[tuple[int, int, int], tuple[Mentions, Mentions] | None]:
         """The counts for arguments of one type and label, and if any is wrong, what each side has over."""
-        criterion = {"span": self.criteria.score_span, "labeled": self.criteria.score_labeled}.get(
-            kind, "label"
-        )
+        by_kind = {"span": self.criteria.score_span, "labeled": self.criteria.score_labeled}
+        criterion = by_kind.get(kind, "label")
         if criterion == "partial":
             sizes = [sum(len(tokens(mention.text)) for mention in side) for side in (gold, predicted)]
             numbers = (sizes[0], sizes[1], shared_tokens(gold, predicted))
@@ -174,23 +177,12 @@ class Tally:
             return numbers, None
         return numbers, (_others(gold, pairs.keys()), _others(predicted, pairs.values()))
 
-    def _explain(
-        self, note_id: str, trigger: ScoredMention, missed: list[ScoredMention], extra: list[ScoredMention]
-    ) -> None:
-        for kind, gold, predicted in explain(missed, extra):
-            argument = (missed or extra)[0].type
-            self.errors.append(Difference(note_id, kind, trigger.type, argument, trigger, gold, predicted))
-
-    def _pair_labels(self, gold: list[ScoredMention], predicted: list[ScoredMention]) -> None:
-        if len(gold) == len(predicted) == 1 and gold[0].label and predicted[0].label:
-            self.label_pairs[gold[0].type, gold[0].label, predicted[0].label] += 1
-
 
 _ABSENT = ScoredEvent(ScoredMention("", None, 0, 0, ""), [], [], entity=False)
 _EVENT_KINDS: tuple[RowKind, ...] = ("trigger", "labeled_event", "whole_event")
 
 
-def _grouped(
+def grouped(
     gold: Iterable[T], predicted: Iterable[T], key: Callable[[T], object]
 ) -> Iterable[tuple[list[T], list[T]]]:
     groups: dict[object, tuple[list[T], list[T]]] = defaultdict(lambda: ([], []))

@@ -15,6 +15,7 @@ from notespan.parsers.exports.table import each_result
 from notespan.parsers.tables.table import column_key
 from notespan.patients import NOT_DOCUMENTED, NOT_PROCESSED
 from notespan.patients.cohort import Results, RollupOptions, check_options
+from notespan.scoring.events import listed_names
 from notespan.validation import KEY, PAGE, TABLES, key_of, saved_charts
 from notespan.validation.charts import chart_page, read_charts
 from notespan.validation.design import Aim, Sample, draw
@@ -67,7 +68,7 @@ def sample(
         check_output(folder / name, inputs, overwrite)
     if not isinstance(results, str | PathLike) or not Path(results).is_file():
         results = list(each_result(results))  # They are gone through twice.
-    population, days = read_population(results, schema, options, _names(variables))
+    population, days = read_population(results, schema, options, listed_names(variables))
     margin = None if size is not None else margin or 0.1
     aim = Aim(seed=seed, margin=margin, sensitivity_margin=sensitivity_margin, size=size, expect=expect)
     drawn = draw(population, aim)
@@ -125,7 +126,7 @@ def score(
     drawn = Sample.load(key) if key else None
     population = drawn.population if drawn else read_population(ours, schema, options, None)[0]
     readings = read_truth(sources, population.questions, options.get("encoding", "utf-8"))
-    found = validate(population, readings, drawn, _names(by))
+    found = validate(population, readings, drawn, listed_names(by))
     for caution in found.cautions:
         warn(caution)
     if report:
@@ -273,10 +274,6 @@ def _unprocessed(population: Population, names: Collection[str]) -> Iterator[str
 def _sources(truth: Truth) -> list[Any]:
     given: list[Any] = [truth] if isinstance(truth, str | PathLike) else list(truth)
     return [Path(it) if isinstance(it, str | PathLike) else it for it in given]
-
-
-def _names(given: Sequence[str]) -> list[str]:
-    return [it.strip() for it in (given.split(",") if isinstance(given, str) else given) if it.strip()]
 
 
 def _inputs(results: Results, schema: Schema | None, options: RollupOptions) -> list[StrPath | None]:

@@ -269,9 +269,13 @@ def _write(output: Path, text: str, done: Optimized, split: Split, command: str)
         "test": None,
     }
     if done.tested:
-        after, before, difference, interval, p_value = done.tested.paired
-        figures = {"before": before, "after": after, "difference": difference, **interval._asdict()}
-        report["test"] = {"notes": done.tested.notes, **figures, "p_value": p_value}
+        paired, notes, _ = done.tested
+        report["test"] = {
+            "notes": notes,
+            "before": paired.second,
+            "after": paired.first,
+            **paired.as_figures(),
+        }
     report["notes"] = {name: [case.gold.id for case in share] for name, share in split._asdict().items()}
     report["made"] = [command, hashlib.sha256(text.encode()).hexdigest()]
     folder = run_folder(output)
