@@ -107,9 +107,8 @@ class FoldedText:
         letters, usual = "".join(chunks), " ".join(chunks)
         starts = list(occurrences(usual, self._blanked))
         # Short words occur by chance across other words; a longer one is seldom spaced in two ways.
-        if (len(usual) <= 3 and usual == letters and self.has_word(usual)) or len(
-            starts
-        ) == self.letters.count(letters):
+        is_short_word = len(usual) <= 3 and usual == letters and self.has_word(usual)
+        if is_short_word or len(starts) == self.letters.count(letters):
             return [(start, start + len(usual)) for start in starts]
         blanks, last = self._blanks, len(letters) - 1
         return [

@@ -150,10 +150,8 @@ def find_literal(note: FoldedText, quote: str) -> list[Candidate] | Unplaced:
                 refusal = PARTIAL
         elif stored[start:end] == quote:
             found.append(Candidate(start, end, "exact", 2 * prefixed))
-        elif "".join(blank(fold(stored[start:end])).split()) != "".join(
-            chunks
-        ):  # Half of "ß" or of a ligature.
-            refusal = PARTIAL
+        elif "".join(blank(fold(stored[start:end])).split()) != "".join(chunks):
+            refusal = PARTIAL  # Half of "ß" or of a ligature.
         elif change := _change(folded, note.text, first, last):
             refusal = change
         else:

@@ -8,24 +8,11 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from notespan.errors import GuidelineError, InputError
-from notespan.guidelines import (
-    BUILT_IN,
-    Argument,
-    Guideline,
-    RecordField,
-    load_guideline,
-)
+from notespan.guidelines import BUILT_IN, Argument, Guideline, RecordField, load_guideline
 from notespan.guidelines.base import Mistake
 from notespan.guidelines.loader import guideline_class
 from notespan.guidelines.names import BINARY_LABEL
-from notespan.guidelines.parts import (
-    Finding,
-    Keys,
-    by_list,
-    parts,
-    unused,
-    uses,
-)
+from notespan.guidelines.parts import Finding, Keys, by_list, parts, unused, uses
 from notespan.guidelines.yaml_file import YamlFile
 from notespan.tasks import task_for
 

@@ -91,9 +91,8 @@ def _from_table(path: Path, guideline: RecordGuideline) -> Iterator[RecordResult
             group = values
             for step in groups:
                 group = group.setdefault(step, {})
-            group[last] = (
-                row.checked()[column].splitlines() if asked[*groups, last].many else row.checked()[column]
-            )
+            cell = row.checked()[column]
+            group[last] = cell.splitlines() if asked[*groups, last].many else cell
         yield labelled_record(Note(row[name].strip() or str(number), row[text]), values, row.place, guideline)
 
 

@@ -19,7 +19,6 @@ from notespan.review.document import Json, document
 from notespan.review.events import Gold, event_data
 from notespan.review.records import record_data
 from notespan.scoring.events import ScoreOptions, score
-from notespan.tasks import built_in_task
 from notespan.tasks.outputs import read_any
 
 

@@ -112,9 +112,8 @@ def mean(values: Sequence[float], weights: Sequence[float], least: float, most: 
     further = random.exponential(max(weights), DRAWS)
     sums, totals = np.zeros(DRAWS), further.copy()
     for own in sorted(set(values)):
-        drawn = Mass.of((weight, 1) for it, weight in zip(values, weights, strict=True) if it == own).draws(
-            random
-        )
+        mass = Mass.of((weight, 1) for it, weight in zip(values, weights, strict=True) if it == own)
+        drawn = mass.draws(random)
         sums += own * drawn
         totals += drawn
     return _between(value, np.stack([sums + least * further, sums + most * further]) / totals)

@@ -15,8 +15,7 @@ from notespan.authoring.draft.merger import Merger
 from notespan.authoring.draft.outline import Draft, Unused, draft_yaml
 from notespan.authoring.draft.questions import Kind, Overview
 from notespan.errors import NotespanError, UsageError
-from notespan.files import write_text, writing
-from notespan.guidelines import EventGuideline
+from notespan.files import write_text
 from notespan.guidelines.brat_conf import read_conf_guideline
 from notespan.llm.chat import Message, ParsedReply, Request, ask, finished_part, user
 from notespan.llm.session import REPLIES, RecordingChat, Session, open_chat
@@ -51,10 +50,21 @@ def draft_file(
     check_output(output, [source, conf], overwrite)
     document, kept = read_document(source), run_folder(output)
     names = read_conf_guideline(conf) if conf else None
+
+    async def read_all(reader: _SectionReader) -> Draft:
+        """Without a `kind` or a `conf`, the model decides between events and a record."""
+        draft = await reader.begin("events" if names else kind, min(chunk_size, _OPENING))
+        if names:
+            draft.fix_names(names)
+        sections = document.sections(chunk_size)
+        for number, section in enumerate(sections, 1):
+            on_section(number, len(sections))
+            await reader.read(section, draft)
+        return draft
+
     try:
         with open_chat(options, kept) as chat:
-            reader = _SectionReader(document, chat, options.max_tokens)
-            draft = chat.run(reader.read_all(kind, names, chunk_size, on_section))
+            draft = chat.run(read_all(_SectionReader(document, chat, options.max_tokens)))
         if draft.root.parts:
             write_text(output, draft_yaml(draft, output.stem, options.model))
             if not draft.unread:
@@ -70,23 +80,6 @@ class _SectionReader:
         self._document = document
         self._chat = chat
         self._max_tokens = max_tokens
-
-    async def read_all(
-        self,
-        kind: Kind | None,
-        conf: EventGuideline | None,
-        chunk_size: int,
-        on_section: Callable[[int, int], None],
-    ) -> Draft:
-        """Without a `kind` or a `conf`, the model decides between events and a record."""
-        draft = await self.begin("events" if conf else kind, min(chunk_size, _OPENING))
-        if conf:
-            draft.fix_names(conf)
-        sections = self._document.sections(chunk_size)
-        for number, section in enumerate(sections, 1):
-            on_section(number, len(sections))
-            await self.read(section, draft)
-        return draft
 
     async def begin(self, kind: Kind | None, length: int) -> Draft:
         opening = self._document.text.strip()[:length]

@@ -26,7 +26,7 @@ from notespan.authoring.optimize.search import Search, Trial, criticise_and_rewr
 from notespan.authoring.optimize.targets import find_targets
 from notespan.errors import UsageError
 from notespan.extras import require
-from notespan.files import content_digest, read_text, refuse_existing, write_text, writing
+from notespan.files import content_digest, read_text, refuse_existing, write_text
 from notespan.guidelines import Guideline, guideline_file
 from notespan.guidelines.editor import rewritten, source_text
 from notespan.llm.session import Usage, open_chat
@@ -100,7 +100,10 @@ def optimize_guideline(
     if not keywords.get("model"):
         raise UsageError("this needs an LLM. Name one with --model.")
     options = task.options({"examples": gold if shows_examples else None, **keywords})
-    _check(output, plan, options)
+    if output.suffix.lower() not in (".yaml", ".yml") or output.is_dir():
+        raise UsageError(f"{output}: the new guideline is a YAML file. Give -o a name that ends in .yaml.")
+    if plan.method == "mipro" and "select" in options.given:
+        raise UsageError("--method mipro chooses the examples itself. Leave out --select.")
     for path in (output, folder):
         refuse_overlap(path, (), closed=[guideline_file(schema), gold, test, *options.paths])
     method = _method(plan, options)
@@ -128,14 +131,8 @@ def optimize_guideline(
         _examples_file(examples, folder) if shows_examples else nullcontext() as file,
     ):
         on_step("{} notes to learn from, {} held out, and {} for the final test.".format(*map(len, split)))
-        search = Search(
-            original,
-            targets,
-            split,
-            Runner(model, judge, file, retrieves),
-            Critic(critic, guard, judge.scored),
-            step,
-        )
+        runner = Runner(model, judge, file, retrieves)
+        search = Search(original, targets, split, runner, Critic(critic, guard, judge.scored), step)
         out_of_calls = _search(search, lambda: method(search, examples))
         changed = search.best.fingerprint != original.fingerprint
         tested = _test(search, original) if changed else None
@@ -171,13 +168,6 @@ def _critic(name: str | None, model: BudgetedModel, folder: Path) -> AbstractCon
         return nullcontext(model)
     shared = {key: getattr(model.options, key) for key in model.options.given.intersection(_OF_THE_ENDPOINT)}
     return _model(Options.of(shared | {"model": name}), folder / "critic", model.budget)
-
-
-def _check(output: Path, plan: Plan, options: Options) -> None:
-    if output.suffix.lower() not in (".yaml", ".yml") or output.is_dir():
-        raise UsageError(f"{output}: the new guideline is a YAML file. Give -o a name that ends in .yaml.")
-    if plan.method == "mipro" and "select" in options.given:
-        raise UsageError("--method mipro chooses the examples itself. Leave out --select.")
 
 
 def _method(plan: Plan, options: Options) -> Callable[[Search, Sequence[LabelledNote]], None]:

@@ -108,10 +108,8 @@ class _Bridge:
         for case in self._sample:
             self._search.critic.guard.show(case.patient_texts)
         notes = [
-            dspy.Example(number=number, note=clipped(case.text), answer=self._answer(case)).with_inputs(
-                *_INPUTS
-            )
-            for number, case in enumerate(self._sample)
+            dspy.Example(number=n, note=clipped(case.text), answer=self._answer(case)).with_inputs(*_INPUTS)
+            for n, case in enumerate(self._sample)
         ]
         # One item stands for all held-out notes, so that DSPy climbs our micro F1 and not a mean over notes.
         held_out = dspy.Example(number=None, note="").with_inputs(*_INPUTS)

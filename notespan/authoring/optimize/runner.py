@@ -18,13 +18,7 @@ from notespan.model import AnyResult, RecordResult
 from notespan.options import Options
 from notespan.runs.engine import describe_fault
 from notespan.tasks import LlmExtractor, task_for
-from notespan.tasks.mistakes import (
-    LabelledNote,
-    Marked,
-    ModelMistake,
-    Numbers,
-    total,
-)
+from notespan.tasks.mistakes import LabelledNote, Marked, ModelMistake, Numbers, total
 
 _MARGIN = 1.1
 
@@ -167,10 +161,8 @@ class Runner:
         """An error waits for the other notes, whose replies are being paid for."""
 
         async def extract(case: LabelledNote) -> tuple[dict[str | None, AnyResult], RecordingChat]:
-            chat, labelled = (
-                RecordingChat(self._model),
-                case.gold.record if isinstance(case.gold, RecordResult) else {},
-            )
+            chat = RecordingChat(self._model)
+            labelled = case.gold.record if isinstance(case.gold, RecordResult) else {}
             wanted = [stage for stage in extractors if stage is None or stage in labelled]
             return {stage: await extractors[stage].extract(case.note, chat) for stage in wanted}, chat
 

@@ -48,6 +48,10 @@ class Piece(NamedTuple):
     start: int
     end: int
 
+    @property
+    def text(self) -> str:
+        return self.page.text[self.start : self.end]
+
 
 class Chart:
     """All that one record is made from: a note, or the notes of a stay."""
@@ -138,7 +142,7 @@ class ChartPassage:
         for previous, piece in zip([None, *pieces], pieces, strict=False):
             lead = _between(previous, piece, cut)
             self._starts.append(length + len(lead))
-            parts += [lead, piece.page.text[piece.start : piece.end]]
+            parts += [lead, piece.text]
             length += len(lead) + piece.end - piece.start
         self.text = "".join(parts)
 

@@ -12,7 +12,7 @@ from notespan.extractors.records.evidence import denial_pattern, is_denial
 from notespan.extractors.records.merger import lead, with_conflicts
 from notespan.guidelines.records import Names, RecordField, RecordGuideline, entries, nested
 from notespan.model import Leaf, Node, Record
-from notespan.text import covering
+from notespan.text import covering, one_line
 from notespan.values.polarity import MIGHT_DENY, denies, polarities
 
 _MOST_SHOWN = 3
@@ -52,12 +52,11 @@ class _ConflictSearch:
         stems = tuple(map(stem, cues))
         distinct: dict[str, Piece] = {}
         for piece in self._sentences(rf"\b(?:{'|'.join(map(re.escape, cues))})"):
-            text = piece.page.text[piece.start : piece.end]
             stated = piece.page.reader.cite(piece.start, piece.end).stated
-            if not is_denial(field, text) and any(
+            if not is_denial(field, piece.text) and any(
                 it.stem.startswith(stems) and it.denied is False for it in stated
             ):
-                distinct.setdefault(text, piece)
+                distinct.setdefault(piece.text, piece)
         return list(distinct.values())
 
     def _sentences(self, pattern: str) -> list[Piece]:
@@ -81,9 +80,7 @@ class _ConflictSearch:
     @cached_property
     def _denied(self) -> dict[str, list[tuple[Piece, set[str]]]]:
         """By each word that a sentence denies: the sentence's last copy, and all that it denies."""
-        last_copies = {
-            piece.page.text[piece.start : piece.end]: piece for piece in self._sentences(MIGHT_DENY)
-        }
+        last_copies = {piece.text: piece for piece in self._sentences(MIGHT_DENY)}
         index = defaultdict(list)
         for text, piece in sorted(last_copies.items(), key=lambda it: (it[1].page.number, it[1].start)):
             denied = {word.stem for word in polarities(fold(text)) if word.denied}
@@ -104,8 +101,4 @@ def _matching(page: Page, pattern: str) -> Iterator[Piece]:
 
 def _leaf(piece: Piece) -> Leaf:
     evidence = piece.page.evidence(piece.start, piece.end)
-    return Leaf(
-        value=" ".join(piece.page.text[piece.start : piece.end].split()),
-        evidence=[evidence],
-        support="quoted",
-    )
+    return Leaf(value=one_line(piece.text), evidence=[evidence], support="quoted")

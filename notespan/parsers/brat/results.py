@@ -173,10 +173,8 @@ class ResultMaker:
                 self.lost["events as arguments"] += 1
                 continue
             bound = document.spans[target]
-            slot, span = (
-                _Slot(draft.type, plain_role(role, bound.type), bound.type),
-                self._span(document, bound),
-            )
+            slot = _Slot(draft.type, plain_role(role, bound.type), bound.type)
+            span = self._span(document, bound)
             labels = [(slot._replace(attribute=a.name), span, a) for a in document.attributes.get(target, ())]
             draft.facts.extend(labels or [(slot, span, None)])
         for target in (line.trigger, line.id):
@@ -235,9 +233,8 @@ class ResultMaker:
     def _guideline_event(self, draft: _Draft, guideline: EventGuideline) -> Event | None:
         event_type = guideline.events.get(draft.type)
         if event_type is None or (draft.entity and event_type.arguments and not event_type.entity):
-            self.lost[
-                f"{draft.type} spans outside any event" if draft.entity else f"{draft.type} events"
-            ] += 1
+            what = "spans outside any event" if draft.entity else "events"
+            self.lost[f"{draft.type} {what}"] += 1
             return None
         arguments = event_type.arguments
         labels: dict[str, Label] = {}
@@ -251,9 +248,8 @@ class ResultMaker:
                 continue
             name, label = self._place(slot, arguments), attribute.value or BINARY_LABEL
             if name is None:
-                self.lost[
-                    f"{slot.attribute} labels" if span_name or slot.on else f"{slot.type} arguments"
-                ] += 1
+                what = f"{slot.attribute} labels" if span_name or slot.on else f"{slot.type} arguments"
+                self.lost[what] += 1
             elif label not in arguments[name].labels:
                 self.lost[f"{slot.attribute}={label} labels"] += 1
             elif name in labels:
@@ -273,11 +269,9 @@ class ResultMaker:
             fitting: list[tuple[int, int, str]] = []
             for name, argument in arguments.items():
                 names = brat_names(name, argument.brat)
-                spelled = (
-                    None if argument.brat.on else names.type,
-                    names.attribute if argument.labels else None,
-                )
-                if spelled == (slot.type, slot.attribute):
+                span_type = None if argument.brat.on else names.type
+                attribute = names.attribute if argument.labels else None
+                if (span_type, attribute) == (slot.type, slot.attribute):
                     fitting.append((names.role != slot.role, len(fitting), name))
                 elif (
                     slot.type not in (None, names.type)

@@ -51,8 +51,7 @@ def with_unique_ids(notes: Iterable[Placed]) -> Iterator[Note]:
                     f"{place}: an earlier note has the same id. Every note is kept, and a repeated id ends in"
                     " ~2, ~3 and so on. If such rows are parts of one note, pass --line-column."
                 )
-            yield (
-                note
-                if note_id == note.id
-                else replace(note, id=note_id, meta={**note.meta, SOURCE_ID: note.id})
-            )
+            if note_id == note.id:
+                yield note
+            else:
+                yield replace(note, id=note_id, meta={**note.meta, SOURCE_ID: note.id})
