@@ -153,6 +153,14 @@ async def ask(
     return await ask(chat, replace(again, second_chance=True), reply_type, repair=False)
 
 
+async def ask_with_examples(chat: Chat, request: Request, reply_type: type[BaseModel]) -> ParsedReply:
+    """A request that is too long for the model is asked again without its chosen examples."""
+    answer = await ask(chat, request, reply_type)
+    if answer.reply.status == "too_long" and request.retrieved:
+        return await ask(chat, replace(request, retrieved=()), reply_type)
+    return answer
+
+
 def finished_part(text: str, reply_type: type[ReplyT], *, whole_items: bool = True) -> ReplyT | None:
     """What a reply had completed when it was cut off. The keys that it never reached are empty.
 

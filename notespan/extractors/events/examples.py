@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from notespan.errors import InputError, warn
 from notespan.extractors.forms import as_answered
-from notespan.extractors.passes.examples import ExamplePool, WorkedExample, chosen_embedder, named_examples
+from notespan.extractors.passes.examples import ExamplePool, WorkedExample, named_examples
 from notespan.guidelines import EventGuideline
 from notespan.model import Event, Label, Note, Result, Span
 from notespan.options import Options
@@ -31,7 +31,7 @@ def example_pool(guideline: EventGuideline, options: Options) -> ExamplePool[lis
         )
     if left_out := len(given) - len(examples):
         warn(f"{source}: examples in which an event lacks a required label are left out ({left_out}).")
-    return ExamplePool(examples, options.select, options.shots, chosen_embedder(options), named)
+    return ExamplePool(examples, options, named)
 
 
 def short_examples(

@@ -14,7 +14,7 @@ from notespan.anchoring.marks import place_marked, quote_of
 from notespan.extractors.events import prompts
 from notespan.extractors.events.examples import Labelled, as_shown
 from notespan.extractors.events.passage import EventPassage
-from notespan.extractors.passes.examples import ExamplePool, ask_with_examples
+from notespan.extractors.passes.examples import ExamplePool
 from notespan.guidelines import EventGuideline
 from notespan.llm.chat import (
     Chat,
@@ -24,6 +24,7 @@ from notespan.llm.chat import (
     Reply,
     Request,
     ask,
+    ask_with_examples,
     exchange,
     system,
     together,

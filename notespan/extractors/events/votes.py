@@ -22,7 +22,7 @@ def voted(samples: Sequence[StepResult[list[Event]]], guideline: EventGuideline)
             events.append(agreed.found)
             rejected += agreed.rejected
         else:
-            rejected.append(_without_event(same[min(same)], votes.lost))
+            rejected.append(without_event(same[min(same)], votes.lost))
     return StepResult.after(samples, events, rejected)
 
 
@@ -33,7 +33,7 @@ def revised(draft: list[Event], reflection: list[Event]) -> StepResult[list[Even
         if before and after:
             withdrawn += _withdrawn_arguments(before, after)
         elif before:
-            withdrawn.append(_without_event(before, WITHDRAWN))
+            withdrawn.append(without_event(before, WITHDRAWN))
     return StepResult(reflection, withdrawn)
 
 
@@ -105,7 +105,7 @@ def _usual(spans: Iterable[Span]) -> Span:
     return max(counts, key=lambda span: (counts[span], span.start - span.end))
 
 
-def _without_event(event: Event, reason: str) -> Rejected:
+def without_event(event: Event, reason: str) -> Rejected:
     return Rejected(quote=event.trigger.text, field=f"{event.type}.trigger", reason=reason)
 
 

@@ -1,1 +1,1 @@
-"""What every LLM extractor shares: examples, reading in parts, votes, reflection and checks."""
+"""What every LLM extractor shares: examples, reading in parts, votes and reflection."""

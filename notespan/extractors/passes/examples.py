@@ -1,27 +1,22 @@
 """Choosing, for each note, which labelled texts to show as examples."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
-from typing import Any, Generic, TypeVar
-
-import numpy as np
-from numpy.typing import NDArray
-from pydantic import BaseModel
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from notespan.errors import InputError, UsageError
 from notespan.guidelines import Guideline
-from notespan.llm.chat import (
-    Chat,
-    Message,
-    ParsedReply,
-    Request,
-    ask,
-)
+from notespan.llm.chat import Message
 from notespan.model import Note
-from notespan.options import Options, Selection
+from notespan.options import Options
+
+if TYPE_CHECKING:
+    from numpy import float32
+    from numpy.typing import NDArray
 
 T = TypeVar("T")
 
@@ -44,6 +39,7 @@ class WorkedExample(Generic[T]):
 
 def fit_tfidf(texts: Sequence[str]) -> Embed:
     """Parts of words, so that an inflected word is like its stem, and languages without spaces work too."""
+    import numpy as np
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5), sublinear_tf=True, dtype=np.float32)
@@ -52,19 +48,13 @@ def fit_tfidf(texts: Sequence[str]) -> Embed:
 
 
 class ExamplePool(Generic[T]):
-    def __init__(
-        self,
-        examples: Sequence[WorkedExample[T]],
-        select: Selection = "similar",
-        shots: int = 3,
-        embed: Embed | None = None,
-        named: Sequence[str] = (),
-    ) -> None:
+    def __init__(self, examples: Sequence[WorkedExample[T]], options: Options, named: Sequence[str]) -> None:
         """If notes are `named` by id, they are the examples for every text."""
-        self.examples = examples = _with_ids(examples, named) if named else examples
+        embed = chosen_embedder(options)
+        self._examples = examples = _with_ids(examples, named) if named else examples
         self._named = bool(named)
-        self._select = select
-        self._shots = shots
+        self._select = options.select
+        self._shots = options.shots
         if not named:
             texts = [example.text for example in examples]
             self._embed = embed or fit_tfidf(texts)
@@ -83,13 +73,13 @@ class ExamplePool(Generic[T]):
         """
         own = {index for identity in identities(note) for index in self._by_identity.get(identity, ())}
         if self._named:
-            others = (example for index, example in enumerate(self.examples) if index not in own)
+            others = (example for index, example in enumerate(self._examples) if index not in own)
             return [example for example in others if kind_of(example.answer) is not None]
         relevance = _similarities(self._vectors, self._embed([text])).ravel()
         ranked = (
             (index, kind)
-            for index in np.argsort(-relevance, kind="stable").tolist()
-            if index not in own and (kind := kind_of(self.examples[index].answer)) is not None
+            for index in (-relevance).argsort(kind="stable").tolist()
+            if index not in own and (kind := kind_of(self._examples[index].answer)) is not None
         )
         if self._select == "zero-one-many":
             chosen = _one_of_each(ranked, list(kinds))
@@ -97,16 +87,16 @@ class ExamplePool(Generic[T]):
             chosen = self._diverse([index for index, _ in islice(ranked, _MMR_CANDIDATES)], relevance)
         else:
             chosen = [index for index, _ in islice(ranked, self._shots)]
-        return [self.examples[index] for index in reversed(chosen)]
+        return [self._examples[index] for index in reversed(chosen)]
 
-    def _diverse(self, candidates: list[int], relevance: NDArray[np.float32]) -> list[int]:
+    def _diverse(self, candidates: list[int], relevance: "NDArray[float32]") -> list[int]:
         """Maximal marginal relevance: like the text, and unlike those already chosen."""
         likeness = _similarities(self._vectors[candidates], self._vectors[candidates])
         chosen: list[int] = []
         for _ in range(min(self._shots, len(candidates))):
             redundancy = likeness[:, chosen].max(axis=1) if chosen else 0
             gain = _MMR_RELEVANCE * relevance[candidates] - (1 - _MMR_RELEVANCE) * redundancy
-            gain[chosen] = -np.inf
+            gain[chosen] = -math.inf
             chosen.append(int(gain.argmax()))
         return [candidates[position] for position in chosen]
 
@@ -153,9 +143,10 @@ def _one_of_each(ranked: Iterable[tuple[int, int]], missing: list[int]) -> list[
     return chosen
 
 
-def _similarities(these: Any, those: Any) -> NDArray[np.float32]:
+def _similarities(these: Any, those: Any) -> "NDArray[float32]":
     product = these @ those.T
-    return product if isinstance(product, np.ndarray) else np.asarray(product.toarray())
+    dense: NDArray[float32] = product.toarray() if hasattr(product, "toarray") else product
+    return dense
 
 
 def identities(note: Note) -> tuple[Hashable, Hashable]:
@@ -180,11 +171,3 @@ def fitting(examples: Sequence[tuple[Message, ...]], room: int) -> tuple[Message
 
 def size(messages: Sequence[Message]) -> int:
     return sum(len(message["content"]) for message in messages)
-
-
-async def ask_with_examples(chat: Chat, request: Request, reply_type: type[BaseModel]) -> ParsedReply:
-    """A request that is too long for the model is asked again without its chosen examples."""
-    answer = await ask(chat, request, reply_type)
-    if answer.reply.status == "too_long" and request.retrieved:
-        return await ask(chat, replace(request, retrieved=()), reply_type)
-    return answer

@@ -14,7 +14,10 @@ from notespan.options import VOTING_TEMPERATURE, Options
 
 T = TypeVar("T")
 Choice = TypeVar("Choice", bound=Hashable)
+_Verdict = tuple[Outcome, str | None]
+"""A note's outcome, and the reason if that is not `ok`."""
 WITHDRAWN = "a sample withdrew it on reflection"
+NOT_CONFIRMED = "a second reading did not confirm it"
 
 _REFLECT = (
     "Check your answer against the text, strictly. Remove what the text does not directly state, correct"
@@ -189,23 +192,16 @@ class ReflectedChat:
         return await self._first.ask(reflection_on(request, reply))
 
 
-class NoteVerdict(NamedTuple):
-    outcome: Outcome
-    reason: str | None
-
-
-def verdict(replies: Sequence[Reply], found_any: bool) -> NoteVerdict:
+def verdict(replies: Sequence[Reply], found_any: bool) -> _Verdict:
     """A note's outcome, from the last reply for each of its parts."""
     troubles = [reply for reply in replies if reply.status != "ok"]
     if not troubles:
-        return NoteVerdict("ok", None)
+        return "ok", None
     reason = "; ".join(dict.fromkeys(reply.reason or reply.status for reply in troubles))
     if found_any or len(troubles) < len(replies):
-        return NoteVerdict("partial", reason)
+        return "partial", reason
     statuses = {reply.status for reply in troubles}
-    return NoteVerdict(
-        "filtered" if "filtered" in statuses else "refused" if "refused" in statuses else "failed", reason
-    )
+    return "filtered" if "filtered" in statuses else "refused" if "refused" in statuses else "failed", reason
 
 
 async def read_samples(
@@ -229,10 +225,10 @@ async def read_samples(
     return await sampled(read_and_reflect if options.reflect else read, chat, options)
 
 
-def outcome_of(whole: StepResult[T], samples: Sequence[StepResult[T]], found_any: bool) -> NoteVerdict:
+def outcome_of(whole: StepResult[T], samples: Sequence[StepResult[T]], found_any: bool) -> _Verdict:
     """Any sample that did not finish makes the note partial, so an `ok` note's shares are of all samples."""
     outcome, reason = verdict(whole.replies, found_any)
     unfinished = sum(not sample.finished for sample in samples)
     if outcome == "partial" and unfinished and len(samples) > 1:
         reason = f"{unfinished} of {len(samples)} samples did not finish: {reason}"
-    return NoteVerdict(outcome, reason)
+    return outcome, reason

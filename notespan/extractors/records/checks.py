@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from notespan.extractors.passes.checks import NOT_CONFIRMED
 from notespan.extractors.passes.examples import CHARACTERS_PER_TOKEN, size
-from notespan.extractors.passes.samples import SplitRule, StepResult, read_in_parts
+from notespan.extractors.passes.samples import NOT_CONFIRMED, SplitRule, StepResult, read_in_parts
 from notespan.extractors.records.chart import Chart
 from notespan.guidelines.records import RecordGuideline, title
 from notespan.llm.chat import Chat, Request, Status, ask, system, user

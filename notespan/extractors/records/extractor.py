@@ -32,7 +32,7 @@ class LlmRecordExtractor:
         if options.examples:
             examples, embed = usable_examples(gold, options.examples), chosen_embedder(options)
             if options.shots or named:
-                pool = ExamplePool(examples, options.select, options.shots, embed, named)
+                pool = ExamplePool(examples, options, named)
             if self._labels_by != "llm":
                 from notespan.extractors.records.classifier import LabelClassifier  # scipy is slow to import
 

@@ -9,14 +9,13 @@ from notespan.extractors.passes.examples import (
     CHARACTERS_PER_TOKEN,
     ExamplePool,
     WorkedExample,
-    ask_with_examples,
     fitting,
     size,
 )
 from notespan.extractors.passes.samples import SplitRule, StepResult, read_in_parts
 from notespan.extractors.records.chart import Chart, ChartPassage
 from notespan.guidelines import RecordGuideline
-from notespan.llm.chat import Chat, Message, Request, Status, ask, exchange, system, user
+from notespan.llm.chat import Chat, Message, Request, Status, ask, ask_with_examples, exchange, system, user
 from notespan.model import Leaf, Note, Record, RecordResult, leaves, note_of
 from notespan.options import Options
 from notespan.schemas.record_reply import RecordClaims, RecordReplyFormat

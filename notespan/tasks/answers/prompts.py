@@ -14,15 +14,13 @@ from notespan.extractors.passes.examples import (
     CHARACTERS_PER_TOKEN,
     ExamplePool,
     WorkedExample,
-    ask_with_examples,
-    chosen_embedder,
     fitting,
     named_examples,
     size,
 )
 from notespan.guidelines import RecordGuideline
 from notespan.guidelines.records import entries
-from notespan.llm.chat import Chat, Message, ParsedReply, Request, exchange, system, user
+from notespan.llm.chat import Chat, Message, ParsedReply, Request, ask_with_examples, exchange, system, user
 from notespan.model import Data, Leaf, Note, RecordResult, leaves
 from notespan.options import Options
 from notespan.schemas.strict import strict_schema
@@ -150,7 +148,7 @@ def shown(result: RecordResult, stage: str) -> tuple[Message, ...]:
 
 def example_pool(guideline: RecordGuideline, options: Options) -> ExamplePool[RecordResult] | None:
     """Cases are alike if their questions are."""
-    named, shots = named_examples(guideline, options), options.shots
+    named = named_examples(guideline, options)
     if not options.examples:
         return None
     gold = (it for it in labelled_cases(options.examples, guideline) if it.outcome == "ok")
@@ -163,11 +161,7 @@ def example_pool(guideline: RecordGuideline, options: Options) -> ExamplePool[Re
             f"{options.examples}: there are no labelled questions here, with their notes, to take examples"
             " from."
         )
-    return (
-        ExamplePool(examples, options.select, shots, chosen_embedder(options), named)
-        if shots or named
-        else None
-    )
+    return ExamplePool(examples, options, named) if options.shots or named else None
 
 
 def _source(case: Case) -> Note:
