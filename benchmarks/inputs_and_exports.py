@@ -17,7 +17,7 @@ from pathlib import Path
 import typer
 
 import notespan
-from notespan.cli.rollup import rollup
+from notespan.cli.patients import rollup
 
 FILLER = 'The patient was seen today, and said "better".\nVital signs were reviewed. ' * 65
 JOBS = ["notes.csv", "notes.jsonl", "notes.parquet", "csv", "parquet", "omop", "fhir", "rollup"]

@@ -125,3 +125,9 @@ def refuse_existing(path: Path, overwrite: bool) -> None:
         raise UsageError(
             f"{path} already exists. Choose another output, or pass --overwrite (overwrite=True)."
         )
+
+
+def run_folder(output: Path) -> Path:
+    """Where the work towards an output is kept."""
+    named = output if output.name not in ("", "..") else output.resolve()
+    return named.with_name(f"{named.name}.run")

@@ -12,9 +12,8 @@ from notespan.cli.extract import ask, extract
 from notespan.cli.guidelines import draft, optimize, schema
 from notespan.cli.interrupts import interruptible
 from notespan.cli.options import TABLES, with_options
+from notespan.cli.patients import rollup, sample
 from notespan.cli.results import convert, review
-from notespan.cli.rollup import rollup
-from notespan.cli.sample import sample
 from notespan.cli.score import ScoreCommand, score
 from notespan.cli.train import train
 from notespan.errors import NotespanError, NotespanWarning

@@ -137,7 +137,6 @@ def _finish(opened: "BatchRun", latest: "Round") -> None:
 
 
 def _show_requests(opened: "BatchRun", latest: "Round") -> None:
-
     say(f"{counted(latest.requests, 'request')} to run, in these files, which hold the notes' text:")
     for file in latest.files:
         print(file, flush=True)

@@ -12,6 +12,7 @@ from typer import Argument, Option
 
 from notespan.cli.interrupts import interruptible
 from notespan.cli.options import (
+    READING,
     DryRun,
     FormatName,
     Limit,
@@ -21,10 +22,10 @@ from notespan.cli.options import (
     SchemaName,
     Sources,
     given,
-    given_reading,
     say,
 )
 from notespan.errors import EndpointError, NotespanError, UsageError
+from notespan.files import run_folder
 from notespan.parsers.tables.reader import SUFFIXES
 
 if TYPE_CHECKING:
@@ -88,7 +89,7 @@ def make_job(
     return Job(
         guideline_source=schema,
         sources=sources,
-        reading=given_reading(context),
+        reading=given(context, READING),
         settings=given(context),
         limit=limit,
         format=format,
@@ -107,7 +108,7 @@ def _run(job: "Job", output: Path | None, *, overwrite: bool, dry_run: bool) -> 
     if dry_run:
         from notespan.runs import forecast
 
-        views.show_forecast(forecast.dry_run(job, notes, output, overwrite), options.model, options.examples)
+        views.show_forecast(forecast.dry_run(job, notes, output, overwrite), options)
         return
 
     arrivals = as_they_arrive(notes) if job.from_pipe else notes
@@ -123,9 +124,7 @@ def _run(job: "Job", output: Path | None, *, overwrite: bool, dry_run: bool) -> 
             engine, summary = make_engine(job.task, options), Summary()
             with closing(with_fresh_engine(arrivals, engine, summary)) as results:
                 for result in results:
-                    views.show_results(
-                        [result], readable=sys.stdout.isatty() and not job.format, text=job.text
-                    )
+                    views.show_result(result, readable=sys.stdout.isatty() and not job.format, text=job.text)
                     on_note(result)
     views.show_summary(summary, output)
     raise typer.Exit(0 if summary.tally.all_ok else 1)
@@ -135,7 +134,6 @@ def _run(job: "Job", output: Path | None, *, overwrite: bool, dry_run: bool) -> 
 def resumably(output: Path | None) -> Iterator[None]:
     """However a run is cut short, say so, and whether its work was kept."""
     from notespan.llm.chat import Postponed
-    from notespan.runs.folder import run_folder
 
     def kept() -> str:
         if output and run_folder(output).is_dir():

@@ -11,16 +11,14 @@ from typer import Argument, Option
 from notespan.cli.extract import resumably
 from notespan.cli.options import Overwrite, SchemaName, counted, given, listed, say
 from notespan.errors import InputError, UsageError
+from notespan.files import run_folder
 from notespan.options import Options
 
 if TYPE_CHECKING:
     from notespan.authoring.draft.outline import Draft
-
-CHUNK_SIZE = 4000
-_MOST_SHOWN = 10
-if TYPE_CHECKING:
     from notespan.authoring.optimize import Optimized
 
+_MOST_SHOWN = 10
 _SIGNIFICANT = 0.05
 _FEW_NOTES = 30
 
@@ -95,7 +93,7 @@ def draft(
         Path | None,
         Option(metavar="FILE", help="An annotation.conf that fixes the names. Only definitions are drafted."),
     ] = None,
-    chunk_size: Annotated[int, Option(min=200, metavar="N", help="Characters per request.")] = CHUNK_SIZE,
+    chunk_size: Annotated[int, Option(min=200, metavar="N", help="Characters per request.")] = 4000,
     overwrite: Overwrite = False,
 ) -> None:
     """Have an LLM turn a guideline in prose into YAML. The whole guideline is sent to the --model."""
@@ -123,7 +121,6 @@ def draft(
 
 
 def _show_gaps(drafted: "Draft") -> None:
-
     for title, items in (("Not placed", drafted.unused), ("Missing from the draft", drafted.unread)):
         if items:
             say(f"{title} ({len(items)}):")
@@ -134,7 +131,6 @@ def _show_gaps(drafted: "Draft") -> None:
 
 
 def _show_summary(drafted: "Draft", output: Path) -> None:
-
     holders = [drafted.root, *(entry for _, entry in drafted.root.walk())]
     things = {"events": "event type", "arguments": "argument", "fields": "field", "labels": "label"}
     counts = {word: sum(len(it.parts) for it in holders if it.holds == key) for key, word in things.items()}
@@ -186,7 +182,6 @@ def optimize(
 ) -> None:
     """Rewrite a guideline's definitions, and keep what scores better. The gold notes go to the --model."""
     from notespan.authoring.optimize import Plan, optimize_guideline
-    from notespan.runs.folder import run_folder
 
     plan = Plan(method, critic, listed(only), rounds, batch, held_out, test_size, max_calls)
     kept = run_folder(output)

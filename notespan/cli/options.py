@@ -16,7 +16,7 @@ from notespan.options import FLAGS, Flag, Keywords, flag
 from notespan.parsers.notes import ReadOptions
 
 TABLES = "Reading tables"
-_READING = {
+READING = {
     "id_column": Flag(TABLES, "NAME", "The column of the note's id. The usual names are found."),
     "text_column": Flag(TABLES, "NAME", "The column of the note's text."),
     "line_column": Flag(TABLES, "NAME", "Join a note's rows in this column's order."),
@@ -26,7 +26,7 @@ _READING = {
     "keep_columns": Flag(TABLES, "A,B", "More columns to carry to the output."),
     "encoding": Flag(TABLES, "NAME", "The character encoding of tables and text files. [default: utf-8]"),
 }
-SHARED = _READING | FLAGS
+SHARED = READING | FLAGS
 
 Sources = Annotated[
     list[str],
@@ -72,9 +72,8 @@ def with_options(*wanted: str) -> type[TyperCommand]:
             for parameter in self.get_params(ctx):
                 if record := parameter.get_help_record(ctx):
                     usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
-                    sections[SHARED[parameter.name].group if parameter.name in names else usual].append(
-                        record
-                    )
+                    title = SHARED[parameter.name].group if parameter.name in names else usual
+                    sections[title].append(record)
             for title, records in sections.items():
                 with formatter.section(title):
                     formatter.write_dl(records, col_max=24)
@@ -86,10 +85,6 @@ def given(context: typer.Context, among: Mapping[str, Flag] = FLAGS) -> dict[str
     """The shared options that were given, as Python would take them."""
     values = {name: it for name, it in context.obj.items() if name in among and it is not None}
     return {name: listed(it) if among[name].shown == "A,B" else it for name, it in values.items()}
-
-
-def given_reading(context: typer.Context) -> dict[str, Any]:
-    return given(context, _READING)
 
 
 def listed(names: str) -> list[str]:

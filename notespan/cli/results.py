@@ -1,11 +1,11 @@
 """The commands that take results somewhere else: `convert` and `review`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from notespan.cli.options import Overwrite, say
 from notespan.cli.score import Labels, Spans, Triggers
 
 
@@ -28,14 +28,14 @@ def convert(
     schema: Annotated[
         str | None, typer.Option(help="Write in this guideline's terms, mapping results of another into it.")
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an existing output.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Convert labelled notes between formats, and count what the new one cannot hold."""
     from notespan.tasks import outputs
 
     outcomes = outputs.convert(source, output, format, schema=schema or None, overwrite=overwrite)
     counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())
-    print(f"Notes written to {output}: {counts or 'none'}.", file=sys.stderr)
+    say(f"Notes written to {output}: {counts or 'none'}.")
     raise typer.Exit(0 if outcomes.keys() <= {"ok"} else 1)
 
 
@@ -63,5 +63,5 @@ def review(
     options = ScoreOptions(score_trig=score_trig, score_span=score_span, score_labeled=score_labeled)
     outcomes = write_page(results, output, gold, overwrite=overwrite, **options | {"schema": schema})
     counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())
-    print(f"Notes on the page: {counts}. Open {output} in a browser.", file=sys.stderr)
+    say(f"Notes on the page: {counts}. Open {output} in a browser.")
     raise typer.Exit(0 if outcomes.keys() <= {"ok"} else 1)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer.core import TyperCommand
 
-from notespan.cli.rollup import DateOrderOption, Encoding, IndexDate, Window
+from notespan.cli.patients import DateOrderOption, Encoding, IndexDate, Window
 from notespan.errors import UsageError
 from notespan.options import flag
 

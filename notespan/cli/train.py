@@ -1,12 +1,12 @@
 """`notespan train`."""
 
-import sys
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from notespan.cli.options import say
 from notespan.errors import UsageError
 from notespan.extras import require
 from notespan.options import Strategy
@@ -83,9 +83,8 @@ def train(
         )
         settings = Settings(base or BASES[method], epochs, seed)
         scores = run(guideline, gold, output, settings, dev=dev, overwrite=overwrite, report=show)
-    print(
+    say(
         f"Model written to {output}. On {len(scores.tally.notes)} validation notes, overall F1 is"
         f" {scores.overall.f1:.3f} and trigger F1 {scores.triggers.f1:.3f}.\n"
-        f"Use it with: extract --schema {schema} NOTES --weights {output}",
-        file=sys.stderr,
+        f"Use it with: extract --schema {schema} NOTES --weights {output}"
     )

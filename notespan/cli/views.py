@@ -1,128 +1,41 @@
 """What a run prints: results on standard output, and progress, which quotes no note, on standard error."""
 
 import gc
-import re
 import sys
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 
 from notespan.cli.options import counted, say
 from notespan.errors import NotespanError
+from notespan.files import run_folder
 from notespan.llm.session import OVER_BUDGET, POSTPONED
-from notespan.model import AnyResult, Event, Evidence, Leaf, Outcome, RecordResult, Result, Span, leaves
-from notespan.parsers.letter import DRAFT, mark
+from notespan.model import AnyResult
+from notespan.options import Options
 from notespan.parsers.results import result_line
-from notespan.runs.corpus import OnNote
-from notespan.runs.folder import run_folder
-from notespan.runs.forecast import Forecast
 from notespan.runs.job import Summary
-from notespan.tasks.answers.case import UNANSWERED, Answer, is_answer
+
+if TYPE_CHECKING:
+    from notespan.runs.corpus import OnNote
+    from notespan.runs.forecast import Forecast
 
 _LOG_SECONDS = 60
 _REASONS_SHOWN = 5
 
 
-def show_results(results: Iterable[AnyResult], *, readable: bool, text: bool) -> Counter[Outcome]:
-    outcomes: Counter[Outcome] = Counter()
-    for result in results:
-        outcomes[result.outcome] += 1
-        if readable:
-            typer.echo("\n".join(_lines(result)))
-        else:
-            sys.stdout.buffer.write(result_line(result, text).encode())
-            sys.stdout.buffer.flush()
-    return outcomes
+def show_result(result: AnyResult, *, readable: bool, text: bool) -> None:
+    if readable:
+        from notespan.cli.terminal import result_lines
 
-
-def _lines(result: AnyResult) -> Iterator[str]:
-    trouble = "" if result.outcome == "ok" else typer.style(f"  {result.outcome}: {result.reason}", fg="red")
-    yield typer.style(_one_line(result.id), bold=True) + trouble
-    if not isinstance(result, RecordResult):
-        yield from _event_lines(result)
-    elif is_answer(result):
-        yield from _answer_lines(Answer.of(result))
+        typer.echo("\n".join(result_lines(result)))
     else:
-        yield from _record_lines(result)
-    for rejected in result.rejected:
-        yield typer.style(
-            f'  rejected {rejected.field} "{_one_line(rejected.quote)}": {rejected.reason}', dim=True
-        )
-
-
-def _event_lines(result: Result) -> Iterator[str]:
-    width = max((len(event.type) for event in result.events), default=0)
-    for event in result.events:
-        trigger = f"{_quoted(event.trigger)} {event.trigger.start}-{event.trigger.end}"
-        yield "  ".join(["", typer.style(event.type.ljust(width), fg="cyan"), trigger, *_arguments(event)])
-    if result.outcome == "ok" and not result.events:
-        yield typer.style("  no events", dim=True)
-
-
-def _record_lines(result: RecordResult) -> Iterator[str]:
-    for name, node in result.record.items():
-        yield f"  {typer.style(_one_line(name), fg='cyan')}" + (
-            "" if any(leaves(node)) else typer.style("  empty", dim=True)
-        )
-        for path, leaf in leaves(node):
-            label = "".join(f"{step}: " for step in path[-2:] if isinstance(step, str) and step != name)
-            for lead, stated in [(label, leaf), *(("  conflicts with: ", other) for other in leaf.conflicts)]:
-                yield "  ".join(
-                    ["  ", _one_line(lead + stated.text), _marked(stated), *map(_quoted, stated.evidence[:1])]
-                )
-
-
-def _answer_lines(answer: Answer) -> Iterator[str]:
-    """Each sentence cites the note's by number, and those follow."""
-    numbers: dict[tuple[str, int], tuple[int, Evidence]] = {}
-    for leaf in (*answer.evidence, *answer.sentences, *answer.links):
-        for span in leaf.evidence:
-            numbers.setdefault((span.note, span.start), (len(numbers) + 1, span))
-    if answer.question:
-        yield f"  {typer.style('Read as', fg='cyan')}  {_one_line(answer.question)}"
-    if answer.unanswered:
-        yield f"  {typer.style(UNANSWERED, bold=True)}"
-    for title, sentences in (("Answer", answer.sentences), ("Given answer", answer.links)):
-        if sentences:
-            yield f"  {typer.style(title, fg='cyan')}"
-        for leaf in sentences:
-            cited = "".join(f"[{numbers[span.note, span.start][0]}]" for span in leaf.evidence)
-            yield "  ".join(filter(None, ["  ", _one_line(leaf.text), cited, _marked(leaf)]))
-    if numbers:
-        yield f"  {typer.style('Evidence', fg='cyan')}"
-    for number, span in numbers.values():
-        place = f"sentence {_one_line(span.note)}" if answer.notes else f"{span.start}-{span.end}"
-        yield f"    [{number}] {_quoted(span)} {place}"
-    if answer.sentences:
-        yield typer.style(f"  {DRAFT}", dim=True)
-
-
-def _marked(leaf: Leaf) -> str:
-    return typer.style(f"[{mark(leaf)}]", fg="red" if leaf.doubt else None, dim=not leaf.doubt)
-
-
-def _arguments(event: Event) -> Iterator[str]:
-    for name, label in event.labels.items():
-        cue = f" {_quoted(label.span)}" if label.span and label.span != event.trigger else ""
-        yield f"{name}={typer.style(label.label, bold=True)}{cue}"
-    for name, spans in event.spans.items():
-        yield f"{name}={','.join(map(_quoted, spans))}"
-    if event.confidence is not None:
-        yield typer.style(f"{event.confidence:.2f}", dim=True)
-
-
-def _quoted(span: Span) -> str:
-    return f'"{_one_line(span.text)}"'
-
-
-def _one_line(text: str) -> str:
-    """Control characters go too, so that a note cannot steer the terminal."""
-    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text)
+        sys.stdout.buffer.write(result_line(result, text).encode())
+        sys.stdout.buffer.flush()
 
 
 class _Progress:
@@ -159,7 +72,7 @@ class _Progress:
 
 
 @contextmanager
-def showing_progress(notes: Callable[[], Iterable[object]] | None, *, bar: bool) -> Iterator[OnNote]:
+def showing_progress(notes: Callable[[], Iterable[object]] | None, *, bar: bool) -> Iterator["OnNote"]:
     """A bar for a terminal, and a line a minute for a log. `notes` are read a second time, to count them."""
     progress, over = _Progress(), threading.Event()
     bar = bar and sys.stderr.isatty()
@@ -233,7 +146,7 @@ def show_summary(summary: Summary, output: Path | None, retry: str = "The same c
         say(f"{retry} tries the failed and partial notes again. Mend any fault of the input first.")
 
 
-def show_forecast(forecast: Forecast, model: str | None, examples: object) -> None:
+def show_forecast(forecast: "Forecast", options: Options) -> None:
     parts = [counted(forecast.notes, "note")]
     parts += [f"{forecast.finished:,} already done"] * bool(forecast.finished)
     parts += [f"{forecast.unreadable:,} unreadable"] * bool(forecast.unreadable)
@@ -241,11 +154,14 @@ def show_forecast(forecast: Forecast, model: str | None, examples: object) -> No
     if not forecast.url:
         print("The model is local: no note would leave this machine.")
         return
-    print(f"{counted(forecast.requests, 'request')} would go to {forecast.url}, for the model {model}.")
+    print(
+        f"{counted(forecast.requests, 'request')} would go to {forecast.url}, for the model {options.model}."
+    )
     print("They hold the notes' text, and the guideline with its own examples.")
     if forecast.with_examples:
         print(
-            f"{forecast.with_examples:,} of them also hold labelled examples: other notes, from {examples}."
+            f"{forecast.with_examples:,} of them also hold labelled examples:"
+            f" other notes, from {options.examples}."
         )
     print(
         f"About {forecast.input_tokens:,} tokens in, {forecast.shared_tokens:,} of them the cacheable"

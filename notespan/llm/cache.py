@@ -1,7 +1,5 @@
 """Replies that are kept, in a private SQLite file, so that no request is paid for twice."""
 
-import asyncio
-import hashlib
 import sqlite3
 import threading
 from collections.abc import Sequence
@@ -12,8 +10,7 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from notespan.errors import InputError, NotespanError, UsageError
-from notespan.llm.chat import Chat, Reply, Request, Tokens
-from notespan.options import Options
+from notespan.llm.chat import Reply, Tokens
 
 _REPLIES_IN_MEMORY = 10_000
 
@@ -99,44 +96,3 @@ class ReplyStore(Database):
 
     def forget(self, key: bytes) -> None:
         self._execute("DELETE FROM rows WHERE key = ?", [key])
-
-
-def request_key(request: Request, options: Options) -> bytes:
-    """Equal for requests that one complete reply serves."""
-    model = [options.model, options.reasoning_effort, options.instructor]
-    temperature = (options.temperature or 0) if request.temperature is None else request.temperature
-    asked = [request.schema, request.messages, request.max_tokens, request.sample]
-    if options.seed is not None:
-        asked.append(options.seed)
-    return hashlib.sha256(to_json([*model, float(temperature), *asked])).digest()[:16]
-
-
-class CachedChat:
-    """Asks each request once: not again after a restart, and not for each of two identical notes."""
-
-    def __init__(self, chat: Chat, replies: ReplyStore | None, options: Options) -> None:
-        self._chat = chat
-        self._replies = replies
-        self._options = options
-        self._out: dict[bytes, asyncio.Future[Reply | None]] = {}
-
-    async def ask(self, request: Request) -> Reply:
-        key = request_key(request, self._options)
-        while key in self._out:
-            if shared := await asyncio.shield(self._out[key]):
-                return shared
-        reply = self._replies.get(key) if self._replies else None
-        if reply:
-            return reply
-        self._out[key] = asyncio.get_running_loop().create_future()
-        try:
-            reply = await self._chat.ask(request)
-            if self._replies and reply.status != "failed":
-                self._replies.put(key, reply)
-            return reply
-        finally:
-            self._out.pop(key).set_result(reply)
-
-    def forget(self, request: Request) -> None:
-        if self._replies:
-            self._replies.forget(request_key(request, self._options))

@@ -151,8 +151,7 @@ class OpenAIChat:
         self._credential = self._endpoint.credential(options)
         self._url = self._endpoint.chat_url(options.model)
         self._dialect = Dialect.guess(options, self._endpoint)
-        self._concurrency = options.concurrency
-        self._pace = Pace(self._concurrency, options.timeout)
+        self._pace = Pace(options.concurrency, options.timeout)
         self._reached = self._served = False
         self._slots_known = "concurrency" in options.given
         # These two never cut a prompt silently.
@@ -210,7 +209,7 @@ class OpenAIChat:
         with suppress(openai.APIError, aiohttp.ClientError, TimeoutError, LookupError, TypeError, ValueError):
             async with asyncio.timeout(_SECONDS_FOR_SLOTS):
                 found = await self._client.get(url, cast_to=bytes)
-            self._pace.keep_to(int(from_json(found)["total_slots"]) or self._concurrency)
+            self._pace.keep_to(int(from_json(found)["total_slots"]) or self._options.concurrency)
 
     async def _post(self, body: bytes) -> tuple[Response, float | None]:
         """The response, and how long it asks us to wait. The SDK's errors hold the note, so none gets out."""
@@ -247,7 +246,7 @@ class OpenAIChat:
         if response.status == _UNREACHABLE and (last_try or not self._reached):
             raise EndpointError(f"cannot reach {url}: {response.reply.reason}")
         self._timeouts_in_a_row = self._timeouts_in_a_row + 1 if response.status == _TIMED_OUT else 0
-        if self._timeouts_in_a_row > 2 * self._concurrency:
+        if self._timeouts_in_a_row > 2 * self._options.concurrency:
             raise EndpointError(f"{url} takes requests and answers none. Check it, or raise --timeout.")
         if response.status == 429:
             self._throttled_since = self._throttled_since or now

@@ -12,48 +12,10 @@ _ESCAPE = re.compile(r"\\+(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrt])|%[0-9A-F]{2}
 _PIECE = re.compile(r"[^\W\d_]+|\d+|[^\x00-\x7f]")
 _GAPS = re.compile(rf"{_GAP}(?:[\W_]*{_GAP})+")
 _PLAIN = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "are",
-        "as",
-        "at",
-        "be",
-        "by",
-        "can",
-        "for",
-        "has",
-        "in",
-        "is",
-        "it",
-        "may",
-        "must",
-        "no",
-        "not",
-        "of",
-        "on",
-        "only",
-        "or",
-        "than",
-        "the",
-        "this",
-        "to",
-        "with",
-        "does",
-        "error",
-        "format",
-        "found",
-        "input",
-        "invalid",
-        "message",
-        "messages",
-        "model",
-        "request",
-        "response",
-        "type",
-        "value",
-    ]
+    """
+    a an and are as at be by can for has in is it may must no not of on only or than the this to with
+    does error format found input invalid message messages model request response type value
+    """.split()  # noqa: SIM905
 )
 """Nearly every note has these, and a complaint makes no sense without them."""
 

@@ -1,6 +1,7 @@
 """A budgeted, resumable `Chat`, and the event loop that it lives on."""
 
 import asyncio
+import hashlib
 import os
 import threading
 import weakref
@@ -15,9 +16,11 @@ from math import ceil
 from pathlib import Path
 from typing import Any, TypeVar
 
+from pydantic_core import to_json
+
 from notespan.errors import UsageError
 from notespan.files import make_folder
-from notespan.llm.cache import CachedChat, ReplyStore
+from notespan.llm.cache import ReplyStore
 from notespan.llm.chat import Chat, Postponed, Reply, Request, Tokens, Work, current_work
 from notespan.options import Options
 
@@ -96,6 +99,47 @@ class BudgetedChat:
             else:
                 self._exhausted = True
         raise Postponed(OVER_BUDGET)
+
+
+def request_key(request: Request, options: Options) -> bytes:
+    """Equal for requests that one complete reply serves."""
+    model = [options.model, options.reasoning_effort, options.instructor]
+    temperature = (options.temperature or 0) if request.temperature is None else request.temperature
+    asked = [request.schema, request.messages, request.max_tokens, request.sample]
+    if options.seed is not None:
+        asked.append(options.seed)
+    return hashlib.sha256(to_json([*model, float(temperature), *asked])).digest()[:16]
+
+
+class CachedChat:
+    """Asks each request once: not again after a restart, and not for each of two identical notes."""
+
+    def __init__(self, chat: Chat, replies: ReplyStore | None, options: Options) -> None:
+        self._chat = chat
+        self._replies = replies
+        self._options = options
+        self._out: dict[bytes, asyncio.Future[Reply | None]] = {}
+
+    async def ask(self, request: Request) -> Reply:
+        key = request_key(request, self._options)
+        while key in self._out:
+            if shared := await asyncio.shield(self._out[key]):
+                return shared
+        reply = self._replies.get(key) if self._replies else None
+        if reply:
+            return reply
+        self._out[key] = asyncio.get_running_loop().create_future()
+        try:
+            reply = await self._chat.ask(request)
+            if self._replies and reply.status != "failed":
+                self._replies.put(key, reply)
+            return reply
+        finally:
+            self._out.pop(key).set_result(reply)
+
+    def forget(self, request: Request) -> None:
+        if self._replies:
+            self._replies.forget(request_key(request, self._options))
 
 
 class RecordingChat:

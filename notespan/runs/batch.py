@@ -9,17 +9,17 @@ from typing import IO, Any
 from pydantic_core import from_json, to_json
 
 from notespan.errors import EndpointError, InputError, UsageError, warn, where
-from notespan.files import replacing
-from notespan.llm.cache import ReplyStore, request_key
+from notespan.files import replacing, run_folder
+from notespan.llm.cache import ReplyStore
 from notespan.llm.chat import Reply, Request, Tokens
 from notespan.llm.dialect import Dialect, request_body
 from notespan.llm.endpoint import Endpoint
-from notespan.llm.session import DeferredChat
+from notespan.llm.session import DeferredChat, request_key
 from notespan.llm.wire import REJECTED, Response, in_light_of, read_response
 from notespan.parsers.notes.ids import counting_ids
 from notespan.runs.corpus import CorpusPass, OnNote
 from notespan.runs.engine import REJECTIONS_TO_STOP, make_engine
-from notespan.runs.folder import ARRIVED, REQUEST_FILES, RunFolder, run_folder
+from notespan.runs.folder import ARRIVED, REQUEST_FILES, RunFolder
 from notespan.runs.job import Job, Summary
 from notespan.runs.manifest import BatchState, Manifest, identity_of
 from notespan.runs.migration import migrated, topic_key, topic_keys

@@ -78,6 +78,10 @@ def _code(given: object) -> str:
     return given if isinstance(given, str) and given.isidentifier() else "no reason given"
 
 
+def _is_refusal(error: Exception) -> bool:
+    return isinstance(error, openai.APIStatusError) and error.status_code < 500
+
+
 def _is_queue_full(error: object) -> bool:
     return read_response(400, error).meaning == "queue_full"
 
@@ -138,8 +142,7 @@ class _Exchange:
             remote.batch_id = remote.batch_id or await self._create(remote.file_id)
         except _TROUBLE as error:
             # A request that seemed to fail may have made a batch, which must not be paid for twice.
-            refused = isinstance(error, openai.APIStatusError) and error.status_code < 500
-            remote.batch_id = None if refused else await self._batch_made_from(remote.file_id)
+            remote.batch_id = None if _is_refusal(error) else await self._batch_made_from(remote.file_id)
             if not remote.batch_id:
                 await self._delete(file.name, [remote.file_id], keep_here=True)
                 if isinstance(error, openai.APIStatusError) and _is_queue_full(error.body):
@@ -158,11 +161,7 @@ class _Exchange:
                     file=(name, content), purpose="batch", expires_after=_EXPIRY
                 )
         except _TROUBLE as error:
-            if (
-                isinstance(error, openai.APIStatusError)
-                and error.status_code < 500
-                and error.status_code != 429
-            ):
+            if _is_refusal(error) and not isinstance(error, openai.RateLimitError):
                 raise
             for stray in (await self._client.files.list(purpose="batch")).data:
                 if stray.filename == name:

@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from notespan.errors import UsageError, warn
-from notespan.files import content_digest, make_folder, occupied, refuse_existing, remove_leftovers
+from notespan.files import (
+    content_digest,
+    make_folder,
+    occupied,
+    refuse_existing,
+    remove_leftovers,
+    run_folder,
+)
 from notespan.guidelines import BUILT_IN, guideline_file
 from notespan.guidelines.loader import earlier_file
 from notespan.llm.cache import Database, ReplyStore
@@ -62,11 +69,6 @@ class ResultStore(Database):
         return bool(self._execute("SELECT 1 FROM rows WHERE state = 'final' LIMIT 1"))
 
 
-def run_folder(output: Path) -> Path:
-    named = output if output.name not in ("", "..") else output.resolve()
-    return named.with_name(f"{named.name}.run")
-
-
 class RunFolder:
     """Opening one changes nothing that was there. `begin` does."""
 
@@ -81,9 +83,8 @@ class RunFolder:
         self._check_output(job)
         make_folder(self.path)
         with ExitStack() as opened:
-            self.results = opened.enter_context(
-                closing(ResultStore(self.path / RESULTS))
-            )  # and with it the lock
+            # The first of these is the run's lock.
+            self.results = opened.enter_context(closing(ResultStore(self.path / RESULTS)))
             self.replies = opened.enter_context(closing(ReplyStore(self.path / REPLIES)))
             self._earlier = Manifest.load(self.path)
             opened.pop_all()
@@ -97,7 +98,7 @@ class RunFolder:
         if self.output not in (outcomes := outcomes_path(self.output, self.format)).parents:
             refuse_overlap(outcomes, job.sources, ours=ours, closed=closed)
         if not ours:
-            for path in (self.output, outcomes_path(self.output, self.format)):
+            for path in (self.output, outcomes):
                 refuse_existing(path, self.overwrite)
         if occupied(self.path) and not any((self.path / name).exists() for name in (RESULTS, MANIFEST)):
             raise UsageError(f"{self.path} is in the way of the run's own folder. Choose another output.")

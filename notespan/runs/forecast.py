@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 from notespan.errors import UsageError
 from notespan.extractors.passes.samples import reflection_on
-from notespan.llm.cache import request_key
+from notespan.files import run_folder
 from notespan.llm.chat import Reply, Request
 from notespan.llm.endpoint import Endpoint
-from notespan.llm.session import DeferredChat
+from notespan.llm.session import DeferredChat, request_key
 from notespan.model import AnyResult, Note
 from notespan.parsers.notes.ids import counting_ids
 from notespan.runs.corpus import note_digest
 from notespan.runs.engine import completed, make_engine, problem_with
-from notespan.runs.folder import RunFolder, run_folder
+from notespan.runs.folder import RunFolder
 from notespan.runs.job import Job
 from notespan.runs.manifest import identity_of
 from notespan.tasks.outputs import output_format
@@ -109,10 +109,8 @@ def dry_run(job: Job, notes: Iterable[Note], output: Path | None, overwrite: boo
             pass
     left = forecast.notes - forecast.finished - forecast.unreadable
     later = task.later_requests(options)
-    forecast.consolidates, forecast.all_stages = (
-        later.consolidates,
-        later.all_stages and left * later.all_stages,
-    )
+    forecast.consolidates = later.consolidates
+    forecast.all_stages = later.all_stages and left * later.all_stages
     if later.check_prompt:
         prompt = Request({}, tuple(later.check_prompt), (), (), 0).estimated_tokens
         if later.checks_at_once:

@@ -20,6 +20,7 @@ from notespan.parsers.notes import ReadOptions
 from notespan.parsers.notes.ids import with_unique_ids
 from notespan.parsers.tables import STDIN
 from notespan.tasks import AnyTask, task_for
+from notespan.text import one_line
 
 _MOST_REASONS = 50
 ASKED = "question_sha256"
@@ -40,7 +41,7 @@ class Job(Data):
     answers: Path | None = Field(default=None, exclude=True)
 
     def asking(self, question: str | None, answers: Path | None) -> "Job":
-        digest = question and hashlib.sha256(os.fsencode(" ".join(question.split()))).hexdigest()
+        digest = question and hashlib.sha256(os.fsencode(one_line(question))).hexdigest()
         return self.changed(question=question, answers=answers, reading=self.reading | {ASKED: digest})
 
     def changed(self, **fields: Any) -> "Job":
@@ -90,12 +91,8 @@ class Job(Data):
         """With the paths that were relative to one folder made relative to another."""
 
         def rebased(path: str) -> str:
-            whole = (old_base / path).resolve()
-            return (
-                os.path.relpath(whole, new_base.resolve())
-                if whole.drive == new_base.resolve().drive
-                else str(whole)
-            )
+            whole, base = (old_base / path).resolve(), new_base.resolve()
+            return os.path.relpath(whole, base) if whole.drive == base.drive else str(whole)
 
         paths = {
             name: rebased(path)

@@ -29,6 +29,7 @@ _MAY_CHANGE = {
     "timeout",
     "token_budget",
 }
+_DIGESTS = {"guideline": "the guideline", "weights": "the local model", "examples": "the examples"}
 
 
 def now() -> str:
@@ -118,8 +119,8 @@ class Manifest(Data):
 
 
 def _difference(name: str, earlier: object) -> str:
-    if name in ("guideline", "weights", "examples"):
-        return {"guideline": "the guideline", "weights": "the local model", "examples": "the examples"}[name]
+    if name in _DIGESTS:
+        return _DIGESTS[name]
     what = "the host" if name == "host" else flag(name)
     return f"{what} (it was {'not given' if earlier is None else earlier})"
 

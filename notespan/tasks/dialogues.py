@@ -25,6 +25,7 @@ from notespan.scoring.counts import Confusion, confusion_tables, known_label
 from notespan.scoring.records import Records, RecordScores, paired, warn_of_failures
 from notespan.scoring.text import bertscores, extractiveness, rouge
 from notespan.tasks.records import RecordsTask
+from notespan.text import one_line
 
 Subtask = Literal["A", "B"]
 
@@ -181,7 +182,7 @@ def entry_of(result: RecordResult, task: Subtask) -> DialogueEntry:
 
 def _not_a_heading(sentence: str) -> str:
     """A line that starts "Plan:" would start a division."""
-    line = " ".join(sentence.split())
+    line = one_line(sentence)
     return f"• {line}" if any(heading.match(line) for heading in _HEADINGS.values()) else line
 
 
@@ -225,7 +226,7 @@ class DialogueReport:
 
 
 def _score_dialogues(
-    gold: Records, predicted: Records, guideline: RecordGuideline, bertscore: str | None = None
+    gold: Records, predicted: Records, guideline: RecordGuideline, bertscore: str | None
 ) -> DialogueReport:
     task = subtask_of(guideline)
     references, unlabelled = _entries(gold, guideline, task)

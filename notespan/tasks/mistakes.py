@@ -20,7 +20,7 @@ from notespan.scoring.records import compare_records
 from notespan.scoring.report import MEASURES
 from notespan.scoring.tally import TRIGGER
 from notespan.scoring.text import rouge
-from notespan.text import CleanText, sentences
+from notespan.text import CleanText, one_line, sentences
 
 Numbers = tuple[float, float, float]
 """Laid out as `Counts`. A text is one value, which is right as far as its ROUGE says."""
@@ -86,7 +86,7 @@ def total(parts: Iterable[Sequence[float]]) -> Numbers:
 
 
 def clipped(text: str) -> str:
-    words = " ".join(CleanText(text).text.split())
+    words = one_line(CleanText(text).text)
     return words if len(words) <= _LONGEST_SHOWN else f"{words[:_LONGEST_SHOWN].rpartition(' ')[0]} ..."
 
 

@@ -246,13 +246,11 @@ def _survey(
     if skipped := sizes.pop("", 0):
         warn(f"{path}: rows without an admission id are left out ({skipped}).")
     if blank:
-        message = f"{blank[0]}: stays are read without their rows whose text is empty or null ({len(blank)})."
-        warn(message)
+        warn(f"{blank[0]}: stays are read without their rows whose text is empty or null ({len(blank)}).")
     if not sizes:
         raise InputError(f"{path}: there are no notes with an admission id here.")
     if not all(has_time for _, has_time in firsts.values()):
-        message = f"{path}: notes without a time are read in the file's order. Name one with --date-column."
-        warn(message)
+        warn(f"{path}: notes without a time are read in the file's order. Name one with --date-column.")
     return sizes, order
 
 

@@ -12,14 +12,13 @@ from typing import Any
 from pydantic import Field
 
 from notespan.errors import InputError, UsageError
-from notespan.files import content_digest
+from notespan.files import content_digest, run_folder
 from notespan.guidelines import Schema
 from notespan.model import BaseResult, Data
 from notespan.parsers.exports.table import each_result
 from notespan.parsers.notes.options import DATE, PATIENT, REFERENCE, REPLACES, SOURCE_ID
 from notespan.parsers.tables import DateOrder, parse_date
 from notespan.patients.cohort import Results, RollupOptions, each_patient
-from notespan.runs.folder import run_folder
 from notespan.runs.manifest import Manifest
 from notespan.validation.questions import Question, chosen, questions_of
 

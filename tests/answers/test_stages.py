@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import notespan
-from notespan.cli.views import show_results
+from notespan.cli.views import show_result
 from notespan.errors import GuidelineError, UsageError
 from notespan.guidelines import BUILT_IN, load_guideline
 from notespan.schemas.result_types import python_source
@@ -40,7 +40,8 @@ def test_four_stages_in_turn(ask, server, note):
 
 
 def test_the_terminal_view(ask, capsys):
-    show_results([ask(), ask({"evidence": {"quotes": []}})], readable=True, text=True)
+    for result in (ask(), ask({"evidence": {"quotes": []}})):
+        show_result(result, readable=True, text=True)
     shown = capsys.readouterr().out
     assert f"{ANSWER}  [1][2]  [quoted]" in shown and f'[1] "{CLOT}" 24-62' in shown
     assert shown.endswith("The note does not answer this question.\n")
@@ -158,7 +159,7 @@ def test_samples_that_disagree_on_the_evidence_are_not_unanswered(ask):
 
 
 def test_the_terminal_shows_a_share_once(ask, capsys):
-    show_results([ask(votes=3)], readable=True, text=True)
+    show_result(ask(votes=3), readable=True, text=True)
     assert f"{ANSWER}  [1][2]  [quoted 1.00]\n" in capsys.readouterr().out
 
 

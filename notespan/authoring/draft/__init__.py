@@ -15,13 +15,12 @@ from notespan.authoring.draft.merger import Merger
 from notespan.authoring.draft.outline import Draft, Unused, draft_yaml
 from notespan.authoring.draft.questions import Kind, Overview
 from notespan.errors import NotespanError, UsageError
-from notespan.files import write_text
+from notespan.files import run_folder, write_text
 from notespan.guidelines.brat_conf import read_conf_guideline
 from notespan.llm.chat import Message, ParsedReply, Request, ask, finished_part, user
 from notespan.llm.session import REPLIES, RecordingChat, Session, open_chat
 from notespan.options import Options
 from notespan.overlap import check_output
-from notespan.runs.folder import run_folder
 from notespan.schemas.strict import strict_schema
 from notespan.text import printable_line
 

@@ -26,14 +26,13 @@ from notespan.authoring.optimize.search import Search, Trial, criticise_and_rewr
 from notespan.authoring.optimize.targets import find_targets
 from notespan.errors import UsageError
 from notespan.extras import require
-from notespan.files import content_digest, read_text, refuse_existing, write_text
+from notespan.files import content_digest, read_text, refuse_existing, run_folder, write_text
 from notespan.guidelines import Guideline, guideline_file
 from notespan.guidelines.editor import rewritten, source_text
 from notespan.llm.session import Usage, open_chat
 from notespan.options import Options
 from notespan.overlap import refuse_overlap
 from notespan.parsers.results import result_line
-from notespan.runs.folder import run_folder
 from notespan.scoring import bootstrap
 from notespan.scoring.report import SAMPLES
 from notespan.tasks import task_for

@@ -11,9 +11,8 @@ from pydantic import BaseModel
 
 from notespan.errors import EndpointError, InputError, NotespanError, NotespanWarning
 from notespan.guidelines import Guideline
-from notespan.llm.cache import request_key
 from notespan.llm.chat import ParsedReply, Reply, Request, ask
-from notespan.llm.session import RecordingChat, Session
+from notespan.llm.session import RecordingChat, Session, request_key
 from notespan.model import AnyResult, RecordResult
 from notespan.options import Options
 from notespan.runs.engine import describe_fault
