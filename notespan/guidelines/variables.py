@@ -94,6 +94,10 @@ class Variable(Defined):
     unit: str | None = None
 
 
+Variables = Mapping[str, Variable]
+Events = Mapping[str, "EventType"]
+
+
 def with_borrowed(entries: Any) -> Any:
     """The entries as written, each completed from the guideline that it is `like`."""
     from notespan.guidelines.loader import BUILT_IN, load_guideline  # which imports this module
@@ -124,7 +128,7 @@ def told_labels(event_type: "EventType") -> list[str]:
     return sorted(names, key=lambda name: not event_type.arguments[name].required)
 
 
-def settled(name: str, variables: Mapping[str, Variable]) -> Variable:
+def settled(name: str, variables: Variables) -> Variable:
     """A variable of labels, or an event type, with the settings that it takes over."""
     own = variables.get(name, Variable())
     source = own.source or [EventSource(type=name)]
@@ -133,7 +137,7 @@ def settled(name: str, variables: Mapping[str, Variable]) -> Variable:
     return own.model_copy(update={**settings, "source": source})
 
 
-def check_variables(variables: Mapping[str, Variable], events: Mapping[str, "EventType"]) -> None:
+def check_variables(variables: Variables, events: Events) -> None:
     for name, variable in variables.items():
         check = _label_problems if variable.gives == "label" else _number_problems
         for problems in (_name_problems, check):
@@ -145,9 +149,7 @@ Problems = Iterator[tuple[str, str]]
 """Each with the key that it is in."""
 
 
-def _name_problems(
-    name: str, variables: Mapping[str, Variable], events: Mapping[str, "EventType"]
-) -> Problems:
+def _name_problems(name: str, variables: Variables, events: Events) -> Problems:
     variable = variables[name]
     column = re.fullmatch(rf"(.+?)_(?:{_PARTS})", name)
     if name in _OTHER_COLUMNS or (column and (column[1] in events or column[1] in variables)):
@@ -158,9 +160,7 @@ def _name_problems(
         yield "", "say which events it comes from, with `from:`."
 
 
-def _label_problems(
-    name: str, variables: Mapping[str, Variable], events: Mapping[str, "EventType"]
-) -> Problems:
+def _label_problems(name: str, variables: Variables, events: Events) -> Problems:
     variable = settled(name, variables)
     for key, sources in (("from", variable.source), ("ended_by", variable.ended_by)):
         for source in sources:
@@ -175,11 +175,8 @@ def _label_problems(
     for key, rules in conditions.items():
         yield from ((key, it) for rule in rules for it in _unknown_labels(rule, types))
     kinds = [kind for kind in variable.kinds if kind != ANY]
-    named = [
-        ("usual", variable.usual),
-        ("only", variable.only),
-        *(("suggest", it.kind) for it in variable.suggest),
-    ]
+    named = [("usual", variable.usual), ("only", variable.only)]
+    named += [("suggest", it.kind) for it in variable.suggest]
     yield from ((key, choices("kind", kind, kinds)) for key, kind in named if kind and kind not in kinds)
     labels = [label for it in types if (first := status_argument(it)) for label in it.arguments[first].labels]
     outlasting = [label for longer, shorter in variable.outlasts.items() for label in (longer, *shorter)]
@@ -191,9 +188,7 @@ def _label_problems(
         yield from ((key, choices("label", label, labels)) for label in given if label not in labels)
 
 
-def _number_problems(
-    name: str, variables: Mapping[str, Variable], events: Mapping[str, "EventType"]
-) -> Problems:
+def _number_problems(name: str, variables: Variables, events: Events) -> Problems:
     variable = variables[name]
     if len(variable.source) > 1:
         yield "from", "a number comes from one variable or type. Keep one."

@@ -73,7 +73,7 @@ def _event_class(class_name: str, type_name: str, kind: EventType) -> str:
             f'"""{escaped}"""', _WIDTH - 4, break_long_words=False, break_on_hyphens=False
         )
         lines += [*(f"    {line}" for line in wrapped), ""]
-    lines.append(f"    type: Literal[{_string(type_name)}]")
+    lines.append(f"    type: Literal[{_literal(type_name)}]")
     lines += [f"    {name}: {_annotation(argument)}" for name, argument in kind.arguments.items()]
     return "\n".join(lines) + "\n"
 
@@ -81,7 +81,7 @@ def _event_class(class_name: str, type_name: str, kind: EventType) -> str:
 def _annotation(argument: Argument) -> str:
     if not argument.labels:
         return "list[model.Span]"
-    label = f"model.Label[Literal[{', '.join(map(_string, argument.labels))}]]"
+    label = f"model.Label[Literal[{', '.join(map(_literal, argument.labels))}]]"
     return label if argument.required or argument.default else f"{label} | None"
 
 
@@ -91,8 +91,8 @@ def _group_class(name: str, fields: Fields, groups: dict[str, str]) -> None:
     if all(key.isidentifier() and not keyword.iskeyword(key) for key in fields):
         lines = [f"class {name}(TypedDict):", *(f"    {key}: {kind}" for key, kind in annotations.items())]
     else:
-        members = (f"    {_string(key)}: {kind}," for key, kind in annotations.items())
-        lines = [f"{name} = TypedDict({_string(name)}, {{", *members, "})"]
+        members = (f"    {_literal(key)}: {kind}," for key, kind in annotations.items())
+        lines = [f"{name} = TypedDict({_literal(name)}, {{", *members, "})"]
     groups.pop(name, None)
     groups[name] = "\n".join(lines) + "\n"
 
@@ -105,15 +105,13 @@ def _field_annotation(key: str, field: RecordField, groups: dict[str, str]) -> s
         groups[entry] = ""
         _group_class(entry, field.fields, groups)
         return f"list[{entry}]" if field.many else entry
-    choices = ", ".join(json.dumps(choice, ensure_ascii=False) for choice in field.choices)
-    entry = (
-        f"model.Leaf[{f'Literal[{choices}]' if choices and field.type != 'number' else _SCALARS[field.type]}]"
-    )
-    return f"list[{entry}]" if field.is_list else f"{entry} | None"
+    choices = ", ".join(map(_literal, field.choices))
+    value = f"Literal[{choices}]" if choices and field.type != "number" else _SCALARS[field.type]
+    return f"list[model.Leaf[{value}]]" if field.is_list else f"model.Leaf[{value}] | None"
 
 
-def _string(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+def _literal(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 def typed_result(result: Result, guideline: EventGuideline) -> Result:

@@ -195,9 +195,9 @@ class EventSheet:
             f"Notes: {len(self.report.tally.notes)}. Triggers: {criteria.score_trig}. Spans: {spans}."
             f" Labelled ({', '.join(sorted(criteria.labeled_args)) or 'none'}): {criteria.score_labeled}."
         )
-        systems = {"": self.report} | (
-            {" by the other system": self.comparison.second} if self.comparison else {}
-        )
+        systems = {"": self.report}
+        if self.comparison:
+            systems[" by the other system"] = self.comparison.second
         for whose, report in systems.items():
             yield from _listed(f"Counted as missed, with no prediction{whose}", report.missing)
             failed = [f"{note_id} ({outcome})" for note_id, outcome in report.not_ok.items()]

@@ -76,11 +76,8 @@ def _targets(guideline: Guideline) -> Iterator[Target]:
             "events": f"the event type {name}",
             "arguments": f"the {name} of {_owners(places, ' or ')} events",
             "fields": f"the field {_name(places[0])}",
-        }
-        yield from _with_labels(about[holder], tuple(places), getattr(part, "labels", ()))
-
-
-def _with_labels(about: str, places: tuple[Place, ...], labels: Collection[str]) -> Iterator[Target]:
-    yield Target(f"{about} (one of: {', '.join(labels)})" if labels else about, places)
-    for label in labels:
-        yield Target(f'the label "{label}" for {about}', tuple((*it, "labels", label) for it in places))
+        }[holder]
+        labels = getattr(part, "labels", ())
+        yield Target(f"{about} (one of: {', '.join(labels)})" if labels else about, tuple(places))
+        for label in labels:
+            yield Target(f'the label "{label}" for {about}', tuple((*it, "labels", label) for it in places))

@@ -34,6 +34,10 @@ class Page:
     def evidence(self, start: int, end: int, match: Match = "exact") -> Evidence:
         return Evidence(note=self.id, **dict(self.clean.span(start, end, match)))
 
+    def sentences(self, evidence: Evidence) -> range:
+        """The numbers of those that it touches."""
+        return covering(self.reader.bounds, *self.bounds(evidence))
+
     def bounds(self, evidence: Evidence) -> tuple[int, int]:
         """The way back from `evidence`, to offsets of the cleaned text."""
         if len(self.text) == len(self.clean.stored):
@@ -82,7 +86,7 @@ class Chart:
         shown: set[tuple[Page, int]] = set()
         for span in evidence:
             page = self.pages[span.note]
-            touched = covering(page.reader.bounds, *page.bounds(span))
+            touched = page.sentences(span)
             near = range(max(touched.start - 1, 0), min(touched.stop + 1, len(page.reader.bounds)))
             shown.update((page, number) for number in near)
         ordered = sorted(shown, key=lambda it: (it[0].number, it[1]))

@@ -127,9 +127,7 @@ class ClassifierExtractor:
         if not names or not options.examples or options.labels_by not in (None, "classifier"):
             alone = f" Without one, --examples GOLD gives {names} alone." if names else ""
             raise UsageError(f"{guideline.name} needs an LLM. Name one with --model.{alone}")
-        if any(
-            not field.column for field in guideline.slots.values() if not (field.labels and field.is_single)
-        ):
+        if any(not it.column and path not in guideline.label_slots for path, it in guideline.slots.items()):
             warn(f"without --model, only {names} can be filled. The other fields are left empty.")
         examples = usable_examples(gold, options.examples)
         self._guideline = guideline

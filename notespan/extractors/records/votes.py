@@ -36,7 +36,7 @@ from notespan.guidelines.records import (
 from notespan.llm.chat import Chat, Request, ask, exchange, system, together, user
 from notespan.model import Data, Evidence, Leaf, Node, Record, Rejected, leaves
 from notespan.schemas.strict import strict_schema
-from notespan.text import covering
+from notespan.text import one_line
 from notespan.values.support import EvidenceReader, difference
 
 _AT_ONCE = 150
@@ -97,7 +97,7 @@ async def consolidated(
 
 
 def _request(subject: str, batch: Sequence[Proposal]) -> Request:
-    lines = [f"{number}. {' '.join(it.text.split())}" for number, it in enumerate(batch, 1)]
+    lines = [f"{number}. {one_line(it.text)}" for number, it in enumerate(batch, 1)]
     question = user("\n".join([subject, *lines]))
     return Request(strict_schema(_Groups), _FIXED, (), (question,), 100 + 10 * len(batch))
 
@@ -267,8 +267,7 @@ class _Poll:
         return leaf_of(leaf.value, path[-1], self._field(path), denying, placed).support != "none"
 
     def _sentences(self, span: Evidence) -> list[tuple[str, int]]:
-        page = self._chart.pages[span.note]
-        return [(span.note, number) for number in covering(page.reader.bounds, *page.bounds(span))]
+        return [(span.note, number) for number in self._chart.pages[span.note].sentences(span)]
 
     def _votes(self, voters: Collection[int], item: Proposal | None) -> Votes:
         return Votes(len(voters), len(item.entries)) if item else Votes.among(voters, self._finished)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 from typing import NamedTuple
 
-from notespan.guidelines import RecordGuideline
+from notespan.guidelines import RecordGuideline, records
 from notespan.guidelines.letters import FieldLayout, LetterLayout, Style, names_field
 from notespan.guidelines.records import QUESTION, REWORDED, Fields, Names, RecordField, title
 from notespan.model import Evidence, Leaf, Node, Record, RecordResult, Support, leaves
@@ -119,11 +119,13 @@ class Letter:
         self.blanks = [f"{blank}: {'; '.join(titles)}." for blank, titles in blanks.items()]
         self.heading = [block for block in self.heading if block.rows]
         shown = (it for it in rest if it[1].rows or not layout)
-        self.sections += [(group, [it[1] for it in own]) for group, own in groupby(shown, lambda it: it[0])]
+        for group, own in groupby(shown, lambda it: it[0]):
+            blocks = [block for _, block in own]
+            # A group's title is not shown above its one field of the same title.
+            self.sections.append(("" if [group] == [it.title for it in blocks] else group, blocks))
 
     def _block(self, heading: str, node: Node, field: RecordField, how: FieldLayout) -> Block:
-        entries = node if isinstance(node, list) else [node] if node else []
-        entries = sorted(entries, key=lambda entry: _rank(entry, how))
+        entries = sorted(records.entries(node, ()), key=lambda entry: _rank(entry, how))
         filled = dict.fromkeys(name for it in entries if isinstance(it, dict) for name in it if it[name])
         filled |= dict.fromkeys(name for it in entries for name in _lacks(it, how))
         order = [name for name in {**field.fields, **filled} if name in filled]
@@ -185,11 +187,7 @@ class Letter:
 
     def _note_of(self, span: Evidence) -> str:
         meta = self._notes[span.note].meta if span.note in self._notes else {}
-        return (
-            ", ".join(meta[name] for name in ("type", "time"))
-            if meta.keys() >= {"type", "time"}
-            else span.note
-        )
+        return f"{meta['type']}, {meta['time']}" if meta.keys() >= {"type", "time"} else span.note
 
     @property
     def key(self) -> str:

@@ -23,11 +23,10 @@ def _paragraphs(letter: Letter) -> Iterator[str]:
     if letter.heading:
         yield "\n".join(f"- {_escaped(it.title)}: {_line(row)}" for it in letter.heading for row in it.rows)
     for title, blocks in letter.sections:
-        is_group = title and [title] != [block.title for block in blocks]
-        if is_group:
+        if title:
             yield f"## {_escaped(title)}"
         for block in blocks:
-            yield f"{'###' if is_group else '##'} {_escaped(block.title)}"
+            yield f"{'###' if title else '##'} {_escaped(block.title)}"
             yield _body(block)
             if block.caution:
                 yield f"*{_escaped(one_line(block.caution))}*"

@@ -47,7 +47,7 @@ class _Article:
         yield from (_tag("p", escape(notice), "notice") for notice in letter.notices)
         yield _tag("div", "".join(map(self._block, letter.heading)), "heading") if letter.heading else ""
         for title, blocks in letter.sections:
-            if title and [title] != [block.title for block in blocks]:
+            if title:
                 yield _tag("h2", escape(title))
             yield from (self._block(block) + "\n" for block in blocks)
         yield _tag("p", escape(" ".join([*letter.blanks, letter.key])), "key")
