@@ -21,13 +21,7 @@ from notespan.overlap import reading_from
 from notespan.parsers import notes as note_files
 from notespan.parsers.notes import ReadOptions
 from notespan.parsers.notes.content import as_plain_text
-from notespan.runs.engine import (
-    MOMENT,
-    Arrivals,
-    make_engine,
-    with_fresh_engine,
-    with_kept_engine,
-)
+from notespan.runs.engine import MOMENT, Arrivals, make_engine, with_fresh_engine, with_kept_engine
 from notespan.runs.job import Summary
 from notespan.tasks import AnyTask, task_for, task_to_score
 

@@ -21,7 +21,6 @@ from notespan.cli.options import (
     say,
     with_options,
 )
-from notespan.errors import UsageError
 from notespan.options import CHOICE, MODEL, PROMPTING
 
 if TYPE_CHECKING:
@@ -55,7 +54,7 @@ def prepare(
     """Write request files for OpenAI's Batch API or vLLM's batch runner. Nothing is sent."""
     job = make_job(context, sources, schema, format, no_text, limit)
     with _opened(job, output, overwrite) as opened:
-        _check_none_submitted(opened)
+        opened.folder.check_no_batch_under_way()
         latest = opened.advance(retry=True)
         if not latest.files:
             _finish(opened, latest)
@@ -74,7 +73,7 @@ def collect(
     job, overwrite = prepared_job(output)
     refuse_overlap(output, replies)
     with _opened(job, output, overwrite) as opened:
-        _check_none_submitted(opened)
+        opened.folder.check_no_batch_under_way()
         opened.receive(replies)
         latest = opened.advance(retry=False)
         if latest.files and not latest.progressed:
@@ -118,13 +117,6 @@ def _opened(job: "Job", output: Path, overwrite: bool) -> Iterator["BatchRun"]:
 
     with resumably(output), open_batch(job, output, overwrite, progress) as opened:
         yield opened
-
-
-def _check_none_submitted(opened: "BatchRun") -> None:
-    if opened.state.remote:
-        raise UsageError(
-            f"{opened.folder.output} has a batch under way. Finish it with `notespan batch run`."
-        )
 
 
 def _finish(opened: "BatchRun", latest: "Round") -> None:

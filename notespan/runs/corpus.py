@@ -191,8 +191,7 @@ def run_to_output(job: Job, notes: Arrivals, output: Path, overwrite: bool, on_n
     with closing(RunFolder(job, output, overwrite)) as folder:
         identity = identity_of(job, engine.fingerprint, live=True)
         manifest = folder.begin(identity)
-        if manifest.batch and manifest.batch.remote:
-            raise UsageError(f"{output} has a batch under way. Finish it with `notespan batch run`.")
+        folder.check_no_batch_under_way()
         if outdated := folder.outdated(identity):
             job, engine = _as_it_began(job, folder)
         source = DeferredChat(lambda _: None, OUTDATED) if outdated else None

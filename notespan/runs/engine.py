@@ -80,14 +80,10 @@ class OfflineEngine(Engine):
     def submit(self, notes: Sequence[Note]) -> Future[list[AnyResult]]:
         problems = list(map(problem_with, notes))
         results = iter(self._extract([note for note, it in zip(notes, problems, strict=True) if not it]))
-        done: Future[list[AnyResult]] = Future()
-        done.set_result(
-            [
-                _failed(self._guideline, note, problem) if problem else next(results)
-                for note, problem in zip(notes, problems, strict=True)
-            ]
+        return _ready(
+            _failed(self._guideline, note, problem) if problem else next(results)
+            for note, problem in zip(notes, problems, strict=True)
         )
-        return done
 
     def _extract(self, notes: Sequence[Note]) -> Sequence[AnyResult]:
         try:
@@ -109,9 +105,13 @@ class IdleEngine(Engine):
         self._guideline = guideline
 
     def submit(self, notes: Sequence[Note]) -> Future[list[AnyResult]]:
-        done: Future[list[AnyResult]] = Future()
-        done.set_result([_failed(self._guideline, note, problem_with(note) or OUTDATED) for note in notes])
-        return done
+        return _ready(_failed(self._guideline, note, problem_with(note) or OUTDATED) for note in notes)
+
+
+def _ready(results: Iterable[AnyResult]) -> Future[list[AnyResult]]:
+    done: Future[list[AnyResult]] = Future()
+    done.set_result(list(results))
+    return done
 
 
 class LlmEngine(Engine):

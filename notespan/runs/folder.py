@@ -21,7 +21,7 @@ from notespan.llm.cache import Database, ReplyStore
 from notespan.llm.session import REPLIES
 from notespan.overlap import refuse_overlap
 from notespan.runs.job import ASKED, Job
-from notespan.runs.manifest import MANIFEST, Manifest
+from notespan.runs.manifest import MANIFEST, Manifest, Remote
 from notespan.tasks.outputs import outcomes_path, output_format
 
 _COMMIT_SECONDS = 0.5
@@ -195,8 +195,7 @@ class RunFolder:
                     self.has_older_replies = not self.replies.is_empty()
                 manifest.identity |= identity
         else:
-            if self._earlier and self._earlier.batch and self._earlier.batch.remote:
-                ids = ", ".join(it.batch_id or it.file_id for it in self._earlier.batch.remote.values())
+            if ids := ", ".join(it.batch_id or it.file_id for it in self._at_provider):
                 warn(f"the earlier run left notes at the provider ({ids}). Delete them there.")
             # Emptied before the manifest changes, so that a kill cannot leave old results under a new name.
             self.results.clear()
@@ -205,6 +204,15 @@ class RunFolder:
             manifest.save(self.path)
         self._earlier = manifest
         return manifest
+
+    @property
+    def _at_provider(self) -> list[Remote]:
+        batch = self._earlier.batch if self._earlier else None
+        return list(batch.remote.values()) if batch else []
+
+    def check_no_batch_under_way(self) -> None:
+        if self._at_provider:
+            raise UsageError(f"{self.output} has a batch under way. Finish it with `notespan batch run`.")
 
     def drop_replies(self) -> None:
         self.replies.clear()

@@ -8,7 +8,6 @@ from notespan.extractors.passes.examples import ExamplePool, WorkedExample, name
 from notespan.guidelines import EventGuideline
 from notespan.model import Event, Label, Note, Result, Span
 from notespan.options import Options
-from notespan.parsers.gold import read_gold
 from notespan.text import CleanText, split, whole_words
 
 Labelled = WorkedExample[list[Event]]
@@ -21,6 +20,8 @@ def example_pool(guideline: EventGuideline, options: Options) -> ExamplePool[lis
     named = named_examples(guideline, options)
     if not options.examples:
         return None
+    from notespan.parsers.gold import read_gold  # with BRAT and the exports, which a plain run is spared
+
     source = options.examples
     given = list(short_examples(read_gold(source, guideline), guideline))
     examples = [it for it in given if all(is_complete(event, guideline) for event in it.answer)]

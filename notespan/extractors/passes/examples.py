@@ -61,7 +61,7 @@ class ExamplePool(Generic[T]):
             self._vectors = self._embed(texts)
         self._by_identity = defaultdict(list)
         for index, example in enumerate(examples):
-            for identity in identities(example.source):
+            for identity in _identities(example.source):
                 self._by_identity[identity].append(index)
 
     def choose(
@@ -71,7 +71,7 @@ class ExamplePool(Generic[T]):
 
         An example whose kind is None is never chosen. The zero-one-many rule takes one for each of `kinds`.
         """
-        own = {index for identity in identities(note) for index in self._by_identity.get(identity, ())}
+        own = {index for identity in _identities(note) for index in self._by_identity.get(identity, ())}
         if self._named:
             others = (example for index, example in enumerate(self._examples) if index not in own)
             return [example for example in others if kind_of(example.answer) is not None]
@@ -149,7 +149,7 @@ def _similarities(these: Any, those: Any) -> "NDArray[float32]":
     return dense
 
 
-def identities(note: Note) -> tuple[Hashable, Hashable]:
+def _identities(note: Note) -> tuple[Hashable, Hashable]:
     """A note is never its own example: not under its id, nor saved again under another."""
     return ("id", note.id), ("text", text_identity(note.text))
 

@@ -214,9 +214,9 @@ class AnswerExtractor:
         return None
 
     async def _question(self, stages: Stages) -> StepResult[Record]:
-        return (
-            _under("question", await stages.question()) if "question" in self._prompters else StepResult({})
-        )
+        if "question" not in self._prompters:
+            return StepResult({})
+        return _under("question", await stages.question())
 
     async def _question_and_answer(self, stages: Stages) -> StepResult[Record]:
         question = await self._question(stages)
