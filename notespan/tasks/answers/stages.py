@@ -92,7 +92,7 @@ class Stages:
         for _, voter, sentence in sorted(placed):
             voters[sentence][voter] = None
         candidates = [Proposal(sentence, own, supported=True) for sentence, own in voters.items()]
-        joined = await consolidated(candidates, len(drafts), "ParsedReply", self.chat)
+        joined = await consolidated(candidates, len(drafts), "Answer", self.chat)
         kept: list[Leaf] = []
         rejected = []
         for candidate in joined.found:
