@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,6 +51,10 @@ class PhraseScreen:
     def __init__(self, vocabulary: Vocabulary, weights: PhraseWeights) -> None:
         self._weights = weights
         self._tokens = lru_cache(maxsize=1 << 17)(lambda term: vocabulary.tokens(f" {term}"))
+        # A token's responses are worked out when it is first met. A matrix product for each note would
+        # wake the threads of NumPy's BLAS, whose idling costs more than all the rest of the extraction.
+        self._responses = np.empty((3, len(weights.tokens), len(weights.votes)), np.float32)
+        self._met = np.zeros(len(weights.tokens), np.bool_)
 
     def __call__(self, sentences: Sequence[Sequence[str]]) -> list[bool]:
         parts = (
@@ -62,11 +66,17 @@ class PhraseScreen:
 
     def scores(self, sentences: Sequence[Sequence[str]]) -> list[float]:
         tokens, patterns, biases, votes, _ = self._weights
-        ids, starts = self.ids(sentences)
-        vectors = tokens[ids]
-        phrases = np.concatenate([vectors[:-2], vectors[1:-1], vectors[2:]], axis=1)
-        strongest = np.maximum.reduceat(phrases @ patterns, starts) + biases
-        scores: list[float] = (strongest.clip(0) @ votes).tolist()
+        listed, starts = self.ids(sentences)
+        ids = np.array(listed)
+        if len(new := np.unique(ids[~self._met[ids]])):
+            by_place = patterns.reshape(3, -1, len(votes))
+            self._responses[:, new] = np.einsum("ts,psd->ptd", tokens[new], by_place)
+            self._met[new] = True
+        phrases = self._responses[0, ids[:-2]]
+        phrases += self._responses[1, ids[1:-1]]
+        phrases += self._responses[2, ids[2:]]
+        strongest = np.array([phrases[start:end].max(0) for start, end in pairwise([*starts, len(phrases)])])
+        scores: list[float] = ((strongest + biases).clip(0) * votes).sum(1).tolist()
         return scores
 
     def ids(self, sentences: Sequence[Sequence[str]]) -> tuple[list[int], list[int]]:

@@ -1142,7 +1142,7 @@ variables:
         - patients who
         - patients with
   pack_years:
-    definition: The latest stated total, or else packs a day times years. A pack is 20 cigarettes.
+    definition: The latest stated total, or else packs a day times years, up to the quit year or the latest note that shows smoking. A pack is 20 cigarettes.
     from:
       - type: smoking
     gives: total
@@ -1188,6 +1188,14 @@ variables:
         unless:
           - shelter
           - shelters
+          - street drug*
+          - outside hospital
+          - outside record*
+          - outside facility
+          - hit by
+          - struck by
+          - accident
+          - crash
         kind: homeless
         code:
           system: icd10cm
@@ -1411,6 +1419,22 @@ variables:
           - last use*
           - last cig*
           - smoke-free
+          - no longer
+          - no alcohol since
+          - no drinks since
+          - no drugs since
+          - no tobacco since
+          - no cig* since
+        unless:
+          - tried
+          - tries
+          - trying
+          - attempt*
+          - plan*
+          - want*
+          - hop*
+          - ready
+          - advised
     weak:
       - when:
           status:
@@ -1484,9 +1508,28 @@ variables:
           - overdos*
           - present illness
         under:
-          - problem*
+          - problem list
+          - 'problems:'
+          - active problem*
+          - chronic problem*
+          - medical problem*
           - pmh*
           - medical history
+      - when:
+          status:
+            - none
+        says:
+          - cigar
+          - cigars
+          - pipe
+          - pipes
+          - hookah
+        unless:
+          - cigarette*
+          - cig
+          - cigs
+          - any
+          - anything
   Alcohol:
     kinds:
       misuse:
@@ -1544,6 +1587,22 @@ variables:
           - last use*
           - last cig*
           - smoke-free
+          - no longer
+          - no alcohol since
+          - no drinks since
+          - no drugs since
+          - no tobacco since
+          - no cig* since
+        unless:
+          - tried
+          - tries
+          - trying
+          - attempt*
+          - plan*
+          - want*
+          - hop*
+          - ready
+          - advised
     weak:
       - when:
           status:
@@ -1617,7 +1676,11 @@ variables:
           - overdos*
           - present illness
         under:
-          - problem*
+          - problem list
+          - 'problems:'
+          - active problem*
+          - chronic problem*
+          - medical problem*
           - pmh*
           - medical history
   Drug:
@@ -1740,6 +1803,22 @@ variables:
           - last use*
           - last cig*
           - smoke-free
+          - no longer
+          - no alcohol since
+          - no drinks since
+          - no drugs since
+          - no tobacco since
+          - no cig* since
+        unless:
+          - tried
+          - tries
+          - trying
+          - attempt*
+          - plan*
+          - want*
+          - hop*
+          - ready
+          - advised
     weak:
       - when:
           status:
@@ -1813,7 +1892,11 @@ variables:
           - overdos*
           - present illness
         under:
-          - problem*
+          - problem list
+          - 'problems:'
+          - active problem*
+          - chronic problem*
+          - medical problem*
           - pmh*
           - medical history
   Employment:
@@ -1889,6 +1972,18 @@ variables:
             - home
             - institution
         type: Living_arrangement
+    weak:
+      - when:
+          residence:
+            - homeless
+        under:
+          - problem list
+          - 'problems:'
+          - active problem*
+          - chronic problem*
+          - medical problem*
+          - pmh*
+          - medical history
     outlasts:
       current:
         - past
@@ -1906,6 +2001,15 @@ variables:
           - no one
           - nobody
           - no support
+        unless:
+          - no difficult*
+          - without difficult*
+          - without any difficult*
+          - denies
+          - not struggl*
+          - breath*
+          - swallow*
+          - sleeping
         code:
           system: icd10cm
           code: Z60.2
@@ -1978,12 +2082,33 @@ variables:
           - for now
           - staying
         type: Living_arrangement
+      - when:
+          residence:
+            - institution
+        says:
+          - long-term
+          - permanent*
+          - assisted living
+        type: Living_arrangement
+    firm:
+      - when:
+          status:
+            - past
+        says:
+          - housed
+          - rehoused
+          - no longer
+          - resolved
     weak:
       - when:
           status:
             - current
         under:
-          - problem*
+          - problem list
+          - 'problems:'
+          - active problem*
+          - chronic problem*
+          - medical problem*
           - pmh*
           - medical history
   Food_insecurity:
@@ -2075,6 +2200,13 @@ variables:
         says:
           - divorc*
           - separat*
+        unless:
+          - when he was
+          - when she was
+          - as a child
+          - childhood
+          - growing up
+          - years ago
         code:
           system: icd10cm
           code: Z63.5
