@@ -81,7 +81,8 @@ def run(cli, server, tmp_path, monkeypatch):
             return shutil.copy(*words)
         words = words if program == "notespan" else [program, *words]
         done = cli(*words, *(["--encoder", "encoder", "--epochs", 12] if words[0] == "train" else []))
-        assert done.status == 0 and "warning" not in done.err, (line, done)
+        foretold = ["the column `present` is empty"] if line.endswith("local.csv") else []
+        assert (done.status, re.findall(r"warning:? ?([^,]*)", done.err)) == (0, foretold), (line, done)
         return done.out
 
     return run_line
