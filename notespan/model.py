@@ -15,6 +15,7 @@ Outcome = Literal["ok", "partial", "refused", "filtered", "failed"]
 Match = Literal["exact", "normalized", "fuzzy"]
 Support = Literal["none", "quoted", "verified", "reviewed", "input"]
 Scalar = str | bool | int | float
+Json = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,8 +11,7 @@ from notespan.errors import GuidelineError
 from notespan.guidelines.base import Mistake
 from notespan.guidelines.limits import Size
 from notespan.guidelines.records import RecordGuideline
-
-Json = dict[str, Any]
+from notespan.model import Json
 
 _OURS = "x-notespan"
 """Under this key a schema may say anything that a guideline's YAML can."""

@@ -13,11 +13,11 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
 from notespan.errors import NotespanError
+from notespan.model import Json
 from notespan.schemas.strict import JsonSchema, strict_schema
 
 T = TypeVar("T")
 ReplyT = TypeVar("ReplyT", bound=BaseModel)
-Json = dict[str, Any]
 
 
 class Message(TypedDict):

@@ -11,11 +11,11 @@ from notespan.errors import InputError, NotespanWarning, UsageError, warn
 from notespan.files import writing
 from notespan.guidelines import Guideline, guideline_file, load_event_guideline, load_guideline
 from notespan.guidelines.loader import built_in
-from notespan.model import AnyResult, Outcome, RecordResult, Result, leaves
+from notespan.model import AnyResult, Json, Outcome, RecordResult, Result, leaves
 from notespan.overlap import check_output
 from notespan.parsers.brat import is_brat
 from notespan.parsers.gold import exported_from, markup_files, read_labelled
-from notespan.review.document import Json, document
+from notespan.review.document import document
 from notespan.review.events import Gold, event_data
 from notespan.review.records import record_data
 from notespan.scoring.events import ScoreOptions, score

@@ -7,9 +7,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from notespan.guidelines.names import brat_names
-from notespan.model import Event, EventSpelling, Result, Span
+from notespan.model import Event, EventSpelling, Json, Result, Span
 from notespan.parsers.brat.results import fragments
-from notespan.review.document import Json
 from notespan.scoring import Counts, Difference, Report
 from notespan.scoring.alignment import align
 from notespan.scoring.corpus import ScoredMention

@@ -5,13 +5,12 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from notespan.model import BaseResult
+from notespan.model import BaseResult, Json
 from notespan.parsers import corrections
 
 Kind = Literal["events", "records", "charts"]
-Json = dict[str, Any]
 
 _PAGE = Path(__file__).parent / "page"
 

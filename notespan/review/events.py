@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from notespan.guidelines import EventGuideline
-from notespan.model import Label, Result
+from notespan.model import Json, Label, Result
 from notespan.review.comparison import paired, score_table
-from notespan.review.document import Index, Json
+from notespan.review.document import Index
 from notespan.scoring import Report
 
 

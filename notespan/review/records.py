@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from notespan.guidelines import RecordGuideline
 from notespan.guidelines.records import REWORDED, Names, RecordField, title
-from notespan.model import Leaf, Node, RecordResult, leaves
+from notespan.model import Json, Leaf, Node, RecordResult, leaves
 from notespan.parsers.letter import mark
 from notespan.parsers.spreadsheet import GUARDED
-from notespan.review.document import Index, Json
+from notespan.review.document import Index
 from notespan.tasks import ratings
 
 

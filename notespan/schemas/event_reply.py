@@ -15,10 +15,8 @@ from pydantic import BaseModel
 
 from notespan.anchoring.marks import quote_of
 from notespan.guidelines import EventGuideline
-from notespan.model import Data, Event
+from notespan.model import Data, Event, Json
 from notespan.schemas.strict import reply_model
-
-Json = dict[str, Any]
 
 
 class QuotedArgument(NamedTuple):

@@ -6,10 +6,9 @@ from typing import Any, Literal, NamedTuple, cast
 
 from notespan.errors import warn
 from notespan.guidelines.records import Names, RecordField, RecordGuideline, entries, slots
-from notespan.model import Leaf, Node, Scalar, leaves
+from notespan.model import Json, Leaf, Node, Scalar, leaves
 from notespan.schemas.strict import exceeded_limits, reply_model, strict_schema
 
-Json = dict[str, Any]
 Slots = Mapping[Names, RecordField]
 Quote = Callable[[Sequence[Leaf]], list[str]]
 """The quotes to show for some leaves of an example."""

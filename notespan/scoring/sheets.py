@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Unpack
 
 from notespan.errors import UsageError
+from notespan.model import Json
 from notespan.overlap import check_output
 from notespan.scoring import Comparison, Counts, Report, events
 from notespan.scoring.counts import ABSENT, Confusion, Ratios
@@ -32,7 +33,6 @@ _COLUMNS = ("gold", "predicted", "correct", "P", "R", "F1")
 _SPREAD = ("P, 95%", "R, 95%", "F1, 95%")
 _OF_A_TYPE: dict[Measure, str] = {"overall": "(overall)", "whole_events": "(whole event)"}
 _IDS_SHOWN = 5
-Json = dict[str, Any]
 _Row = tuple[Sequence[str], Counts | Ratios, "RatioIntervals | None"]
 
 _MOST_COLUMNS = 8

@@ -6,13 +6,13 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 
 from notespan.errors import InputError
-from notespan.model import BaseResult
+from notespan.model import BaseResult, Json
 from notespan.parsers.exports.table import each_result
 from notespan.parsers.notes.options import PATIENT
 from notespan.patients import NOT_DOCUMENTED
 from notespan.patients.cohort import Results, RollupOptions
 from notespan.patients.history import Period
-from notespan.review.document import Index, Json, document
+from notespan.review.document import Index, document
 from notespan.validation.population import time_of
 from notespan.validation.questions import Question
 

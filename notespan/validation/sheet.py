@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
 
-from notespan.scoring.sheets import Json, table
+from notespan.model import Json
+from notespan.scoring.sheets import table
 from notespan.validation.design import Aim, Sample
 from notespan.validation.estimates import Estimate, half_width
 from notespan.validation.measures import AnswerScores, ReviewerAgreement, Scores

@@ -18,7 +18,6 @@ from notespan.extractors.passes.examples import ExamplePool
 from notespan.guidelines import EventGuideline
 from notespan.llm.chat import (
     Chat,
-    Json,
     Message,
     ParsedReply,
     Reply,
@@ -30,7 +29,7 @@ from notespan.llm.chat import (
     together,
     user,
 )
-from notespan.model import Event, Note, Rejected, Span
+from notespan.model import Event, Json, Note, Rejected, Span
 from notespan.schemas.event_reply import (
     EventClaim,
     EventReplyFormat,

@@ -19,9 +19,9 @@ from notespan.extractors.t5.network import Generation, Generator, load_model
 from notespan.guidelines import EventGuideline
 from notespan.llm.chat import Postponed, Reply, Request
 from notespan.llm.session import background_loop
-from notespan.model import Note, Result
+from notespan.model import Json, Note, Result
 from notespan.options import Options
-from notespan.schemas.event_reply import EventClaim, EventReplyFormat, Json, write_arguments
+from notespan.schemas.event_reply import EventClaim, EventReplyFormat, write_arguments
 
 
 class T5Chat:

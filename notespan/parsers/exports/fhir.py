@@ -6,20 +6,18 @@ import uuid
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any
 
 from notespan.errors import UsageError, warn
 from notespan.files import writing
 from notespan.guidelines import EventGuideline, Guideline
 from notespan.guidelines.codes import OMOP, SYSTEMS, Code, CodeRule
-from notespan.model import BaseResult, Result
+from notespan.model import BaseResult, Json, Result
 from notespan.parsers.exports.facts import Meaning, meanings, with_guideline
 from notespan.parsers.format import Output
 from notespan.parsers.notes.options import DATE, PATIENT, REFERENCE, SOURCE_ID
 from notespan.parsers.tables import parse_date
 
 NAME = "FHIR output"
-Json = dict[str, Any]
 
 _CATEGORIES = "http://terminology.hl7.org/CodeSystem/observation-category"
 _US_CORE_CATEGORIES = "http://hl7.org/fhir/us/core/CodeSystem/us-core-category"

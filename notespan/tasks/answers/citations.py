@@ -17,8 +17,8 @@ from notespan.extractors.passes.samples import (
     read_samples,
     tally,
 )
-from notespan.llm.chat import Chat, Json, ParsedReply, Reply, Status
-from notespan.model import Match, Rejected
+from notespan.llm.chat import Chat, ParsedReply, Reply, Status
+from notespan.model import Json, Match, Rejected
 from notespan.options import Options
 from notespan.tasks.answers.case import Excerpt
 

@@ -12,8 +12,8 @@ from notespan.extractors.records.evidence import leaf_of
 from notespan.extractors.records.votes import Proposal, consolidated
 from notespan.guidelines import RecordGuideline
 from notespan.guidelines.records import REWORDED, Fields
-from notespan.llm.chat import Chat, Json, ParsedReply, Reply, ask, together
-from notespan.model import Leaf, Node, Note, Record, RecordResult, Rejected, leaves
+from notespan.llm.chat import Chat, ParsedReply, Reply, ask, together
+from notespan.model import Json, Leaf, Node, Note, Record, RecordResult, Rejected, leaves
 from notespan.options import Options
 from notespan.tasks.answers import prompts
 from notespan.tasks.answers.case import Case, Excerpt, sentences_of
