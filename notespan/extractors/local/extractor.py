@@ -62,7 +62,8 @@ class LocalExtractor:
         clean = as_answered(note.text, relined=self._folder.card.version > 1)
         events = decoder.events(clean, self.filter.passages(clean.text))
         result = language_checked(decoder.guideline.result(note, events), self._folder.card.languages)
-        return as_asked(result, self.guideline, self._mapped)
+        own = self.guideline.fingerprint == decoder.guideline.fingerprint
+        return result if own else as_asked(result, self.guideline, self._mapped)
 
 
 def sentence_filter(guideline: EventGuideline, weights: Path | None = None) -> SentenceFilter:
