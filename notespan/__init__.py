@@ -25,8 +25,10 @@ if TYPE_CHECKING:
     from notespan.model import Evidence as Evidence
     from notespan.model import Label as Label
     from notespan.model import Leaf as Leaf
+    from notespan.model import Mention as Mention
     from notespan.model import Note as Note
     from notespan.model import RecordResult as RecordResult
+    from notespan.model import Relation as Relation
     from notespan.model import Result as Result
     from notespan.model import Span as Span
     from notespan.parsers.exports.table import to_frame as to_frame
@@ -48,8 +50,10 @@ else:
         "Evidence": "model",
         "Label": "model",
         "Leaf": "model",
+        "Mention": "model",
         "Note": "model",
         "RecordResult": "model",
+        "Relation": "model",
         "Result": "model",
         "Span": "model",
         "to_frame": "parsers.exports.table",

@@ -1,9 +1,10 @@
 """What goes in and what comes out: notes, spans, events, records and results."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeAlias, cast
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Self, TypeAlias, cast
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from typing_extensions import TypeAliasType, TypeVar
@@ -64,6 +65,33 @@ class Span(Value):
         return self.start < other.end and other.start < self.end
 
 
+class Mention(Span):
+    """Points to an event of the same result, by its type and its trigger."""
+
+    type: str
+    nth: int = Field(default=0, exclude_if=lambda nth: not nth)
+    """Which one, counted from 0, where several events have this type and this trigger."""
+
+    @classmethod
+    def of(cls, event: "Event", nth: int = 0) -> "Mention":
+        at = event.trigger
+        return cls(start=at.start, end=at.end, text=at.text, match=at.match, type=event.type, nth=nth)
+
+    @property
+    def key(self) -> tuple[int, int, str, int]:
+        """The same for all mentions of one event."""
+        return self.start, self.end, self.type, self.nth
+
+
+class Relation(Value):
+    """A typed link from one event or entity to another."""
+
+    type: str
+    source: Mention
+    target: Mention
+    confidence: float | None = omit_when_empty(default=None)
+
+
 LabelT = TypeVar("LabelT", bound=str, default=str, covariant=True)
 
 
@@ -78,10 +106,11 @@ class Event(Data, extra="allow"):
     """A trigger and its arguments.
 
     Each argument is an attribute: a `Label` (or None) if it is labelled, and otherwise a list of spans.
+    Those of an argument that holds other events are `Mention`s.
     A guideline's generated subclasses declare theirs; `labels` and `spans` serve any guideline.
     """
 
-    __pydantic_extra__: dict[str, Label | list[Span] | None] = Field(init=False)
+    __pydantic_extra__: dict[str, Label | list[Span | Mention] | None] = Field(init=False)
 
     type: str
     trigger: Span
@@ -104,6 +133,17 @@ class Event(Data, extra="allow"):
 
 
 _EVENT_FIELDS = frozenset([*Event.model_fields, "__pydantic_extra__"])
+
+
+def mentions(events: Iterable[Event]) -> list[Mention]:
+    """What points to each of a result's events, in their order."""
+    seen: Counter[tuple[str, int, int]] = Counter()
+    found = []
+    for event in events:
+        place = (event.type, event.trigger.start, event.trigger.end)
+        found.append(Mention.of(event, seen[place]))
+        seen[place] += 1
+    return found
 
 
 class Rejected(Value):
@@ -164,10 +204,29 @@ class Result(BaseResult, Generic[EventT]):
     edition: int = Field(default=1, exclude_if=lambda edition: edition == 1)
     """Of the guideline. What a later edition added was not looked for."""
     events: list[EventT] = Field(default_factory=list)
+    relations: list[Relation] = omit_when_empty(default_factory=list)
     types: list[str] | None = Field(default=None, exclude_if=lambda types: types is None)
     """The only event types that were looked for, if not all were. A mapping can leave none."""
     brat: dict[str, EventSpelling] = omit_when_empty(default_factory=dict, repr=False)
     """By event type, so that the result can be scored and written as BRAT without its guideline."""
+
+    def event_at(self, mention: Mention) -> EventT:
+        """The event that an end of a relation, or an argument, points to."""
+        place = (mention.start, mention.end, mention.type)
+        return [it for it in self.events if (it.trigger.start, it.trigger.end, it.type) == place][mention.nth]
+
+    def connected(self) -> Self:
+        """Without the relations and arguments that point to an event which is not here."""
+        here = {mention.key for mention in mentions(self.events)}
+        events = []
+        for event in self.events:
+            kept = {
+                name: [it for it in spans if not isinstance(it, Mention) or it.key in here]
+                for name, spans in event.spans.items()
+            }
+            events.append(event if kept == event.spans else event.model_copy(update=kept))
+        relations = [it for it in self.relations if it.source.key in here and it.target.key in here]
+        return self.model_copy(update={"events": events, "relations": relations})
 
 
 class Evidence(Span):

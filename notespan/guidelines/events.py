@@ -13,7 +13,7 @@ from notespan.guidelines.limits import check_classes
 from notespan.guidelines.markup import MarkedEvent, parse_markup
 from notespan.guidelines.names import RESERVED, argument_name
 from notespan.guidelines.variables import Variable, check_variables, with_borrowed
-from notespan.model import ArgumentSpelling, Event, EventSpelling, Label, Note, Result, Span
+from notespan.model import ArgumentSpelling, Event, EventSpelling, Label, Note, Relation, Result, Span
 
 Mark = Literal["negated", "never", "past", "future", "other_person"]
 """`never` denies the past too, so an earlier finding contradicts it. It implies `negated`."""
@@ -33,6 +33,8 @@ class Argument(Added):
     """Labelled if it has labels, and otherwise a span argument."""
 
     labels: dict[Name, LabelDefinition] = Field(default_factory=dict)
+    events: Listed[str] = Field(default_factory=list)
+    """The types of event that it holds, each as a mention of its trigger."""
     required: bool = False
     default: str | None = None
     """The label that holds when the note gives no other."""
@@ -42,6 +44,8 @@ class Argument(Added):
 
     @model_validator(mode="after")
     def _check_labels(self) -> Self:
+        if self.events and self.labels:
+            raise Mistake("an argument that holds events has no labels. Give them to those events.", "labels")
         if self.required and not self.labels:
             raise Mistake("only an argument with labels can be required. Add `labels:`.", "required")
         if self.default is not None and self.default not in self.labels:
@@ -76,6 +80,18 @@ class EventType(Added):
         return EventSpelling(entity=self.entity or None, arguments=special)
 
 
+class RelationType(Added):
+    source: Listed[str] = Field(alias="from", min_length=1)
+    target: Listed[str] = Field(alias="to", min_length=1)
+    symmetric: bool = False
+    """It says the same in both directions. Results give it once, from the earlier end to the later."""
+
+    def joins(self, source: str, target: str) -> bool:
+        """Whether it can lead from an event of the one type to an event of the other."""
+        ends = [(source, target), (target, source)] if self.symmetric else [(source, target)]
+        return any(one in self.source and other in self.target for one, other in ends)
+
+
 class MappingRule(Part):
     """How events of another guideline become events of this one. What has the same name carries over."""
 
@@ -93,6 +109,7 @@ class MappingRule(Part):
 
 class EventGuideline(BaseGuideline):
     events: dict[Name, EventType] = Field(min_length=1)
+    relations: dict[Name, RelationType] = Field(default_factory=dict)
     examples: list[str] = Field(default_factory=list)
     mappings: dict[str, list[MappingRule]] = Field(default_factory=dict)
     """By the name of the guideline that they map from."""
@@ -106,10 +123,32 @@ class EventGuideline(BaseGuideline):
     def _check(self) -> Self:
         check_variables(self.variables, self.events)
         check_classes(len(self.events), "event types", "events")
+        self._check_links()
         self.worked_examples  # noqa: B018
         self._check_mapping_targets()
         self._check_codes()
         return self
+
+    def _check_links(self) -> None:
+        named: dict[tuple[str, ...], list[str]] = {}
+        for name, relation in self.relations.items():
+            named["relations", name, "from"], named["relations", name, "to"] = (
+                relation.source,
+                relation.target,
+            )
+        for type_name, event_type in self.events.items():
+            for name, argument in event_type.arguments.items():
+                named["events", type_name, "arguments", name, "events"] = argument.events
+        for path, type_names in named.items():
+            for type_name in type_names:
+                if type_name not in self.events:
+                    raise Mistake(choices("event type", type_name, self.events), *path)
+
+    @cached_property
+    def has_links(self) -> bool:
+        """Whether an event can point to another, by a relation or an argument."""
+        arguments = (argument for it in self.events.values() for argument in it.arguments.values())
+        return bool(self.relations) or any(argument.events for argument in arguments)
 
     def _check_mapping_targets(self) -> None:
         for source, rules in self.mappings.items():
@@ -203,24 +242,40 @@ class EventGuideline(BaseGuideline):
             values[name] = Label(label=label.label, span=trigger) if label and not argument.cue else label
         return Event(type=type_name, trigger=trigger, confidence=confidence, **values)
 
-    def result(self, note: Note, events: Collection[Event] = (), **fields: Any) -> Result:
-        """A note's result, with its events in the order of their triggers."""
+    def result(
+        self, note: Note, events: Collection[Event] = (), relations: Collection[Relation] = (), **fields: Any
+    ) -> Result:
+        """A note's result, in the order of the text. What points to none of these events is left out."""
         ordered = sorted(events, key=lambda event: (event.trigger.start, event.trigger.end, event.type))
         spellings = {event.type: self.events[event.type].spelling for event in ordered}
-        return Result(
+        result = Result(
             id=note.id,
             guideline=self.name,
             edition=self.edition,
             meta=dict(note.meta),
             text=note.text,
             events=ordered,
+            relations=self._in_order(relations),
             brat={name: spelling for name, spelling in spellings.items() if any(dict(spelling).values())},
             **fields,
         )
+        return result.connected() if self.has_links else result
+
+    def _in_order(self, relations: Collection[Relation]) -> list[Relation]:
+        distinct = {}
+        for it in relations:
+            source, target = it.source, it.target
+            if self.relations[it.type].symmetric and target.key < source.key:
+                source, target = target, source
+            distinct[source.key, target.key, it.type] = it.model_copy(
+                update={"source": source, "target": target}
+            )
+        return [distinct[key] for key in sorted(distinct)]
 
     @cached_property
     def edition(self) -> int:
-        return max(part.since for it in self.events.values() for part in (it, *it.arguments.values()))
+        parts = [part for it in self.events.values() for part in (it, *it.arguments.values())]
+        return max(part.since for part in (*parts, *self.relations.values()))
 
     def looked_for(self, result: Result) -> list[str] | None:
         """The only event types that this result can hold, or None if it can hold all."""

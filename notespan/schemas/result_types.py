@@ -80,7 +80,7 @@ def _event_class(class_name: str, type_name: str, kind: EventType) -> str:
 
 def _annotation(argument: Argument) -> str:
     if not argument.labels:
-        return "list[model.Span]"
+        return "list[model.Mention]" if argument.events else "list[model.Span]"
     label = f"model.Label[Literal[{', '.join(map(_literal, argument.labels))}]]"
     return label if argument.required or argument.default else f"{label} | None"
 
