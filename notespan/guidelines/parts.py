@@ -21,7 +21,8 @@ class Finding(NamedTuple):
 def all_parts(holder: Part, within: Keys = ()) -> Iterator[tuple[Keys, Defined]]:
     """Each event type, argument, field and label below this part, in the order of the file."""
     for kind in ("events", "arguments", "fields", "labels"):
-        for name, part in getattr(holder, kind, {}).items():
+        held = getattr(holder, kind, None)
+        for name, part in held.items() if isinstance(held, dict) else ():
             yield (*within, kind, name), part
             yield from all_parts(part, (*within, kind, name))
 
