@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from notespan.api import score as score
     from notespan.errors import NotespanError as NotespanError
     from notespan.guidelines import load_guideline as load_guideline
+    from notespan.model import Concept as Concept
     from notespan.model import Event as Event
     from notespan.model import Evidence as Evidence
     from notespan.model import Label as Label
@@ -46,6 +47,7 @@ else:
         "ask": "api",
         "NotespanError": "errors",
         "load_guideline": "guidelines",
+        "Concept": "model",
         "Event": "model",
         "Evidence": "model",
         "Label": "model",

@@ -52,6 +52,22 @@ class Value(Data):
     model_config = ConfigDict(frozen=True)
 
 
+class Concept(Value):
+    """An entry of a vocabulary."""
+
+    code: str
+    term: str | None = omit_when_empty(default=None)
+    """Its preferred name. Gold may give a code alone."""
+    score: float | None = omit_when_empty(default=None)
+    """How well the words fit it, from 0 to 1. A code that a person gave has none."""
+    system: str | None = omit_when_empty(default=None)
+    """The terminology that the code is of, by a name such as SNOMED or by its URI."""
+    omop_id: int | None = omit_when_empty(default=None)
+    """The OMOP concept id of the standard concept that it is, or maps to."""
+    omop_source_id: int | None = omit_when_empty(default=None)
+    """Its own OMOP concept id."""
+
+
 class Span(Value):
     """`text == note[start:end]`, in code points of the note as stored."""
 
@@ -60,6 +76,8 @@ class Span(Value):
     text: str
     match: Match = "exact"
     """How the quote compared: the same, the same but for case, spacing and punctuation, or merely close."""
+    concept: Concept | None = omit_when_empty(default=None)
+    """What the words stand for, where the guideline names a vocabulary and an entry of it fits."""
 
     def overlaps(self, other: "Span") -> bool:
         return self.start < other.end and other.start < self.end
@@ -247,6 +265,8 @@ class Leaf(Value, Generic[ScalarT]):
     doubt: str | None = omit_when_empty(default=None)
     """Why the support is `none`, or what a vote, a reflection or verification had against the value."""
     confidence: float | None = omit_when_empty(default=None)
+    concept: Concept | None = omit_when_empty(default=None)
+    """What the value stands for, where its field names a vocabulary and an entry of it fits."""
     conflicts: "list[Leaf]" = omit_when_empty(default_factory=list)
     """What the notes also say of this field, and that disagrees with this value."""
 

@@ -9,10 +9,10 @@ from pydantic import ValidationError
 
 from notespan.errors import GuidelineError, InputError
 from notespan.guidelines import BUILT_IN, Argument, Guideline, RecordField, load_guideline
-from notespan.guidelines.base import Mistake
+from notespan.guidelines.base import Keys, Mistake
 from notespan.guidelines.loader import guideline_class
 from notespan.guidelines.names import BINARY_LABEL
-from notespan.guidelines.parts import Finding, Keys, by_list, parts, unused, uses
+from notespan.guidelines.parts import Finding, by_list, parts, unused, uses
 from notespan.guidelines.yaml_file import YamlFile
 from notespan.tasks import task_for
 

@@ -1,8 +1,10 @@
 """What every kind of guideline has in common."""
 
 import hashlib
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Annotated, Any, TypeVar
+from pathlib import Path
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -14,6 +16,9 @@ FORMAT_VERSION = 1
 T = TypeVar("T")
 Listed = Annotated[list[T], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 """A list, of which a single item may be written bare."""
+
+Keys = tuple[Any, ...]
+"""The way to a part of a guideline's file, such as ("events", "Rash", "arguments", "site")."""
 
 Name = Annotated[str, Field(pattern=r"^[^\s{}|#=:]+$")]
 
@@ -51,6 +56,42 @@ class Defined(Part):
         return {"definition": value} if isinstance(value, str) else value
 
 
+class VocabularySource(Part):
+    """Where a vocabulary is read from. It may be written as nothing but its file."""
+
+    file: str = Field(min_length=1)
+    synonyms: Listed[str] = Field(default_factory=list)
+    system: str | None = None
+    keep: Listed[str] = Field(default_factory=list)
+    domains: Listed[str] = Field(default_factory=list)
+    min_score: float | None = Field(default=None, ge=0, le=1)
+    _folder: Path = Path()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_file(cls, value: Any) -> Any:
+        return {"file": value} if isinstance(value, str) else value
+
+    def model_post_init(self, guideline_file: Path | None) -> None:
+        self._folder = guideline_file.resolve().parent if guideline_file else Path()
+
+    def located(self) -> Self:
+        """With paths that hold from any folder. As written, they start at the guideline's file."""
+        file, *synonyms = (
+            str((self._folder / Path(it).expanduser()).resolve()) for it in (self.file, *self.synonyms)
+        )
+        return self.model_copy(update={"file": file, "synonyms": synonyms})
+
+
+def all_parts(holder: Part, within: Keys = ()) -> Iterator[tuple[Keys, Defined]]:
+    """Each event type, argument, field and label below this part, in the order of the file."""
+    for kind in ("events", "arguments", "fields", "labels"):
+        if isinstance(named := getattr(holder, kind, None), dict):
+            for name, part in named.items():
+                yield (*within, kind, name), part
+                yield from all_parts(part, (*within, kind, name))
+
+
 class BaseGuideline(Part):
     version: int = FORMAT_VERSION
     name: str
@@ -58,6 +99,23 @@ class BaseGuideline(Part):
     rules: Listed[str] = Field(default_factory=list)
     example_ids: Listed[str] = Field(default_factory=list)
     """The labelled notes that every prompt shows. Their text stays in the gold."""
+    vocabularies: dict[Name, VocabularySource] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _check_vocabularies(self) -> Self:
+        for keys, part in all_parts(self):
+            if (name := getattr(part, "vocabulary", None)) is None:
+                continue
+            if name not in self.vocabularies:
+                known = choices("vocabulary", name, self.vocabularies) if self.vocabularies else ""
+                fix = "Give each one's name and file under `vocabularies:`, and its name here."
+                raise Mistake(f"{known} {fix}".strip(), *keys, "vocabulary")
+            holds_words = getattr(part, "type", "text") == "text"
+            if not holds_words or any(getattr(part, it, None) for it in ("labels", "fields", "events")):
+                raise Mistake(
+                    "only free words can be linked to a vocabulary. Remove it.", *keys, "vocabulary"
+                )
+        return self
 
     @field_validator("version")
     @classmethod
@@ -74,6 +132,6 @@ class BaseGuideline(Part):
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with its content, but not with its layout, comments, `variables` or `letter`."""
-        content = self.model_dump_json(exclude_defaults=True, exclude={"variables", "letter"})
+        """Changes with its content, not with layout, comments, `variables`, `letter` or `vocabularies`."""
+        content = self.model_dump_json(exclude_defaults=True, exclude={"variables", "letter", "vocabularies"})
         return hashlib.sha256(content.encode()).hexdigest()

@@ -14,9 +14,24 @@ SYSTEMS = {
     "loinc": "http://loinc.org",
     "snomed": "http://snomed.info/sct",
     "icd10cm": "http://hl7.org/fhir/sid/icd-10-cm",
+    "icd10": "http://hl7.org/fhir/sid/icd-10",
+    "icd9cm": "http://hl7.org/fhir/sid/icd-9-cm",
+    "icd10pcs": "http://www.cms.gov/Medicare/Coding/ICD10",
+    "rxnorm": "http://www.nlm.nih.gov/research/umls/rxnorm",
+    "ndc": "http://hl7.org/fhir/sid/ndc",
+    "cvx": "http://hl7.org/fhir/sid/cvx",
+    "atc": "http://www.whocc.no/atc",
+    "cpt4": "http://www.ama-assn.org/go/cpt",
 }
 OMOP = "omop"
 """The system of a concept id in a site's OMOP vocabulary."""
+
+
+def system_uri(system: str | None) -> str | None:
+    """FHIR's name for a terminology, if we know it."""
+    if system is None or ":" in system:
+        return system
+    return SYSTEMS.get(system.lower().replace("-", ""))
 
 
 class Code(Part):

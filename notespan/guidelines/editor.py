@@ -19,9 +19,8 @@ from ruamel.yaml.scalarstring import FoldedScalarString
 
 from notespan.errors import GuidelineError, warn
 from notespan.files import read_text
-from notespan.guidelines.base import BaseGuideline
+from notespan.guidelines.base import BaseGuideline, all_parts
 from notespan.guidelines.loader import BUILT_IN, Guideline
-from notespan.guidelines.parts import all_parts
 from notespan.guidelines.yaml_file import MERGE, GuidelineT, YamlFile
 
 Place = tuple[str, ...]

@@ -35,6 +35,8 @@ class Argument(Added):
     labels: dict[Name, LabelDefinition] = Field(default_factory=dict)
     events: Listed[str] = Field(default_factory=list)
     """The types of event that it holds, each as a mention of its trigger."""
+    vocabulary: str | None = None
+    """The one of the guideline's `vocabularies` that its spans are linked to."""
     required: bool = False
     default: str | None = None
     """The label that holds when the note gives no other."""
@@ -61,6 +63,8 @@ class EventType(Added):
     """In BRAT files this type is a bare span, with no event line."""
     marks: Listed[Mark] = Field(default_factory=list)
     """Marks that every event of this type has."""
+    vocabulary: str | None = None
+    """The one of the guideline's `vocabularies` that its trigger is linked to."""
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 from pydantic_core import core_schema
 
-from notespan.guidelines.base import FORMAT_VERSION, Defined
+from notespan.guidelines.base import FORMAT_VERSION, Defined, VocabularySource
 from notespan.guidelines.codes import Code
 from notespan.guidelines.events import EventGuideline
 from notespan.guidelines.records import RecordGuideline
@@ -42,6 +42,14 @@ _HELP = {
     "mappings": "How events of other guidelines become events of this one, by those guidelines' names.",
     "category": "The FHIR category of the Observations, such as social-history.",
     "codes": "Which events stand for which terms of LOINC, SNOMED CT and the like, by event type.",
+    "vocabularies": "The vocabularies that types, arguments and fields are linked to, by name.",
+    "vocabulary": "The name of the vocabulary that gives these words a code.",
+    "VocabularySource.file": "A table of codes and terms, Athena's folder or zip, or an OBO file.",
+    "synonyms": "Coded gold, whose words are added as synonyms.",
+    "VocabularySource.system": "The terminology that the codes are of, by its name or its FHIR URI.",
+    "keep": "The only terminologies of the file to link to, such as SNOMED.",
+    "domains": "The only OMOP domains or OBO namespaces to link to, such as Condition.",
+    "min_score": "Words that fit no entry this well get no code.",
     "variables": "The columns of a patient's row in `notespan rollup`, and which mention stands for each.",
     "like": "A built-in guideline, whose entry of this name fills in the keys that are left out.",
     "by": "The labelled arguments whose labels are kinds.",
@@ -92,7 +100,7 @@ class _AsWritten(GenerateJsonSchema):
         for key, value in written["properties"].items():
             if hint := _HELP.get(f"{schema['cls'].__name__}.{key}") or _HELP.get(key):
                 value["description"] = hint
-        if issubclass(schema["cls"], Defined | EventSource):
+        if issubclass(schema["cls"], Defined | EventSource | VocabularySource):
             written["type"] = ["object", *_SCALARS]
         elif schema["cls"] is Code:
             written |= {"type": ["object", "string"], "pattern": r"\S\s+\S"}

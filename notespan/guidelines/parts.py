@@ -2,29 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from notespan.guidelines import Guideline, RecordField, RecordGuideline
-from notespan.guidelines.base import Defined, Part
+from notespan.guidelines.base import Defined, Keys, all_parts
 from notespan.model import AnyResult, Leaf, RecordResult, Result, leaves
-
-Keys = tuple[Any, ...]
-"""The way to a part of a guideline's file, such as ("events", "Rash", "arguments", "site")."""
 
 
 class Finding(NamedTuple):
     level: Literal["problem", "advice"]
     keys: Keys
     message: str
-
-
-def all_parts(holder: Part, within: Keys = ()) -> Iterator[tuple[Keys, Defined]]:
-    """Each event type, argument, field and label below this part, in the order of the file."""
-    for kind in ("events", "arguments", "fields", "labels"):
-        held = getattr(holder, kind, None)
-        for name, part in held.items() if isinstance(held, dict) else ():
-            yield (*within, kind, name), part
-            yield from all_parts(part, (*within, kind, name))
 
 
 def parts(guideline: Guideline, *, groups: bool = False) -> Iterator[tuple[Keys, Defined]]:

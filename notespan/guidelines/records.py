@@ -37,6 +37,8 @@ class RecordField(Defined):
     type: Literal["text", "narrative", "number", "integer", "boolean"] = "text"
     many: bool = Field(default=False, alias="list")
     labels: dict[str, RecordLabel] = Field(default_factory=dict)
+    vocabulary: str | None = None
+    """The one of the guideline's `vocabularies` that its values are linked to."""
     topic: bool = False
     """The label says what the text is about, so a denial is evidence for it too."""
     fields: "dict[str, RecordField]" = Field(default_factory=dict)

@@ -59,7 +59,7 @@ class YamlFile:
 
     def validate(self, kind: type[GuidelineT]) -> GuidelineT:
         try:
-            return kind.model_validate({"name": self.path.stem, **self.content})
+            return kind.model_validate({"name": self.path.stem, **self.content}, context=self.path)
         except ValidationError as error:
             problems = dict.fromkeys(self._explain(details) for details in error.errors()[:_MOST_PROBLEMS])
         raise GuidelineError("\n".join(problems))

@@ -8,8 +8,9 @@ from typing import Any
 
 from notespan.errors import NotespanWarning, choices
 from notespan.guidelines import Argument, EventGuideline, RecordGuideline
+from notespan.guidelines.base import Keys
 from notespan.guidelines.names import brat_names
-from notespan.guidelines.parts import Finding, Keys, field_keys, label_of, parts, uses, values
+from notespan.guidelines.parts import Finding, field_keys, label_of, parts, uses, values
 from notespan.model import Leaf, RecordResult
 from notespan.parsers.brat import ResultMaker
 from notespan.parsers.gold import read_gold
