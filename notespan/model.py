@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Self, TypeAlias, cast
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, NamedTuple, Self, TypeAlias, cast
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from typing_extensions import TypeAliasType, TypeVar
@@ -83,6 +83,52 @@ class Span(Value):
         return self.start < other.end and other.start < self.end
 
 
+class Range(Value, extra="forbid"):
+    """Such as "1-2". A bound, such as "<0.1", has one end."""
+
+    low: int | float | None = omit_when_empty(default=None)
+    high: int | float | None = omit_when_empty(default=None)
+    exclusive: bool = Field(default=False, exclude_if=lambda exclusive: not exclusive)
+    """The bound's own number is not in it."""
+
+    @property
+    def comparator(self) -> str | None:
+        """Of a bound: <, <=, > or >=."""
+        sign = "<" if self.low is None else ">" if self.high is None else None
+        return sign if self.exclusive or not sign else f"{sign}="
+
+    def __str__(self) -> str:
+        ends = " to ".join(str(end) for end in (self.low, self.high) if end is not None)
+        return f"{self.comparator or ''}{ends}"
+
+
+Computed = int | float | Range | str
+"""A string is a date, as exactly as it is known: 2024, 2024-03 or 2024-03-31."""
+ComputedT = TypeVar("ComputedT", bound=Computed, default=Computed, covariant=True)
+
+
+class Reading(NamedTuple):
+    """What some words come to."""
+
+    value: Computed | None
+    unit: str | None = None
+    doubt: str | None = None
+    """Why there is no value."""
+
+
+class ValueSpan(Span, Generic[ComputedT]):
+    """A span that the guideline makes a number, a date or a duration."""
+
+    value: ComputedT | None
+    unit: str | None = omit_when_empty(default=None)
+    doubt: str | None = omit_when_empty(default=None)
+    """Why there is no value."""
+
+    @classmethod
+    def of(cls, span: Span, reading: Reading) -> "ValueSpan":
+        return ValueSpan(**span.__dict__ | reading._asdict())
+
+
 class Mention(Span):
     """Points to an event of the same result, by its type and its trigger."""
 
@@ -128,10 +174,10 @@ class Event(Data, extra="allow"):
     A guideline's generated subclasses declare theirs; `labels` and `spans` serve any guideline.
     """
 
-    __pydantic_extra__: dict[str, Label | list[Span | Mention] | None] = Field(init=False)
+    __pydantic_extra__: dict[str, Label | list[Span | Mention | ValueSpan] | None] = Field(init=False)
 
     type: str
-    trigger: Span
+    trigger: Span | ValueSpan
     confidence: float | None = omit_when_empty(default=None)
 
     @property
@@ -253,13 +299,17 @@ class Evidence(Span):
     note: str
 
 
-ScalarT = TypeVar("ScalarT", bound=Scalar, default=Scalar, covariant=True)
+ScalarT = TypeVar("ScalarT", bound=Scalar | Range | None, default=Scalar | Range | None, covariant=True)
 
 
 class Leaf(Value, Generic[ScalarT]):
     """One value of a record, or one sentence of a narrative."""
 
     value: ScalarT
+    """None if the notes speak of the field, in `words` that cannot be read or that break its limits."""
+    unit: str | None = omit_when_empty(default=None)
+    words: str | None = omit_when_empty(default=None)
+    """What the value was computed from, or what stood in the place of a null."""
     evidence: list[Evidence] = Field(default_factory=list)
     support: Support
     doubt: str | None = omit_when_empty(default=None)
@@ -273,7 +323,16 @@ class Leaf(Value, Generic[ScalarT]):
     @property
     def text(self) -> str:
         """The value in words."""
-        return ("no", "yes")[self.value] if isinstance(self.value, bool) else str(self.value)
+        if isinstance(self.value, bool):
+            return ("no", "yes")[self.value]
+        if self.value is None:
+            return self.words or ""
+        return f"{self.value} {self.unit}" if self.unit else str(self.value)
+
+    @property
+    def stated(self) -> Scalar:
+        """The value as a model or a person wrote it, before any was computed."""
+        return self.words or (self.value if isinstance(self.value, Scalar) else self.text)
 
     def doubted(self, why: str) -> "Leaf":
         return self.model_copy(update={"doubt": f"{self.doubt}; {why}" if self.doubt else why})

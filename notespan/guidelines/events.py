@@ -11,12 +11,14 @@ from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Na
 from notespan.guidelines.codes import CodeRule
 from notespan.guidelines.limits import check_classes
 from notespan.guidelines.markup import MarkedEvent, parse_markup
+from notespan.guidelines.measures import Measured
 from notespan.guidelines.names import RESERVED, argument_name
 from notespan.guidelines.variables import Variable, check_variables, with_borrowed
 from notespan.model import ArgumentSpelling, Event, EventSpelling, Label, Note, Relation, Result, Span
 
-Mark = Literal["negated", "never", "past", "future", "other_person"]
+Mark = Literal["negated", "never", "past", "future", "other_person", "uncertain"]
 """`never` denies the past too, so an earlier finding contradicts it. It implies `negated`."""
+ValueType = Literal["text", "number", "integer", "date", "duration"]
 
 
 class LabelDefinition(Defined):
@@ -29,9 +31,10 @@ class Added(Defined):
     """The edition of the guideline that added this. Earlier results and models know nothing of it."""
 
 
-class Argument(Added):
+class Argument(Measured, Added):
     """Labelled if it has labels, and otherwise a span argument."""
 
+    type: ValueType = "text"
     labels: dict[Name, LabelDefinition] = Field(default_factory=dict)
     events: Listed[str] = Field(default_factory=list)
     """The types of event that it holds, each as a mention of its trigger."""
@@ -48,6 +51,8 @@ class Argument(Added):
     def _check_labels(self) -> Self:
         if self.events and self.labels:
             raise Mistake("an argument that holds events has no labels. Give them to those events.", "labels")
+        if self.is_computed and (self.labels or self.events):
+            raise Mistake(f"a {self.type} is read from words, so it has no labels or events.", "type")
         if self.required and not self.labels:
             raise Mistake("only an argument with labels can be required. Add `labels:`.", "required")
         if self.default is not None and self.default not in self.labels:
@@ -57,7 +62,9 @@ class Argument(Added):
         return self
 
 
-class EventType(Added):
+class EventType(Measured, Added):
+    type: ValueType = "text"
+    """What the words of its trigger come to."""
     arguments: dict[str, Argument] = Field(default_factory=dict)
     entity: bool = False
     """In BRAT files this type is a bare span, with no event line."""
@@ -153,6 +160,16 @@ class EventGuideline(BaseGuideline):
         """Whether an event can point to another, by a relation or an argument."""
         arguments = (argument for it in self.events.values() for argument in it.arguments.values())
         return bool(self.relations) or any(argument.events for argument in arguments)
+
+    @cached_property
+    def measured(self) -> dict[str, dict[str, Measured]]:
+        """By event type, the parts that come to a value: its "trigger", and its arguments."""
+        found = {}
+        for type_name, it in self.events.items():
+            parts: dict[str, Measured] = {"trigger": it, **it.arguments}
+            if computed := {name: part for name, part in parts.items() if part.is_computed}:
+                found[type_name] = computed
+        return found
 
     def _check_mapping_targets(self) -> None:
         for source, rules in self.mappings.items():
@@ -278,8 +295,9 @@ class EventGuideline(BaseGuideline):
 
     @cached_property
     def edition(self) -> int:
-        parts = [part for it in self.events.values() for part in (it, *it.arguments.values())]
-        return max(part.since for part in (*parts, *self.relations.values()))
+        arguments = [argument for it in self.events.values() for argument in it.arguments.values()]
+        parts: list[Added] = [*self.events.values(), *arguments, *self.relations.values()]
+        return max(part.since for part in parts)
 
     def looked_for(self, result: Result) -> list[str] | None:
         """The only event types that this result can hold, or None if it can hold all."""

@@ -56,7 +56,7 @@ def field_keys(names: Iterable[str]) -> Keys:
 def label_of(field: RecordField, leaf: Leaf) -> str | None:
     """The label that the value stands for, as the guideline spells it."""
     try:
-        return list(field.labels)[field.choices.index(field.value(leaf.value))]
+        return list(field.labels)[field.choices.index(field.value(leaf.text))]
     except ValueError:
         return None
 

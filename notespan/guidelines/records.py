@@ -12,6 +12,7 @@ from notespan.errors import choices
 from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Part
 from notespan.guidelines.letters import LetterLayout, names_field
 from notespan.guidelines.limits import check_classes
+from notespan.guidelines.measures import Measured
 from notespan.model import Evidence, FieldPath, Leaf, Node, Note, Record, RecordResult, Scalar, Source
 from notespan.text import statements
 
@@ -30,11 +31,11 @@ class RecordLabel(Defined):
     """In an ensemble, the classifier prevails when it chooses this label."""
 
 
-class RecordField(Defined):
+class RecordField(Measured):
     """A group if it has fields, and otherwise a value of its type."""
 
     title: str = ""
-    type: Literal["text", "narrative", "number", "integer", "boolean"] = "text"
+    type: Literal["text", "narrative", "number", "integer", "boolean", "date", "duration"] = "text"
     many: bool = Field(default=False, alias="list")
     labels: dict[str, RecordLabel] = Field(default_factory=dict)
     vocabulary: str | None = None
@@ -87,6 +88,11 @@ class RecordField(Defined):
             raise Mistake("a column cannot fill a field inside a list. Move that field out.", "fields")
         self.choices  # noqa: B018
         return self
+
+    @property
+    def is_computed(self) -> bool:
+        """A number with no `unit` is the model's own."""
+        return self.type in ("date", "duration") or bool(self.unit or self.pick)
 
     @property
     def is_list(self) -> bool:

@@ -74,6 +74,7 @@ class OfflineEngine(Engine):
 
     def __init__(self, task: AnyTask, options: Options) -> None:
         self._guideline = task.guideline
+        self._completed = task.completed
         self._extractor = task.offline_extractor(options)
         self.fingerprint = self._extractor.fingerprint
 
@@ -87,7 +88,7 @@ class OfflineEngine(Engine):
 
     def _extract(self, notes: Sequence[Note]) -> Sequence[AnyResult]:
         try:
-            return self._extractor.extract(notes) if notes else []
+            return list(map(self._completed, self._extractor.extract(notes))) if notes else []
         except (NotespanError, OSError):
             raise
         except Exception as error:
@@ -122,6 +123,7 @@ class LlmEngine(Engine):
         self.capacity = 4 * options.concurrency
         self._guideline = task.guideline
         self._options = options
+        self._completed = task.completed
         self._extractor = task.llm_extractor(options)
 
     def start(self, replies: ReplyStore | None, source: Chat | None = None) -> Session:
@@ -139,7 +141,7 @@ class LlmEngine(Engine):
             return _failed(self._guideline, note, problem)
         chat = RecordingChat(self._session)
         try:
-            result = await self._extractor.extract(note, chat)
+            result: AnyResult = self._completed(await self._extractor.extract(note, chat))
         except Postponed as postponed:
             return _failed(self._guideline, note, str(postponed))
         except (NotespanError, OSError):

@@ -19,6 +19,8 @@ _TYPES: dict[str, Any] = {
     "number": int | float,
     "integer": int,
     "boolean": bool,
+    "date": str,
+    "duration": str,
 }
 
 

@@ -59,7 +59,7 @@ class Task(ABC, Generic[GuidelineT, ResultT]):
     """How one guideline's inputs and gold are read, what extracts and scores it, and the formats it adds."""
 
     yields: ClassVar[Literal["events", "records"]]
-    reads_meta: ClassVar[bool]
+    reads_meta: bool
     """Whether a result depends on the columns that travel with its note."""
     offline_options: ClassVar[frozenset[str]]
     """Those that need no LLM."""
@@ -104,6 +104,10 @@ class Task(ABC, Generic[GuidelineT, ResultT]):
 
     @abstractmethod
     def offline_extractor(self, options: Options) -> OfflineExtractor: ...
+
+    @abstractmethod
+    def completed(self, result: ResultT) -> ResultT:
+        """With what code works out from the placed words. Every engine's results pass through here."""
 
     @abstractmethod
     def typed(self, result: ResultT) -> AnyResult:

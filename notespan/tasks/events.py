@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from notespan.errors import warn
+from notespan.extractors.values import events_with_values
 from notespan.extras import require
 from notespan.guidelines import EventGuideline
 from notespan.model import AnyResult, Note, Result
@@ -29,8 +30,12 @@ if TYPE_CHECKING:
 
 class EventsTask(Task[EventGuideline, Result]):
     yields = "events"
-    reads_meta = False
     offline_options = frozenset(in_groups(CHOICE))
+
+    def __init__(self, guideline: EventGuideline) -> None:
+        super().__init__(guideline)
+        parts = (part for it in guideline.measured.values() for part in it.values())
+        self.reads_meta = any(part.type == "date" for part in parts)
 
     def _check(self, options: Options) -> None:
         options.refuse(in_groups(RECORDS), f"is for records, and {self.guideline.name} gives events.")
@@ -54,6 +59,11 @@ class EventsTask(Task[EventGuideline, Result]):
 
             return _OnlyTypes(T5Extractor(self.guideline, weights, options.events), options.events)
         return _OnlyTypes(LocalExtractor.for_guideline(self.guideline, weights), options.events)
+
+    def completed(self, result: Result) -> Result:
+        if self.guideline.measured:
+            result = events_with_values(result, self.guideline)
+        return result
 
     def typed(self, result: Result) -> AnyResult:
         return typed_result(result, self.guideline)

@@ -191,4 +191,5 @@ def convert(
         return write_brat(read_brat(source), output, confs=find_confs(source))
     # Closed, or an error's traceback would keep the source among the files that are being read.
     with closing(result for result in read_any(source, guideline)) as results:
-        return write_checked(results, output, format, guideline, text=True)
+        completed = map(task_for(guideline).completed, results) if guideline else results
+        return write_checked(completed, output, format, guideline, text=True)

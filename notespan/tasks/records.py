@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from notespan.errors import UsageError, choices
+from notespan.extractors.values import record_with_values
 from notespan.guidelines import RecordGuideline
 from notespan.guidelines.parts import Finding, values
 from notespan.model import AnyResult, Note, ParsedResult, RecordResult
@@ -73,6 +74,9 @@ class RecordsTask(Task[RecordGuideline, RecordResult]):
     def _examples(self, options: Options) -> Iterator[RecordResult]:
         if options.examples:
             yield from self.read_gold(Path(options.examples))
+
+    def completed(self, result: RecordResult) -> RecordResult:
+        return record_with_values(result, self.guideline)
 
     def typed(self, result: RecordResult) -> AnyResult:
         """A built-in record needs no change, since its generated types are `TypedDict`s."""

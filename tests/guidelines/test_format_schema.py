@@ -59,7 +59,7 @@ def test_it_accepts_the_shorthands_that_load(text, tmp_path):
         "events: {Rash: {arguments: {a: {cue: maybe}}}}",
         "events: {Rash: A.}\ncodes: {Rash: [{code: snomed}]}",
         "events: {Rash: A.}\nfields: {a: A.}",
-        "fields: {a: {fields: {b: {type: date}}}}",
+        "fields: {a: {fields: {b: {type: colour}}}}",
     ],
 )
 def test_it_refuses_what_does_not_load(text, tmp_path):

@@ -103,7 +103,7 @@ class LabelClassifier:
 
 
 def _label(example: WorkedExample[Record], path: Names) -> Scalar | None:
-    return next((leaf.value for _, leaf in leaves(entries(example.answer, path))), None)
+    return next((leaf.stated for _, leaf in leaves(entries(example.answer, path))), None)
 
 
 def _fit(

@@ -264,7 +264,7 @@ class _Poll:
         pages = self._chart.pages
         placed = {span: pages[span.note].reader.cite(*pages[span.note].bounds(span)) for span in evidence}
         denying = self._field(path[:-1] if self._is_key(path) else path)
-        return leaf_of(leaf.value, path[-1], self._field(path), denying, placed).support != "none"
+        return leaf_of(leaf.stated, path[-1], self._field(path), denying, placed).support != "none"
 
     def _sentences(self, span: Evidence) -> list[tuple[str, int]]:
         return [(span.note, number) for number in self._chart.pages[span.note].sentences(span)]

@@ -139,7 +139,7 @@ class Stages:
         for link in links:
             page, start, end = self.case.sentences[link.sentence]
             placed[page.evidence(start, end, link.match)] = page.reader.cite(start, end)
-        leaf = leaf_of(statement.value, field, self.fields[field], self.fields[field], placed)
+        leaf = leaf_of(statement.stated, field, self.fields[field], self.fields[field], placed)
         shares = filter(None, [statement.confidence, *(link.share for link in links)])
         return leaf.model_copy(update={"confidence": min(shares, default=None)})
 
