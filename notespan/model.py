@@ -237,6 +237,17 @@ class EventSpelling(Value, extra="forbid"):
     entity: bool | None = omit_when_empty(default=None)
     """Written as a bare `T` line."""
     arguments: dict[str, ArgumentSpelling] = omit_when_empty(default_factory=dict)
+    bare: list[tuple[int, int]] = omit_when_empty(default_factory=list)
+    """The triggers that were read from a `T` line with no `E` line, though this type is no entity."""
+
+
+class RelationSpelling(Value, extra="forbid"):
+    """How a type of relation is written in BRAT files."""
+
+    roles: tuple[str, str] = ("Arg1", "Arg2")
+    """Of its source and its target."""
+    equivalence: bool | None = omit_when_empty(default=None)
+    """Written as `*` lines, each of which joins any number of spans."""
 
 
 class BaseResult(Data):
@@ -273,6 +284,7 @@ class Result(BaseResult, Generic[EventT]):
     """The only event types that were looked for, if not all were. A mapping can leave none."""
     brat: dict[str, EventSpelling] = omit_when_empty(default_factory=dict, repr=False)
     """By event type, so that the result can be scored and written as BRAT without its guideline."""
+    brat_relations: dict[str, RelationSpelling] = omit_when_empty(default_factory=dict, repr=False)
 
     def event_at(self, mention: Mention) -> EventT:
         """The event that an end of a relation, or an argument, points to."""

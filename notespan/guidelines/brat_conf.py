@@ -12,10 +12,10 @@ from pydantic import ValidationError
 from notespan.errors import GuidelineError, warn, where
 from notespan.files import read_text
 from notespan.guidelines.base import Mistake
-from notespan.guidelines.events import Argument, EventGuideline, EventType, LabelDefinition
+from notespan.guidelines.events import Argument, EventGuideline, EventType, LabelDefinition, RelationType
 from notespan.guidelines.limits import Size, check_classes
-from notespan.guidelines.names import BINARY_LABEL, brat_names, camel_case, spell_argument
-from notespan.model import ArgumentSpelling
+from notespan.guidelines.names import BINARY_LABEL, RESERVED, brat_names, camel_case, spell_argument
+from notespan.model import ArgumentSpelling, RelationSpelling
 
 _SECTIONS = {"entities": "entities", "spans": "entities"} | {
     s: s for s in ("relations", "events", "attributes")
@@ -56,9 +56,24 @@ class AttributeType:
 
 
 @dataclass
+class RelationEnds:
+    spelling: RelationSpelling
+    symmetric: bool
+    source: Names = field(default_factory=dict)
+    target: Names = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        ends = zip(self.spelling.roles, (self.source, self.target), strict=True)
+        kind = "symmetric-transitive" if self.spelling.equivalence else "symmetric"
+        return (
+            ", ".join(f"{role}:{'|'.join(it)}" for role, it in ends) + f", <REL-TYPE>:{kind}" * self.symmetric
+        )
+
+
+@dataclass
 class Conf:
     entities: Names = field(default_factory=dict)
-    relations: dict[str, str] = field(default_factory=dict)
+    relations: dict[str, RelationEnds] = field(default_factory=dict)
     events: dict[str, dict[str, Role]] = field(default_factory=dict)
     attributes: dict[str, AttributeType] = field(default_factory=dict)
     headings: Names = field(default_factory=dict)
@@ -69,6 +84,21 @@ class Conf:
         if role.types:
             role.count = "*"
         role.types[span_type] = None
+
+    def add_relation(
+        self,
+        name: str,
+        source: Iterable[str],
+        target: Iterable[str],
+        spelling: RelationSpelling,
+        symmetric: bool = False,
+    ) -> None:
+        """A relation that stands on several lines joins the types of them all."""
+        relation = self.relations.setdefault(name, RelationEnds(spelling, symmetric))
+        if spelling.roles[::-1] == relation.spelling.roles:
+            source, target = target, source
+        relation.source |= dict.fromkeys(source)
+        relation.target |= dict.fromkeys(target)
 
     def add_attribute(self, name: str, owner: str, values: Iterable[str]) -> None:
         attribute = self.attributes.setdefault(name, AttributeType())
@@ -97,7 +127,8 @@ class Conf:
         }
         return _sections(
             entities={name: "" for name in self.entities if name not in self.events},
-            relations={"<OVERLAP>": "Arg1:<ANY>, Arg2:<ANY>, <OVL-TYPE>:<ANY>", **self.relations},
+            relations={"<OVERLAP>": "Arg1:<ANY>, Arg2:<ANY>, <OVL-TYPE>:<ANY>"}
+            | {name: str(ends) for name, ends in self.relations.items()},
             events=events,
             attributes=attributes,
         )
@@ -209,7 +240,7 @@ class _ConfReader:
             self.conf.events.setdefault(name, {}).update(roles)
         elif self._section == "relations":
             if name not in _PERMISSIONS:
-                self.conf.relations[name] = written
+                self._define_relation(name, roles, written)
         elif "Arg" not in roles:
             raise ValueError(f"say which types have this attribute, as in: {name} Arg:Type, Value:a|b")
         else:
@@ -219,6 +250,16 @@ class _ConfReader:
             self._size.add(len(roles["Arg"].types) * len(values))
             for owner in roles["Arg"].types:
                 self.conf.add_attribute(name, owner, values)
+
+    def _define_relation(self, name: str, roles: dict[str, Role], written: str) -> None:
+        if len(roles) != 2:
+            raise ValueError(f"a relation has two ends, as in: {name} Arg1:Type, Arg2:Type")
+        first, second = sorted(roles) if "Arg1" in roles else roles
+        kind = "".join(re.findall(r"<REL-TYPE>\s*:([^,]*)", written))
+        symmetric = "symmetric" in re.findall(r"\w+", kind)
+        equivalence = symmetric and "transitive" in kind
+        spelling = RelationSpelling(roles=(first, second), equivalence=equivalence or None)
+        self.conf.add_relation(name, roles[first].types, roles[second].types, spelling, symmetric)
 
 
 def annotation_conf(guideline: EventGuideline) -> str:
@@ -235,21 +276,25 @@ def guideline_conf(guideline: EventGuideline) -> Conf:
             conf.events[type_name] = {}
         for name, argument in event_type.arguments.items():
             names = brat_names(name, argument.brat)
-            if not argument.brat.on:
+            for held in argument.events:
+                conf.add_role(type_name, names.role, held, "*")
+            if not argument.brat.on and not argument.events:
                 conf.entities[names.type] = None
                 count = "*" if not argument.labels else "" if argument.required else "?"
                 conf.add_role(type_name, names.role, names.type, count)
             if argument.labels:
                 owner = type_name if argument.brat.on else names.type
                 conf.add_attribute(names.attribute, owner, () if argument.brat.binary else argument.labels)
+    for name, relation in guideline.relations.items():
+        conf.add_relation(name, relation.source, relation.target, relation.brat, relation.symmetric)
     return conf
 
 
 def read_conf_guideline(path: Path) -> EventGuideline:
-    """Its events, and as entities the types that are no event's argument. Warns once of all that is left."""
+    """Warns once of all that a guideline has no place for."""
     try:
         translation = _Translation(read_conf(path))
-        events = translation.event_types()
+        events, relations = translation.event_types(), translation.relation_types()
     except Mistake as mistake:
         raise GuidelineError(f"{path}: {mistake}") from None
     except ValidationError as error:
@@ -261,10 +306,15 @@ def read_conf_guideline(path: Path) -> EventGuideline:
         )
     if left_out := "; ".join(f"{kind} ({', '.join(names)})" for kind, names in translation.left_out.items()):
         warn(f"{path}: these will not be extracted: {left_out}.")
-    return EventGuideline(name=path.stem, events=events)
+    return EventGuideline(name=path.stem, events=events, relations=relations)
 
 
 class _Translation:
+    """An entity type that fills a role is a span or a label of the event, unless it must stand alone.
+
+    It must if a relation can end on it. Where events nest, all do, so that every role is of one kind.
+    """
+
     def __init__(self, conf: Conf) -> None:
         self._conf, self._size = conf, Size()
         self._argument_types: set[str] = set()
@@ -275,11 +325,17 @@ class _Translation:
                 self._attributes[owner].append(name)
         self.left_out: dict[str, dict[str, None]] = defaultdict(dict)
         """The names of what cannot be extracted, by kind."""
-        for name in conf.relations:
-            self.left_out["relations"][name] = None
+        self._measure()
+        self._declared = set(conf.expand(["<ANY>"]))
+        fillers = (conf.expand(role.types) for roles in conf.events.values() for role in roles.values())
+        self._nested = any(name in conf.events for names in fillers for name in names)
+        ends = (name for it in conf.relations.values() for name in conf.expand(it.source | it.target))
+        self._standalone = self._declared if self._nested else self._declared.intersection(ends)
 
     def _measure(self) -> None:
         """`<ANY>` in a role stands for every type, each with all the values of its attributes."""
+        for relation in self._conf.relations.values():
+            self._size.add(len(self._conf.expand(relation.source)) + len(self._conf.expand(relation.target)))
         for type_name in self._conf.expand(["<ANY>"]):
             roles = self._conf.events.get(type_name, {}).values()
             for owner in chain([type_name], (it for role in roles for it in self._conf.expand(role.types))):
@@ -289,7 +345,6 @@ class _Translation:
                     self._size.add(1 + len(values), len(name) + sum(map(len, values)))
 
     def event_types(self) -> dict[str, EventType]:
-        self._measure()
         types = {name: self._event_type(name, roles) for name, roles in self._conf.events.items()}
         for name in self._conf.entities:
             if name not in self._argument_types and name not in types:
@@ -301,25 +356,51 @@ class _Translation:
                 self.left_out["attributes of other things"][name] = None
         return types
 
+    def relation_types(self) -> dict[str, RelationType]:
+        types = {}
+        for name, it in self._conf.relations.items():
+            source, target = (
+                [end for end in self._conf.expand(ends) if end in self._declared]
+                for ends in (it.source, it.target)
+            )
+            if source and target:
+                fields = {"from": source, "to": target, "symmetric": it.symmetric, "brat": it.spelling}
+                types[name] = RelationType.model_validate(fields)
+            else:
+                self.left_out["relations of types that it does not declare"][name] = None
+        return types
+
     def _event_type(self, type_name: str, roles: dict[str, Role]) -> EventType:
         entity = type_name not in self._conf.events
         arguments: dict[str, Argument] = {}
         choices = {name: self._conf.expand(role.types) for name, role in roles.items()}
         uses = Counter(span_type for span_types in choices.values() for span_type in span_types)
         for name, role in roles.items():
+            held = [it for it in choices[name] if it in self._standalone]
+            if held and self._nested:
+                by_type = len(held) == 1 and name.lower() in RESERVED
+                self._add_holder(arguments, held[0] if by_type else name, name, held)
+                continue
             for span_type in choices[name]:
-                if span_type in self._conf.events:
-                    self.left_out["events as arguments"][name] = None
-                    continue
-                self._argument_types.add(span_type)
                 only = len(choices[name]) == 1
                 # A type that fills several roles cannot give its name to any of them.
                 by_role = name if only else f"{name}_{span_type}"
                 wish = by_role if uses[span_type] > 1 else ""
-                self._add_role(arguments, wish, ArgumentSpelling(type=span_type, role=name), role, only)
+                spelling = ArgumentSpelling(type=span_type, role=name)
+                if span_type in held:
+                    self._add_holder(
+                        arguments, spell_argument(spelling, arguments, wish)[0], name, [span_type]
+                    )
+                else:
+                    self._argument_types.add(span_type)
+                    self._add_role(arguments, wish, spelling, role, only)
         for attribute in self._attributes[type_name]:
             self._add(arguments, "", ArgumentSpelling(on="trigger" if entity else "event"), attribute)
         return EventType(arguments=arguments, entity=entity)
+
+    def _add_holder(self, arguments: dict[str, Argument], wish: str, role: str, held: list[str]) -> None:
+        name, brat = spell_argument(ArgumentSpelling(role=role), arguments, wish)
+        arguments[name] = Argument(definition=_role_unsaid(name, brat), events=held, brat=brat)
 
     def _add_role(
         self, arguments: dict[str, Argument], wish: str, spelling: ArgumentSpelling, role: Role, only: bool
@@ -345,11 +426,15 @@ class _Translation:
         binary = bool(attribute and not labels)
         full = spelling.model_copy(update={"attribute": attribute, "binary": binary or None})
         name, brat = spell_argument(full, arguments, wish)
-        unsaid = brat.role and camel_case(brat.role).lower() not in camel_case(name).lower()
         arguments[name] = Argument(
-            definition=f"Its role is {brat.role}." if unsaid else "",
+            definition=_role_unsaid(name, brat),
             labels=dict.fromkeys([BINARY_LABEL] if binary else labels, LabelDefinition()),
             required=required,
             cue=not spelling.on,
             brat=brat,
         )
+
+
+def _role_unsaid(name: str, brat: ArgumentSpelling) -> str:
+    unsaid = brat.role and camel_case(brat.role).lower() not in camel_case(name).lower()
+    return f"Its role is {brat.role}." if unsaid else ""

@@ -14,7 +14,18 @@ from notespan.guidelines.markup import MarkedEvent, parse_markup
 from notespan.guidelines.measures import Measured
 from notespan.guidelines.names import RESERVED, argument_name
 from notespan.guidelines.variables import Variable, check_variables, with_borrowed
-from notespan.model import ArgumentSpelling, Event, EventSpelling, Label, Note, Relation, Result, Span
+from notespan.model import (
+    ArgumentSpelling,
+    Event,
+    EventSpelling,
+    Label,
+    Mention,
+    Note,
+    Relation,
+    RelationSpelling,
+    Result,
+    Span,
+)
 
 Mark = Literal["negated", "never", "past", "future", "other_person", "uncertain"]
 """`never` denies the past too, so an earlier finding contradicts it. It implies `negated`."""
@@ -96,6 +107,7 @@ class RelationType(Added):
     target: Listed[str] = Field(alias="to", min_length=1)
     symmetric: bool = False
     """It says the same in both directions. Results give it once, from the earlier end to the later."""
+    brat: RelationSpelling = RelationSpelling()
 
     def joins(self, source: str, target: str) -> bool:
         """Whether it can lead from an event of the one type to an event of the other."""
@@ -156,10 +168,14 @@ class EventGuideline(BaseGuideline):
                     raise Mistake(choices("event type", type_name, self.events), *path)
 
     @cached_property
+    def linked_types(self) -> set[str]:
+        """The types of event that a relation or an argument can point to."""
+        held = [argument.events for it in self.events.values() for argument in it.arguments.values()]
+        return set().union(*held, *(it.source + it.target for it in self.relations.values()))
+
+    @cached_property
     def has_links(self) -> bool:
-        """Whether an event can point to another, by a relation or an argument."""
-        arguments = (argument for it in self.events.values() for argument in it.arguments.values())
-        return bool(self.relations) or any(argument.events for argument in arguments)
+        return bool(self.linked_types)
 
     @cached_property
     def measured(self) -> dict[str, dict[str, Measured]]:
@@ -269,6 +285,7 @@ class EventGuideline(BaseGuideline):
         """A note's result, in the order of the text. What points to none of these events is left out."""
         ordered = sorted(events, key=lambda event: (event.trigger.start, event.trigger.end, event.type))
         spellings = {event.type: self.events[event.type].spelling for event in ordered}
+        relation_spellings = {it.type: self.relations[it.type].brat for it in relations}
         result = Result(
             id=note.id,
             guideline=self.name,
@@ -278,6 +295,7 @@ class EventGuideline(BaseGuideline):
             events=ordered,
             relations=self._in_order(relations),
             brat={name: spelling for name, spelling in spellings.items() if any(dict(spelling).values())},
+            brat_relations={name: it for name, it in relation_spellings.items() if it != RelationSpelling()},
             **fields,
         )
         return result.connected() if self.has_links else result
@@ -311,7 +329,10 @@ class EventGuideline(BaseGuideline):
         if event.type not in self.events:
             return False
         arguments = self.events[event.type].arguments
-        return event.spans.keys() <= arguments.keys() and all(
+        return all(
+            name in arguments and bool(arguments[name].events) == isinstance(spans[0], Mention)
+            for name, spans in event.spans.items()
+        ) and all(
             name in arguments and got.label in arguments[name].labels for name, got in event.labels.items()
         )
 

@@ -14,7 +14,7 @@ from notespan.guidelines.loader import built_in
 from notespan.guidelines.mappings import map_result
 from notespan.model import EventSpelling, Result
 from notespan.parsers.brat import ResultMaker, find_confs, is_brat, read_brat, to_document
-from notespan.parsers.brat.folder import files_below
+from notespan.parsers.brat.folder import files_below, linked_documents
 from notespan.parsers.corrections import is_corrections, read_corrections
 from notespan.parsers.exports.facts import known_guideline
 from notespan.parsers.results import read_event_results
@@ -52,7 +52,7 @@ def read_gold(
 
 def read_labelled(path: str | PathLike[str], guideline: EventGuideline | None = None) -> Iterator[Result]:
     """Every note with its outcome. Results of another guideline need a mapping into this one."""
-    maker = ResultMaker(guideline)
+    maker = ResultMaker(guideline, lenient=True)
     for result in _read(Path(path), guideline, maker):
         if not guideline:
             yield result
@@ -118,7 +118,10 @@ def _read(path: Path, guideline: EventGuideline | None, maker: ResultMaker) -> I
         return read_corrections(path)
     if guideline and (source := exported_from(path, guideline)):
         return (map_result(result, guideline) for result in read_labelled(path, source))
-    return map(maker, read_brat(path)) if is_brat(path) else read_event_results(path)
+    if not is_brat(path):
+        return read_event_results(path)
+    maker.survey(linked_documents(path))
+    return map(maker, read_brat(path))
 
 
 def _read_markup(path: Path, stem: str, guideline: EventGuideline) -> Iterator[Result]:
@@ -162,10 +165,11 @@ def _spelled(result: Result, guideline: EventGuideline) -> Result:
     for name, event_type in guideline.events.items():
         # An argument that the guideline knows by name needs no spelling of its own.
         given = result.brat.get(name, EventSpelling())
-        spellings[name] = EventSpelling(
-            entity=given.entity, arguments=event_type.spelling.arguments | given.arguments
+        spellings[name] = given.model_copy(
+            update={"arguments": event_type.spelling.arguments | given.arguments}
         )
-    return result.model_copy(update={"brat": spellings})
+    relations = {name: it.brat for name, it in guideline.relations.items()} | result.brat_relations
+    return result.model_copy(update={"brat": spellings, "brat_relations": relations})
 
 
 def _report_losses(path: str | PathLike[str], guideline: EventGuideline | None, maker: ResultMaker) -> None:

@@ -69,11 +69,9 @@ def test_how_it_was_saved_makes_no_difference(load):
 
 
 def test_what_cannot_be_extracted_is_named_once(load):
-    with pytest.warns(NotespanWarning, match=r"relations \(Near\); events as arguments \(Cause\)") as caught:
-        guideline = load(
-            "[entities]\nA\n[relations]\nNear Arg1:A, Arg2:A\n[events]\nE Cause?:E|A\nF Cause:<EVENT>"
-        )
-    assert (len(caught), list(guideline.events["E"].arguments)) == (1, ["a"])
+    with pytest.warns(NotespanWarning, match=r"other things \(Sure\); relations .* \(Near\)") as caught:
+        guideline = load("[entities]\nA\n[relations]\nNear Arg1:A, Arg2:B\n[attributes]\nSure Arg:<RELATION>")
+    assert (len(caught), list(guideline.events), guideline.relations) == (1, ["A"], {})
 
 
 @pytest.mark.parametrize(

@@ -54,8 +54,6 @@ def test_real_gold_survives_jsonl(cli, shared, tmp_path):
 def test_what_jsonl_cannot_hold_is_counted(cli, shared, tmp_path):
     run = cli("convert", shared / "data/brat-in-the-wild", "-o", tmp_path / "r.jsonl")
     for loss in (
-        "relations (229)",
-        "events as arguments (142)",
         "normalisations (91)",
         "annotators' notes (4)",
     ):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notespan.errors import InputError, warn, where
+from notespan.model import Span
 from notespan.parsers.outcomes import NoteOutcome
 
 ANNOTATION_SUFFIXES = (".ann", ".a1", ".a2")
@@ -91,6 +92,14 @@ class Link(NamedTuple):
     arguments: list[tuple[str, str]]
     """Pairs of a role and an id. Only relations have roles."""
 
+    @property
+    def is_relation(self) -> bool:
+        return self.id[0] in "R*"
+
+    def __str__(self) -> str:
+        arguments = (f"{role}:{target}" if role else target for role, target in self.arguments)
+        return f"{self.id}\t{self.type} {' '.join(arguments)}"
+
 
 @dataclass(repr=False)
 class Document:
@@ -104,13 +113,15 @@ class Document:
     stray_lines: int = 0
     stored: dict[str, str] = field(default_factory=dict)
     """By suffix, the annotation files exactly as they were read. Writing gives them back."""
+    made_from: dict[str, Span] = field(default_factory=dict)
+    """By id, the spans of the result that this was made from, which say more than a `T` line can."""
 
     def files(self) -> dict[str, str]:
         """The content of each annotation file. A note that is not `ok` has none."""
         if self.stored or self.note.outcome != "ok":
             return self.stored
         attributes = [attribute for found in self.attributes.values() for attribute in found]
-        lines = (*self.spans.values(), *self.events.values(), *attributes)
+        lines = (*self.spans.values(), *self.events.values(), *attributes, *self.links)
         return {".ann": "".join(f"{line}\n" for line in lines)}
 
     def span_of(self, target: str) -> TextBound:
@@ -122,6 +133,14 @@ class Document:
         used = {event.trigger for event in self.events.values()}
         used.update(target for event in self.events.values() for _, target in event.arguments)
         return [span for span in self.spans.values() if span.id not in used]
+
+    def nests_events(self) -> bool:
+        return any(target in self.events for it in self.events.values() for _, target in it.arguments)
+
+    def related_types(self) -> set[str]:
+        """The types that a relation ends on."""
+        ends = (target for link in self.links if link.is_relation for _, target in link.arguments)
+        return {found.type for end in ends if (found := self.spans.get(end) or self.events.get(end))}
 
 
 def plain_role(role: str, span_type: str) -> str:
@@ -137,15 +156,18 @@ class AnnotationParser:
         self._document = document
         self._text = text
         self._places: dict[str, tuple[Path, int]] = {}
+        self._relation_places: dict[int, str] = {}
 
     def add(self, path: Path, content: str) -> None:
         self._document.stored[path.suffix.lower()] = content
         lines = content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
         for number, line in enumerate(lines, 1):
-            if added := self._add_line(line.lstrip()):
+            if added := self.add_line(line.lstrip()):
                 if added in self._places and added[0] in "TE":
                     raise InputError(f"{where(path, number)}: {added} stands twice. Give each its own id.")
                 self._places[added] = (path, number)
+                if added[0] in "R*":
+                    self._relation_places[len(self._document.links) - 1] = where(path, number)
             elif _ANNOTATION_START.match(line):
                 raise InputError(
                     f"{where(path, number)}: cannot read this line. Write it as {_FORMS[line[0]]}."
@@ -154,7 +176,7 @@ class AnnotationParser:
                 self._document.stray_lines += 1
                 warn(f"{where(path, number)}: not a BRAT annotation, so it is not used. Mend or remove it.")
 
-    def _add_line(self, line: str) -> str | None:
+    def add_line(self, line: str) -> str | None:
         """The id of the annotation that the line holds, if it holds one."""
         document = self._document
         if found := _SPAN.fullmatch(line):
@@ -197,6 +219,13 @@ class AnnotationParser:
         for target in [target for target in self._document.attributes if target not in self._places]:
             for attribute in self._document.attributes.pop(target):
                 warn(f"{self._place(attribute.id)}: there is no {target}, so {attribute.id} is not used.")
+        links = self._document.links
+        for index, place in reversed(self._relation_places.items()):
+            ends = [target for _, target in links[index].arguments]
+            if missing := [end for end in ends if end not in spans and end not in events]:
+                warn(f"{place}: no span or event is {missing[0]}, so {links.pop(index).id} is not used.")
+            elif links[index].id != "*" and len(ends) != 2:
+                warn(f"{place}: a relation has two ends, so {links.pop(index).id} is not used.")
 
     def _report_offsets(self, wrong: list[TextBound]) -> None:
         far = [span for span in wrong if not _is_near(span, self._text)]

@@ -12,7 +12,7 @@ from notespan.errors import InputError, warn
 from notespan.files import read_text, replacing, walk, write_text
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.brat_conf import Conf, guideline_conf
-from notespan.model import Outcome
+from notespan.model import Outcome, RelationSpelling
 from notespan.parsers.brat.document import ANNOTATION_SUFFIXES, AnnotationParser, Document, plain_role
 from notespan.parsers.outcomes import OUTCOMES_FILE, NoteOutcome, read_outcomes, writing_outcomes
 
@@ -27,6 +27,7 @@ _UNSAFE = re.compile(
 _UNSAFE_FOLDER_END = re.compile(r"[. ]$|\.(?=(?:txt|ann|a1|a2|conf|csv)$)", re.IGNORECASE)
 _LONGEST_PART = 200
 """In bytes. Systems allow 255, and the suffixes need some."""
+_POINTER = re.compile(rb"(?:^|[\r\n])\s*(?:R\d|\*)|:E\d")
 _CONF_FILES = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 
 
@@ -103,6 +104,17 @@ def read_brat(path: Path) -> Iterator[Document]:
             row = recorded.pop(folded(stem), NoteOutcome(stem))
             yield _read_document(row if row.file else row._replace(id=stem), found)
     yield from (Document(row) for row in recorded.values() if row.outcome != "ok")
+
+
+def linked_documents(path: Path) -> Iterator[Document]:
+    """A quick, unchecked look at each document of a folder that may have relations or nested events."""
+    for found in files_below(path).values() if path.is_dir() else ():
+        content = b"\n".join(found[it].read_bytes() for it in ANNOTATION_SUFFIXES if it in found)
+        if _POINTER.search(content):
+            parser = AnnotationParser(document := Document(NoteOutcome("")), "")
+            for line in content.decode("utf-8-sig", errors="replace").splitlines():
+                parser.add_line(line.lstrip())
+            yield document
 
 
 def _recorded(files: dict[str, dict[str, Path]]) -> Iterator[NoteOutcome]:
@@ -204,7 +216,10 @@ def _declare(document: Document, conf: Conf) -> None:
             owner = document.span_of(target).type if on_span else "<RELATION>"
             conf.add_attribute(attribute.name, owner, [attribute.value] if attribute.value else [])
     for link in document.links:
-        if link.id == "*":
-            conf.relations[link.type] = "Arg1:<ANY>, Arg2:<ANY>, <REL-TYPE>:symmetric-transitive"
-        elif link.id.startswith("R"):
-            conf.relations.setdefault(link.type, ", ".join(f"{role}:<ANY>" for role, _ in link.arguments))
+        if link.is_relation:
+            types = [document.span_of(target).type for _, target in link.arguments]
+            if link.id == "*":
+                conf.add_relation(link.type, types, types, RelationSpelling(equivalence=True), symmetric=True)
+            else:
+                (first, _), (second, _) = link.arguments
+                conf.add_relation(link.type, types[:1], types[1:], RelationSpelling(roles=(first, second)))
