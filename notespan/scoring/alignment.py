@@ -3,13 +3,14 @@
 import heapq
 from bisect import bisect_left
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from notespan.scoring.corpus import ScoredMention
 
+T = TypeVar("T")
 Pairs = dict[int, int]
 """From a gold mention's index to that of its prediction."""
 
@@ -76,6 +77,11 @@ def _closest(gold: Sequence[ScoredMention], predicted: Sequence[ScoredMention]) 
             if len(taken) == len(predicted):
                 break
     return pairs
+
+
+def others(items: Sequence[T], indexes: Iterable[int]) -> list[T]:
+    paired = set(indexes)
+    return [item for index, item in enumerate(items) if index not in paired]
 
 
 def overlap(first: ScoredMention, second: ScoredMention) -> bool:

@@ -1,8 +1,9 @@
 """One side of a comparison, reduced to what the scorer looks at."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -11,9 +12,9 @@ from notespan.errors import GuidelineError, InputError, UsageError
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.brat_conf import read_conf
 from notespan.guidelines.names import BINARY_LABEL
-from notespan.model import Outcome, Result
+from notespan.model import Mention, Outcome, Result
 from notespan.parsers.brat import Document, find_confs, is_brat, read_brat, to_document
-from notespan.parsers.brat.document import LINK_KINDS, Attribute, TextBound, plain_role
+from notespan.parsers.brat.document import Attribute, TextBound, plain_role
 from notespan.parsers.corrections import is_corrections
 from notespan.parsers.gold import exported_from, in_terms_of, markup_files, read_labelled
 from notespan.parsers.results import read_event_results
@@ -29,6 +30,21 @@ class ScoredMention(NamedTuple):
     start: int
     end: int
     text: str
+    role: str = ""
+    """That of an argument."""
+
+
+class ScoredRelation(NamedTuple):
+    type: str
+    source: ScoredMention
+    target: ScoredMention
+
+    @property
+    def ends(self) -> tuple[ScoredMention, ScoredMention]:
+        return self.source, self.target
+
+    def __str__(self) -> str:
+        return " → ".join(f"{end.text} ({end.type} {end.start}-{end.end})" for end in self.ends)
 
 
 class ScoredEvent(NamedTuple):
@@ -43,10 +59,8 @@ class ScoredNote(NamedTuple):
     outcome: Outcome
     text: str | None
     events: list[ScoredEvent]
-    links: Counter[str]
-    """Its relations, equivalences and normalisations, by kind."""
-    roles: dict[tuple[str, str, int, int], set[str]]
-    """Those of each argument, by its event's type and its own type and offsets."""
+    relations: list[ScoredRelation]
+    normalisations: int
 
 
 @dataclass(repr=False)
@@ -58,6 +72,10 @@ class Corpus:
     """The span types that its `annotation.conf` gives to events."""
     looked_for: set[frozenset[str]] = field(default_factory=set)
     """Each choice of `--events` that its notes were extracted with."""
+    symmetric: set[str] = field(default_factory=set)
+    """The relations that say the same in both directions."""
+    held: set[str] = field(default_factory=set)
+    """The types of event that are arguments of other events."""
 
     def events(self) -> list[ScoredEvent]:
         return [event for note in self.notes.values() for event in note.events]
@@ -74,30 +92,36 @@ class Corpus:
 def read_corpus(source: Source, name: str, guideline: EventGuideline | None = None) -> Corpus:
     """Results are scored as the BRAT that they would be written as, so both forms get the same scores."""
     corpus = Corpus(name)
+    if guideline:
+        corpus.symmetric = {name for name, it in guideline.relations.items() if it.symmetric}
     if not isinstance(source, str | PathLike):
-        documents = _documents(source, guideline)
+        documents = _documents(source, guideline, corpus)
     else:
         corpus.path = path = Path(source)
         corpus.name = str(source)
         if markup_files(path) or is_corrections(path) or exported_from(path, guideline):
-            documents = _documents(read_labelled(path, guideline), None)
+            documents = _documents(read_labelled(path, guideline), None, corpus)
         elif is_brat(path):
-            documents, corpus.declared_arguments = read_brat(path), _declared_arguments(path)
+            documents = read_brat(path)
+            _take_from_conf(path, corpus)
         else:
-            documents = _documents(read_event_results(path), guideline)
+            documents = _documents(read_event_results(path), guideline, corpus)
     for document in documents:
         if document.note.id in corpus.notes:
             raise InputError(f"{corpus.name}: two notes have the id {document.note.id!r}. Keep one of them.")
         if document.note.types is not None:
             corpus.looked_for.add(frozenset(document.note.types))
-        links = Counter(LINK_KINDS[link.id[0]] for link in document.links if link.id[0] != "#")
+        corpus.symmetric.update(link.type for link in document.links if link.id == "*")
+        coded = sum(link.id[0] == "N" for link in document.links)
         corpus.notes[document.note.id] = ScoredNote(
-            document.note.outcome, document.text, _events(document), links, _roles(document)
+            document.note.outcome, document.text, _events(document, corpus.held), _relations(document), coded
         )
     return corpus
 
 
-def _documents(results: Iterable[Result], guideline: EventGuideline | None) -> Iterable[Document]:
+def _documents(
+    results: Iterable[Result], guideline: EventGuideline | None, corpus: Corpus
+) -> Iterable[Document]:
     for result in results:
         if not isinstance(result, Result):
             raise UsageError(
@@ -105,50 +129,62 @@ def _documents(results: Iterable[Result], guideline: EventGuideline | None) -> I
                 " go to notespan.score."
             )
         result = in_terms_of(result, guideline) if guideline else result
+        arguments = (span for event in result.events for spans in event.spans.values() for span in spans)
+        corpus.held.update(it.type for it in arguments if type(it) is Mention)
         yield to_document(result)
 
 
-def _declared_arguments(path: Path) -> set[str]:
+def _take_from_conf(path: Path, corpus: Corpus) -> None:
     if not (file := find_confs(path).get("annotation.conf")):
-        return set()
+        return
     try:
         conf = read_conf(file)
     except GuidelineError:
-        return set()  # the annotations can be scored without it
-    return {name for roles in conf.events.values() for role in roles.values() for name in role.types}
+        return  # the annotations can be scored without it
+    roles = (role for roles in conf.events.values() for role in roles.values())
+    corpus.declared_arguments = {name for role in roles for name in role.types}
+    corpus.symmetric.update(name for name, it in conf.relations.items() if "symmetric" in it)
 
 
-def _events(document: Document) -> list[ScoredEvent]:
+def _events(document: Document, held: set[str]) -> list[ScoredEvent]:
     attributes = document.attributes
     events = []
     for line in document.events.values():
         trigger = document.spans[line.trigger]
         arguments = []
-        for _, target in line.arguments:
+        for role, target in line.arguments:
             span = document.span_of(target)
+            if target != span.id:
+                held.add(span.type)
             label = _label(attributes[target]) if target in attributes and target == span.id else None
-            arguments.append(ScoredMention(span.type, label, span.start, span.end, span.text))
+            role = plain_role(role, span.type)
+            arguments.append(ScoredMention(span.type, label, span.start, span.end, span.text, role))
         own = [*attributes.get(line.trigger, ()), *attributes.get(line.id, ())]
         events.append(_event(trigger, arguments, own, entity=False))
     return events + [_event(span, [], attributes.get(span.id, ()), True) for span in document.loose_spans()]
 
 
-def _roles(document: Document) -> dict[tuple[str, str, int, int], set[str]]:
-    roles = defaultdict(set)
-    for line in document.events.values():
-        for role, target in line.arguments:
-            span = document.span_of(target)
-            roles[line.type, span.type, span.start, span.end].add(plain_role(role, span.type))
-    return roles
+def _relations(document: Document) -> list[ScoredRelation]:
+    """A line that is repeated states one relation."""
+    stated = dict.fromkeys(
+        (link.type, source, target)
+        for link in document.links
+        if link.id[0] in "R*"
+        for (_, source), (_, target) in combinations(sorted(link.arguments), 2)
+        if all(end in document.spans or end in document.events for end in (source, target))
+    )
+    return [ScoredRelation(name, *(_mention(document.span_of(it)) for it in ends)) for name, *ends in stated]
 
 
 def _event(
     span: TextBound, arguments: list[ScoredMention], own: Sequence[Attribute], entity: bool
 ) -> ScoredEvent:
     labels = [ScoredMention(a.name, a.value or BINARY_LABEL, span.start, span.end, span.text) for a in own]
-    return ScoredEvent(
-        ScoredMention(span.type, None, span.start, span.end, span.text), arguments, labels, entity
-    )
+    return ScoredEvent(_mention(span), arguments, labels, entity)
+
+
+def _mention(span: TextBound) -> ScoredMention:
+    return ScoredMention(span.type, None, span.start, span.end, span.text)
 
 
 def _label(attributes: list[Attribute]) -> str:

@@ -8,9 +8,16 @@ from typing import TypedDict, Unpack
 
 from notespan.errors import InputError, UsageError, choices, warn
 from notespan.guidelines import EventGuideline, load_event_guideline
-from notespan.parsers.brat.document import LINK_KINDS
 from notespan.parsers.corrections import is_corrections, not_independent
-from notespan.scoring.corpus import Corpus, ScoredEvent, Source, check_same_text, event_types, read_corpus
+from notespan.scoring.corpus import (
+    Corpus,
+    ScoredEvent,
+    ScoredRelation,
+    Source,
+    check_same_text,
+    event_types,
+    read_corpus,
+)
 from notespan.scoring.report import SAMPLES, Agreement, Comparison, Report
 from notespan.scoring.tally import Criteria, LabelCriterion, SpanCriterion, Tally, TriggerCriterion
 
@@ -92,8 +99,8 @@ def _reports(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) -> 
     labelled = _labelled(gold)
     if not labelled:
         raise InputError(f"{gold.name}: no note here has labels, so there is nothing to score against.")
-    criteria = _criteria(gold, systems, options)
     types, entities = event_types(gold, systems)
+    criteria = _criteria(gold, systems, types, options)
     if wanted := listed_names(options.get("events")):
         types = _chosen(wanted, types, options)
 
@@ -106,6 +113,11 @@ def _reports(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) -> 
 
     def scored(events: list[ScoredEvent]) -> list[ScoredEvent]:
         return [e for e in events if e.trigger.type in types and (not e.entity or e.trigger.type in entities)]
+
+    def joining(relations: list[ScoredRelation]) -> list[ScoredRelation]:
+        return [
+            it for it in relations if not wanted or (it.source.type in wanted and it.target.type in wanted)
+        ]
 
     reports = []
     for system in systems:
@@ -122,8 +134,10 @@ def _reports(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) -> 
             else:
                 check_same_text(note_id, gold, system)
             report.tally.add_note(note_id, scored(events), scored(note.events) if note else [])
+            relations = joining(gold.notes[note_id].relations), joining(note.relations) if note else []
+            report.tally.add_relations(note_id, *relations)
         _warn_of_other_terms(report, system)
-        _note_what_is_not_compared(report, gold, system, None if wanted else entities)
+        _note_what_is_not_compared(report, gold, None if wanted else entities)
         reports.append(report)
     return reports
 
@@ -134,9 +148,15 @@ def listed_names(given: Collection[str] | None) -> list[str]:
     return [name.strip() for name in names if name.strip()]
 
 
-def _criteria(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) -> Criteria:
+def _criteria(gold: Corpus, systems: Sequence[Corpus], types: set[str], options: ScoreOptions) -> Criteria:
+    sides = (gold, *systems)
+    slots = [{(e.trigger.type, a.type, a.role) for e in side.events() for a in e.arguments} for side in sides]
+    every_slot = set[tuple[str, str, str]]().union(*slots)
+    held = set[str]().union(*(side.held for side in sides))
+    roles_tell = held or len({slot[:2] for slot in every_slot}) < len(every_slot)
+    of_entities = not slots[0] or any(note.relations for note in gold.notes.values())
     if named := listed_names(options.get("labeled_args")):
-        present = {a.type for side in (gold, *systems) for event in side.events() for a in event.arguments}
+        present = {span_type for _, span_type, _ in every_slot}
         if absent := [name for name in named if name not in present]:
             warn(f"--labeled_args: no argument has the type {' or '.join(absent)}.")
     return Criteria(
@@ -145,6 +165,10 @@ def _criteria(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) ->
         options.get("score_labeled", "label"),
         labeled_args=frozenset(named or gold.labelled_types()),
         any_label=not named,
+        roles={(event, role) for event, _, role in slots[0]} if roles_tell else (),
+        held=held,
+        entities=types - {event for event, _, _ in slots[0]} if of_entities else (),
+        symmetric=set[str]().union(*(side.symmetric for side in sides)),
     )
 
 
@@ -178,31 +202,15 @@ def _warn_of_other_terms(report: Report, system: Corpus) -> None:
             return
 
 
-def _note_what_is_not_compared(
-    report: Report, gold: Corpus, system: Corpus, entities: set[str] | None
-) -> None:
-    """The official measures pass over these, so a perfect score says nothing about them."""
-    ignored, roles, other_roles = Counter[str](), 0, 0
-    for note_id in report.tally.notes:
-        ours, theirs = gold.notes[note_id], system.notes.get(note_id)
-        ignored += ours.links
-        if entities is not None:
-            ignored["spans outside any event"] += sum(
-                it.entity and it.trigger.type not in entities for it in ours.events
-            )
-        roles += sum(len(event.arguments) for event in ours.events)
-        if theirs:
-            other_roles += sum(
-                names.isdisjoint(theirs.roles.get(at, names)) for at, names in ours.roles.items()
-            )
-    report.not_compared = ignored + Counter(roles=roles)
-    if links := [f"{kind} ({count})" for kind, count in ignored.items() if kind in LINK_KINDS.values()]:
-        warn(f"{gold.name}: these are not compared, and no score covers them: {', '.join(links)}.")
-    if other_roles:
-        warn(
-            f"{system.name}: some arguments have another role than in the gold ({other_roles}). Roles are not"
-            " compared, so that does not lower any score."
+def _note_what_is_not_compared(report: Report, gold: Corpus, entities: set[str] | None) -> None:
+    """A perfect score says nothing about these."""
+    notes = [gold.notes[note_id] for note_id in report.tally.notes]
+    ignored = Counter(normalisations=sum(note.normalisations for note in notes))
+    if entities is not None:
+        ignored["spans outside any event"] = sum(
+            it.entity and it.trigger.type not in entities for note in notes for it in note.events
         )
+    report.not_compared = +ignored
 
 
 def _nothing_in_common(first: Corpus, second: Corpus) -> InputError:

@@ -6,19 +6,33 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from notespan.model import Outcome
 from notespan.overlap import refuse_overlap
 from notespan.parsers.spreadsheet import writing_csv
 from notespan.scoring.counts import Confusion, Counts, Ratios, confusion_tables
-from notespan.scoring.tally import TRIGGER, Difference, RowKind, ScoreRow, Tally
+from notespan.scoring.relations import RelationDifference
+from notespan.scoring.tally import TRIGGER, Difference, EventRowKind, RowKind, ScoreRow, Tally
 
 if TYPE_CHECKING:
     from notespan.scoring.bootstrap import Interval, PairedTest, RatioIntervals
 
 Measure = Literal[
-    "overall", "triggers", "arguments", "labeled", "spans", "attributes", "labeled_events", "whole_events"
+    "overall",
+    "triggers",
+    "arguments",
+    "labeled",
+    "spans",
+    "attributes",
+    "labeled_events",
+    "whole_events",
+    "roles",
+    "event_arguments",
+    "entities",
+    "lenient_entities",
+    "relations",
+    "lenient_relations",
 ]
 MEASURES: dict[Measure, tuple[RowKind, ...]] = {
     "overall": ("trigger", "labeled", "span"),
@@ -29,7 +43,14 @@ MEASURES: dict[Measure, tuple[RowKind, ...]] = {
     "attributes": ("attribute",),
     "labeled_events": ("labeled_event",),
     "whole_events": ("whole_event",),
+    "roles": ("role", "event_argument"),
+    "event_arguments": ("event_argument",),
+    "entities": ("entity",),
+    "lenient_entities": ("lenient_entity",),
+    "relations": ("relation",),
+    "lenient_relations": ("lenient_relation",),
 }
+OF_RELATIONS: tuple[Measure, ...] = ("relations", "lenient_relations")
 SAMPLES = 10_000
 
 _CSV_KINDS = (*MEASURES["overall"], "attribute")
@@ -57,7 +78,7 @@ class Report:
     unscored: list[str]
     """Notes that have no gold labels, and so count for nothing."""
     not_compared: Counter[str] = field(default_factory=Counter)
-    """What the gold holds and no score covers, by kind: its relations, say, or its arguments' roles."""
+    """What the gold holds and no score covers, by kind: spans outside any event, say."""
     inputs: list[Path] = field(default_factory=list)
     """The files and folders that were scored."""
 
@@ -74,6 +95,20 @@ class Report:
     @property
     def errors(self) -> list[Difference]:
         return self.tally.errors
+
+    @property
+    def relation_errors(self) -> list[RelationDifference]:
+        return self.tally.relation_errors
+
+    @property
+    def swapped(self) -> Counter[str]:
+        """By type, the relations that were predicted from their target to their source."""
+        return Counter(it.relation.type for it in self.relation_errors if it.kind == "swapped")
+
+    @property
+    def relations(self) -> Counts:
+        """Strictly: the type is right, and so are the types and the exact offsets of both ends."""
+        return self.total("relations")
 
     @property
     def overall(self) -> Counts:
@@ -95,6 +130,11 @@ class Report:
 
     @cached_property
     def rows(self) -> dict[ScoreRow, Counts]:
+        """Those of triggers, of arguments by their types and labels, and of whole events."""
+        return {row: it for row, it in self._all_rows.items() if row.kind in get_args(EventRowKind)}
+
+    @cached_property
+    def _all_rows(self) -> dict[ScoreRow, Counts]:
         parts = defaultdict(list)
         for note in self.tally.notes.values():
             for row, numbers in note.items():
@@ -104,11 +144,11 @@ class Report:
     def total(
         self, measure: Measure = "overall", *, events: Collection[str] = (), argument: str | None = None
     ) -> Counts:
-        """One measure, over all rows or over those of some event types or one argument type."""
+        """One measure, over all rows or over those of some types, or of one argument type or role."""
         wanted = {events} if isinstance(events, str) else set(events)
         return Counts.total(
             counts
-            for row, counts in self.rows.items()
+            for row, counts in self._all_rows.items()
             if row.kind in MEASURES[measure]
             and (not wanted or row.event in wanted)
             and argument in (None, row.argument)
@@ -122,17 +162,33 @@ class Report:
         return {name: counts for name, counts in totals.items() if any(counts) or "trigger" in MEASURES[name]}
 
     @cached_property
-    def types(self) -> dict[str, dict[Measure, Counts]]:
-        """The summary of each event type, less the measures that neither side has for it."""
+    def _by_type(self) -> dict[str, dict[Measure, Counts]]:
         return {
             event: {name: it for name in self.summary if any(it := self.total(name, events=[event]))}
-            for event in dict.fromkeys(row.event for row in self.rows)
+            for event in dict.fromkeys(row.event for row in self._all_rows)
         }
+
+    def _types_with(self, measures: Collection[Measure]) -> dict[str, dict[Measure, Counts]]:
+        """A relation may have the name of an event type."""
+        return {
+            name: some
+            for name, own in self._by_type.items()
+            if (some := {measure: it for measure, it in own.items() if measure in measures})
+        }
+
+    @cached_property
+    def types(self) -> dict[str, dict[Measure, Counts]]:
+        """The summary of each event type, less the measures that neither side has for it."""
+        return self._types_with(MEASURES.keys() - OF_RELATIONS)
+
+    @property
+    def relation_types(self) -> dict[str, dict[Measure, Counts]]:
+        return self._types_with(OF_RELATIONS)
 
     @property
     def macro(self) -> dict[Measure, Ratios]:
-        """The plain means over the event types."""
-        parts = {name: [own[name] for own in self.types.values() if name in own] for name in self.summary}
+        """The plain means over the types."""
+        parts = {name: [own[name] for own in self._by_type.values() if name in own] for name in self.summary}
         return {name: Ratios.mean(own) for name, own in parts.items() if own}
 
     @property
@@ -168,13 +224,14 @@ class Report:
 
         from notespan.scoring.bootstrap import ratio_intervals
 
-        typed = [(event, name) for event, own in self.types.items() for name in own]
+        typed = [(event, name) for event, own in self._by_type.items() for name in own]
         keys = [*(("", name) for name in self.summary), *typed, *((*it, "") for it in self.by_argument)]
         place = {key: at for at, key in enumerate(keys)}
         targets = {}
-        for row in self.rows:
+        for row in self._all_rows:
             names = [name for name in self.summary if row.kind in MEASURES[name]]
-            own = [*((event, name) for event in ("", row.event) for name in names), (*row[:2], "")]
+            own = [*((event, name) for event in ("", row.event) for name in names)]
+            own += [(*row[:2], "")] if row in self.rows else []
             targets[row] = [place[key] for key in own if key in place]
         per_note = np.zeros((len(self.tally.notes), len(keys), 3))
         for counts, note in zip(per_note, self.tally.notes.values(), strict=True):
@@ -184,7 +241,7 @@ class Report:
         found = iter(ratio_intervals(per_note, samples, means))
         return Intervals(
             {name: next(found) for name in self.summary},
-            {event: {name: next(found) for name in own} for event, own in self.types.items()},
+            {event: {name: next(found) for name in own} for event, own in self._by_type.items()},
             {name: next(found) for name in self.by_argument},
             {name: next(found) for name in self.macro},
         )
@@ -192,6 +249,7 @@ class Report:
     def as_dict(self) -> dict[str, Any]:
         """For JSON. It holds no words of the notes."""
         criteria = self.tally.criteria
+        relation_types = _as_dicts(self.relation_types)
         return {
             "criteria": {
                 "score_trig": criteria.score_trig,
@@ -206,9 +264,8 @@ class Report:
             "not_compared": dict(self.not_compared),
             **{name: counts.as_dict() for name, counts in self.summary.items()},
             "macro": {name: it._asdict() for name, it in self.macro.items()},
-            "types": {
-                event: {name: it.as_dict() for name, it in own.items()} for event, own in self.types.items()
-            },
+            "types": _as_dicts(self.types),
+            **({"relation_types": relation_types, "swapped": dict(self.swapped)} if relation_types else {}),
             "by_argument": {".".join(name): it.as_dict() for name, it in self.by_argument.items()},
             "confusion": self.confusion,
             "rows": [row._asdict() | counts.as_dict() for row, counts in self.rows.items()],
@@ -230,6 +287,10 @@ class Report:
             for note_id, note in self.tally.notes.items():
                 for cells in _csv_rows({row: Counts(*note[row]) for row in sorted(note)}):
                     add((note_id, *cells))
+
+
+def _as_dicts(types: Mapping[str, Mapping[Measure, Counts]]) -> dict[str, Any]:
+    return {name: {measure: it.as_dict() for measure, it in own.items()} for name, own in types.items()}
 
 
 def _csv_rows(rows: Mapping[ScoreRow, Counts]) -> Iterator[tuple[object, ...]]:

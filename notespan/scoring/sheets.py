@@ -12,7 +12,7 @@ from notespan.overlap import check_output
 from notespan.scoring import Comparison, Counts, Report, events
 from notespan.scoring.counts import ABSENT, Confusion, Ratios
 from notespan.scoring.events import ScoreOptions
-from notespan.scoring.report import SAMPLES, Intervals, Measure
+from notespan.scoring.report import OF_RELATIONS, SAMPLES, Intervals, Measure
 from notespan.scoring.tally import write_differences
 
 if TYPE_CHECKING:
@@ -28,10 +28,25 @@ _TITLES: dict[Measure, str] = {
     "attributes": "Labels on triggers",
     "labeled_events": "Events, all labels right",
     "whole_events": "Events, all arguments right",
+    "roles": "Arguments, with their roles",
+    "event_arguments": "Events as arguments",
+    "entities": "Entities, strict",
+    "lenient_entities": "Entities, lenient",
+    "relations": "Relations, strict",
+    "lenient_relations": "Relations, lenient",
 }
 _COLUMNS = ("gold", "predicted", "correct", "P", "R", "F1")
 _SPREAD = ("P, 95%", "R, 95%", "F1, 95%")
-_OF_A_TYPE: dict[Measure, str] = {"overall": "(overall)", "whole_events": "(whole event)"}
+_OF_A_TYPE: dict[Measure, str] = {
+    "overall": "(overall)",
+    "roles": "(with roles)",
+    "whole_events": "(whole event)",
+}
+_BOTH_WAYS: dict[str, tuple[Measure, ...]] = {
+    "Entity": ("entities", "lenient_entities"),
+    "Relation": OF_RELATIONS,
+}
+_WITH_MACRO = ("overall", "triggers", "whole_events", *_BOTH_WAYS["Entity"], *OF_RELATIONS)
 _IDS_SHOWN = 5
 _Row = tuple[Sequence[str], Counts | Ratios, "RatioIntervals | None"]
 
@@ -103,7 +118,7 @@ def event_sheet(
     if detailed:
         sheet.report.write_detailed_csv(detailed)
     if errors:
-        write_differences(sheet.report.errors, errors)
+        write_differences(sheet.report.tally, errors)
     return sheet
 
 
@@ -128,7 +143,11 @@ class EventSheet:
                 (found, spread.summary),
                 (found["macro"], spread.macro),
                 (found["by_argument"], {".".join(name): it for name, it in spread.by_argument.items()}),
-                *((found["types"][event], own) for event, own in spread.types.items()),
+                *(
+                    (scores, {measure: spread.types[name][measure] for measure in scores})
+                    for part in ("types", "relation_types")
+                    for name, scores in found.get(part, {}).items()
+                ),
             ]
             for scores, own in parts:
                 for name, it in own.items():
@@ -176,6 +195,16 @@ class EventSheet:
                 if arguments and name in own
             ]
         yield _scores_table(("Event", "Argument"), details)
+        types = [*report.types.items(), *report.relation_types.items()]
+        for title, measures in _BOTH_WAYS.items():
+            rows: list[_Row] = [
+                ((shown, match), own[measure], found.types[name][measure] if found else None)
+                for name, own in types
+                for shown, match, measure in zip((name, ""), ("strict", "lenient"), measures, strict=True)
+                if measure in own
+            ]
+            if rows:
+                yield _scores_table((title, "Match"), rows)
         summary: list[_Row] = [
             ((_TITLES[name],), it, found.summary[name] if found else None)
             for name, it in report.summary.items()
@@ -183,7 +212,8 @@ class EventSheet:
         summary += [
             ((f"{_TITLES[name]}, macro",), it, found.macro[name] if found else None)
             for name, it in report.macro.items()
-            if name in ("overall", "triggers", "whole_events") and len(report.types) > 1
+            if name in _WITH_MACRO
+            and len(report.relation_types if name in OF_RELATIONS else report.types) > 1
         ]
         yield _scores_table(("",), summary)
         yield from _matrices(report.confusion if self.confusion else {})
@@ -202,6 +232,8 @@ class EventSheet:
             yield from _listed(f"Counted as missed, with no prediction{whose}", report.missing)
             failed = [f"{note_id} ({outcome})" for note_id, outcome in report.not_ok.items()]
             yield from _listed(f"Counted as missed, with a prediction{whose} that is not ok", failed)
+            if swapped := [f"{name} ({count})" for name, count in report.swapped.items()]:
+                yield f"Wrong, since their ends were swapped{whose}: {', '.join(swapped)}."
         cause = "only one annotator labelled them" if self.kappa is not None else "they have no gold labels"
         yield from _listed(f"Not scored, since {cause}", self.report.unscored)
         if ignored := [f"{kind} ({count})" for kind, count in self.report.not_compared.items()]:

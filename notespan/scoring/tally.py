@@ -8,17 +8,29 @@ from typing import Literal, NamedTuple, TypeVar, get_args
 
 from notespan.errors import UsageError, choices
 from notespan.parsers.spreadsheet import writing_csv
-from notespan.scoring.alignment import align, overlap, shared_tokens, tokens
-from notespan.scoring.corpus import ScoredEvent, ScoredMention
+from notespan.scoring.alignment import align, others, overlap, shared_tokens, tokens
+from notespan.scoring.corpus import ScoredEvent, ScoredMention, ScoredRelation
 from notespan.scoring.counts import paired_labels
+from notespan.scoring.relations import (
+    Ends,
+    RelationDifference,
+    explain_relations,
+    pair_exactly,
+    pair_leniently,
+)
 
-Kind = Literal["missed", "spurious", "wrong_label", "wrong_span"]
+Kind = Literal["missed", "spurious", "wrong_label", "wrong_span", "wrong_role", "swapped"]
 TriggerCriterion = Literal["exact", "overlap", "min_dist"]
 SpanCriterion = Literal["exact", "overlap", "partial"]
 LabelCriterion = Literal["exact", "overlap", "label"]
-RowKind = Literal["trigger", "labeled", "span", "attribute", "labeled_event", "whole_event"]
+EventRowKind = Literal["trigger", "labeled", "span", "attribute", "labeled_event", "whole_event"]
+RowKind = (
+    EventRowKind
+    | Literal["role", "event_argument", "entity", "lenient_entity", "relation", "lenient_relation"]
+)
 
 TRIGGER = "Trigger"
+RELATION = "Relation"
 NO_LABEL = "N/A"
 
 T = TypeVar("T")
@@ -57,16 +69,30 @@ def explain(
         yield "spurious", None, theirs
 
 
-def write_differences(differences: Iterable[Difference], path: Path) -> None:
+def write_differences(tally: "Tally", path: Path) -> None:
     """A CSV file. It holds words of the notes."""
     parts = ("label", "start", "end", "text")
-    sides = [f"{side}_{part}" for side in ("gold", "predicted") for part in parts]
+    header = [f"{side}_{part}" for side in ("gold", "predicted") for part in parts]
+    place = {note_id: at for at, note_id in enumerate(tally.notes)}
+    errors = [*tally.errors, *map(_as_difference, tally.relation_errors)]
     with writing_csv(
-        path, ["id", "kind", "event", "argument", "trigger_start", "trigger_text", *sides]
+        path, ["id", "kind", "event", "argument", "trigger_start", "trigger_text", *header]
     ) as add:
-        for error in differences:
-            cells = [getattr(side, part, None) for side in (error.gold, error.predicted) for part in parts]
+        for error in sorted(errors, key=lambda error: place[error.note]):
+            shown = ("role", *parts[1:]) if error.kind == "wrong_role" else parts
+            cells = [getattr(side, part, None) for side in (error.gold, error.predicted) for part in shown]
             add([*error[:4], error.trigger.start, error.trigger.text, *cells])
+
+
+def _as_difference(error: RelationDifference) -> Difference:
+    """Each side runs from its earlier end to its later one, and its text names both."""
+
+    def whole(it: ScoredRelation) -> ScoredMention:
+        start, end = min(it.source.start, it.target.start), max(it.source.end, it.target.end)
+        return ScoredMention(it.type, None, start, end, str(it))
+
+    sides = [whole(it) if it else None for it in (error.gold, error.predicted)]
+    return Difference(error.note, error.kind, error.relation.type, RELATION, error.relation.source, *sides)
 
 
 @dataclass(frozen=True)
@@ -77,6 +103,12 @@ class Criteria:
     labeled_args: Collection[str]
     any_label: bool
     """Whether an argument with a label counts as labelled, whatever its type."""
+    roles: Collection[tuple[str, str]] = ()
+    """Each event type with each role that the gold gives it. Empty if roles say no more than types do."""
+    held: Collection[str] = ()
+    """The types of event that are arguments of other events."""
+    entities: Collection[str] = ()
+    symmetric: Collection[str] = ()
 
     def __post_init__(self) -> None:
         known = {"score_trig": TriggerCriterion, "score_span": SpanCriterion, "score_labeled": LabelCriterion}
@@ -101,6 +133,7 @@ class Tally:
     criteria: Criteria
     notes: dict[str, dict[ScoreRow, list[int]]] = field(default_factory=dict)
     errors: list[Difference] = field(default_factory=list, repr=False)
+    relation_errors: list[RelationDifference] = field(default_factory=list, repr=False)
     label_pairs: Counter[tuple[str, str, str]] = field(default_factory=Counter)
     """Over aligned events: an argument's type, its gold label and its predicted label."""
     confusion: Counter[tuple[str, str, str]] = field(default_factory=Counter)
@@ -111,10 +144,41 @@ class Tally:
         for ours, theirs in grouped(gold, predicted, lambda event: event.trigger.type):
             triggers = [event.trigger for event in ours], [event.trigger for event in theirs]
             pairs = align(*triggers, self.criteria.score_trig)
+            if (name := (ours or theirs)[0].trigger.type) in self.criteria.entities:
+                ends: list[list[Ends]] = [[(it,) for it in side] for side in triggers]
+                self._add_both_ways(note_id, name, TRIGGER, ends[0], ends[1])
             for index, event in enumerate(ours):
                 self._add_event(note_id, event, theirs[pairs[index]] if index in pairs else None)
-            for event in _others(theirs, pairs.values()):
+            for event in others(theirs, pairs.values()):
                 self._add_event(note_id, None, event)
+
+    def add_relations(
+        self, note_id: str, gold: list[ScoredRelation], predicted: list[ScoredRelation]
+    ) -> None:
+        for ours, theirs in grouped(sorted(gold), sorted(predicted), lambda relation: relation.type):
+            name = (ours or theirs)[0].type
+            symmetric = name in self.criteria.symmetric
+            ends = [it.ends for it in ours], [it.ends for it in theirs]
+            if not self._add_both_ways(note_id, name, RELATION, *ends, symmetric):
+                errors = explain_relations(ours, theirs, symmetric)
+                self.relation_errors += [RelationDifference(note_id, *error) for error in errors]
+
+    def _add_both_ways(
+        self,
+        note_id: str,
+        name: str,
+        what: str,
+        gold: Sequence[Ends],
+        predicted: Sequence[Ends],
+        symmetric: bool = False,
+    ) -> bool:
+        """Count strictly and leniently. Tells whether all is right."""
+        strict = lenient = len(pair_exactly(gold, predicted, symmetric))
+        if strict < min(len(gold), len(predicted)):
+            lenient = len(pair_leniently(gold, predicted, symmetric))
+        for kind, correct in zip(_BOTH_WAYS[what], (strict, lenient), strict=True):
+            self.notes[note_id][ScoreRow(name, what, NO_LABEL, kind)] = [len(gold), len(predicted), correct]
+        return len(gold) == len(predicted) == strict
 
     def _add_event(self, note_id: str, gold: ScoredEvent | None, predicted: ScoredEvent | None) -> None:
         ours, theirs = gold or _ABSENT, predicted or _ABSENT
@@ -127,10 +191,10 @@ class Tally:
         ):
             for expected, found in grouped(*sides, lambda mention: mention.type):
                 argument, missed, extra = (expected or found)[0].type, [], []
-                for same, others in grouped(expected, found, lambda mention: mention.label):
-                    first = (same or others)[0]
+                for same, rivals in grouped(expected, found, lambda mention: mention.label):
+                    first = (same or rivals)[0]
                     kind = "attribute" if own else self._kind(first)
-                    numbers, left = self._compare(same, others, kind)
+                    numbers, left = self._compare(same, rivals, kind)
                     _add(counts, ScoreRow(trigger.type, argument, first.label or NO_LABEL, kind), numbers)
                     if left:
                         whole, labels_right = False, labels_right and kind == "span"
@@ -144,11 +208,35 @@ class Tally:
                     self._explain(note_id, trigger, argument, missed, extra)
                     if len(expected) == len(found) == 1 and all(labels):
                         self.label_pairs[argument, labels[0][0], labels[1][0]] += 1
+        if self.criteria.roles:
+            whole &= self._add_roles(note_id, trigger, ours.arguments, theirs.arguments)
         for event_kind, right in zip(_EVENT_KINDS, (aligned, labels_right, whole), strict=True):
             row = ScoreRow(trigger.type, TRIGGER, NO_LABEL, event_kind)
             _add(counts, row, (bool(gold), bool(predicted), right))
         if not aligned:
             self._explain(note_id, trigger, TRIGGER, [trigger] if gold else [], [] if gold else [trigger])
+
+    def _add_roles(self, note_id: str, trigger: ScoredMention, gold: Mentions, predicted: Mentions) -> bool:
+        """Count the arguments again, role by role. Tells whether none has another of the gold's roles."""
+        right = True
+        for expected, found in grouped(gold, predicted, lambda mention: mention[:2]):
+            first, missed, extra = (expected or found)[0], [], []
+            criterion = self._criterion(self._kind(first)).replace("partial", "overlap")
+            kind: RowKind = "event_argument" if first.type in self.criteria.held else "role"
+            for ours, theirs in grouped(expected, found, lambda mention: mention.role):
+                pairs = align(ours, theirs, criterion)
+                row = ScoreRow(trigger.type, (ours or theirs)[0].role, NO_LABEL, kind)
+                _add(self.notes[note_id], row, (len(ours), len(theirs), len(pairs)))
+                missed += others(ours, pairs.keys())
+                extra += others(theirs, pairs.values())
+            for index, at in align(missed, extra, criterion).items():
+                sides = missed[index], extra[at]
+                self.errors.append(
+                    Difference(note_id, "wrong_role", trigger.type, first.type, trigger, *sides)
+                )
+                # A role that the gold never has may be no more than another spelling.
+                right &= (trigger.type, extra[at].role) not in self.criteria.roles
+        return right
 
     def _explain(
         self, note_id: str, trigger: ScoredMention, argument: str, missed: Mentions, extra: Mentions
@@ -160,12 +248,14 @@ class Tally:
         labelled = argument.type in self.criteria.labeled_args or (self.criteria.any_label and argument.label)
         return "labeled" if labelled else "span"
 
+    def _criterion(self, kind: RowKind) -> str:
+        return {"span": self.criteria.score_span, "labeled": self.criteria.score_labeled}.get(kind, "label")
+
     def _compare(
         self, gold: Mentions, predicted: Mentions, kind: RowKind
     ) -> tuple[tuple[int, int, int], tuple[Mentions, Mentions] | None]:
         """The counts for arguments of one type and label, and if any is wrong, what each side has over."""
-        by_kind = {"span": self.criteria.score_span, "labeled": self.criteria.score_labeled}
-        criterion = by_kind.get(kind, "label")
+        criterion = self._criterion(kind)
         if criterion == "partial":
             sizes = [sum(len(tokens(mention.text)) for mention in side) for side in (gold, predicted)]
             numbers = (sizes[0], sizes[1], shared_tokens(gold, predicted))
@@ -175,10 +265,14 @@ class Tally:
             numbers = (len(gold), len(predicted), len(pairs))
         if numbers[0] == numbers[1] == numbers[2]:
             return numbers, None
-        return numbers, (_others(gold, pairs.keys()), _others(predicted, pairs.values()))
+        return numbers, (others(gold, pairs.keys()), others(predicted, pairs.values()))
 
 
 _ABSENT = ScoredEvent(ScoredMention("", None, 0, 0, ""), [], [], entity=False)
+_BOTH_WAYS: dict[str, tuple[RowKind, RowKind]] = {
+    TRIGGER: ("entity", "lenient_entity"),
+    RELATION: ("relation", "lenient_relation"),
+}
 _EVENT_KINDS: tuple[RowKind, ...] = ("trigger", "labeled_event", "whole_event")
 
 
@@ -191,11 +285,6 @@ def grouped(
     for item in predicted:
         groups[key(item)][1].append(item)
     return groups.values()
-
-
-def _others(items: Sequence[T], indexes: Iterable[int]) -> list[T]:
-    paired = set(indexes)
-    return [item for index, item in enumerate(items) if index not in paired]
 
 
 def _add(counts: dict[ScoreRow, list[int]], row: ScoreRow, numbers: tuple[int, int, int]) -> None:

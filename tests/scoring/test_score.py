@@ -122,9 +122,8 @@ def test_lines_that_crash_the_official_scorer(brat):  # and bratutils#5
         "E2\tUse:T1 Cause:E1\nA1\tRough T2\nA2\tSize T2 big\nN1\tReference T1 DB:1\tx\n*\tEquiv T1 T2\n"
     )
     gold = brat("gold", ann)
-    with pytest.warns(NotespanWarning, match="not compared"):
-        assert score(gold, gold).overall == (4, 4, 4)
-        assert score(gold, brat("predicted", ann.replace("A1\tRough T2\n", ""))).overall == (4, 4, 3)
+    assert score(gold, gold).overall == (4, 4, 4)
+    assert score(gold, brat("predicted", ann.replace("A1\tRough T2\n", ""))).overall == (4, 4, 3)
 
 
 def test_agreement_uses_the_notes_that_both_labelled():

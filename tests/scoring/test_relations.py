@@ -12,20 +12,22 @@ def score(cli, folder, gold, predicted, *more):
     return cli("score", folder / "gold", folder / "predicted", *more)
 
 
-def test_relations_are_said_to_be_left_out_and_the_official_csv_stays(cli, tmp_path):
-    related = score(cli, tmp_path, EVENT + "R1\tWith Arg1:T1 Arg2:T2\n", EVENT, tmp_path / "a.csv")
-    assert "relations (1)" in related.err and "not compared: relations (1), roles (2)" in related.out
+def test_relations_are_scored_and_the_official_csv_stays(cli, tmp_path):
+    related = score(cli, tmp_path, EVENT + "R1\tWith Arg1:T1 Arg2:T2\n", EVENT, tmp_path / "a.csv", "--json")
+    found = json.loads(related.out)
+    assert (found["relations"]["gold"], found["relations"]["f1"], found["not_compared"]) == (1, 0, {})
     plain = score(cli, tmp_path, EVENT, EVENT, tmp_path / "b.csv", "--json")
-    assert json.loads(plain.out)["not_compared"] == {"roles": 2} and "warning" not in plain.err
+    assert "relations" not in json.loads(plain.out) and "warning" not in plain.err + related.err
     assert (tmp_path / "a.csv").read_text() == (tmp_path / "b.csv").read_text()
 
 
-def test_swapped_roles_are_pointed_out(cli, tmp_path):
-    swapped = score(cli, tmp_path, EVENT, "E1\tInteraction:T3 Cause:T2 Theme:T1\n")
-    assert "another role than in the gold (2)" in swapped.err
+def test_swapped_roles_are_wrong_in_all_but_the_official_figure(cli, tmp_path):
+    swapped = score(cli, tmp_path, EVENT, "E1\tInteraction:T3 Cause:T2 Theme:T1\n", "--json")
+    found = json.loads(swapped.out)
+    assert [found[name]["f1"] for name in ("overall", "roles", "whole_events")] == [1, 0, 0]
 
 
 def test_spans_outside_any_event_are_counted(cli, tmp_path):
     fewer = "E1\tInteraction:T3 Cause:T1\n"
     found = json.loads(score(cli, tmp_path, fewer, fewer, "--json").out)
-    assert found["not_compared"] == {"spans outside any event": 1, "roles": 1}
+    assert found["not_compared"] == {"spans outside any event": 1}
