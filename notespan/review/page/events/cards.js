@@ -1,6 +1,12 @@
 // Each event as a card. The chosen one can be edited, and with gold each stands beside its counterpart.
 
-const ERROR_WORDS = { missed: "missed", spurious: "false", wrong_label: "wrong label", wrong_span: "wrong span" };
+const ERROR_WORDS = {
+  missed: "missed",
+  spurious: "false",
+  wrong_label: "wrong label",
+  wrong_span: "wrong span",
+  wrong_role: "wrong role",
+};
 
 function eventPanel(note, all) {
   const shown = all.filter((entry) => entry.key === place.chosen || entryMatches(entry));

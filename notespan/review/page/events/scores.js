@@ -7,7 +7,7 @@ const MEASURE_WORDS = {
 
 /** Each is a heading, the field that it shows, and the sides that it counts: 0 is gold and 1 predicted. */
 const SCORE_COLUMNS = [["Precision", "precision", [1]], ["Recall", "recall", [0]], ["F1", "f1", [0, 1]]];
-const SIDES_OF_ERROR = { missed: [0], spurious: [1], wrong_label: [0, 1], wrong_span: [0, 1] };
+const SIDES_OF_ERROR = { missed: [0], spurious: [1], wrong_label: [0, 1], wrong_span: [0, 1], wrong_role: [0, 1] };
 
 function drawScores() {
   const { rows, summary, criteria, notes, lost, unscored } = index.scores;
