@@ -143,7 +143,7 @@ def _take_from_conf(path: Path, corpus: Corpus) -> None:
         return  # the annotations can be scored without it
     roles = (role for roles in conf.events.values() for role in roles.values())
     corpus.declared_arguments = {name for role in roles for name in role.types}
-    corpus.symmetric.update(name for name, it in conf.relations.items() if "symmetric" in it)
+    corpus.symmetric.update(name for name, it in conf.relations.items() if it.symmetric)
 
 
 def _events(document: Document, held: set[str]) -> list[ScoredEvent]:
