@@ -142,6 +142,11 @@ class Mention(Span):
         return cls(start=at.start, end=at.end, text=at.text, match=at.match, type=event.type, nth=nth)
 
     @property
+    def words(self) -> Span:
+        """The span alone, which points to nothing."""
+        return Span(start=self.start, end=self.end, text=self.text, match=self.match)
+
+    @property
     def key(self) -> tuple[int, int, str, int]:
         """The same for all mentions of one event."""
         return self.start, self.end, self.type, self.nth

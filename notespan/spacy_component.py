@@ -8,7 +8,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from notespan.model import AnyResult, Note, Result, leaves
+from notespan.model import AnyResult, Note, Result, leaves, mentions
 from notespan.model import Span as Characters
 from notespan.parsers.notes.content import as_plain_text
 from notespan.parsers.results import parse_result, result_line
@@ -22,7 +22,10 @@ def make_component(nlp: Language, name: str, schema: str, options: dict[str, Any
 
 
 class Component:
-    """Sets `doc._.NAME` to the result, and `doc.spans[NAME]` to its triggers or its evidence."""
+    """Sets `doc._.NAME` to the result, and `doc.spans[NAME]` to its triggers or its evidence.
+
+    That group's `attrs["relations"]` has each relation as (source's index, type, target's index).
+    """
 
     def __init__(self, name: str, schema: str, options: dict[str, Any]) -> None:
         self._name = name
@@ -50,11 +53,20 @@ class Component:
             # As JSON, so that the Doc can be saved, and sent between processes.
             doc.user_data[self._key] = result_line(result)
             doc.spans[self._name] = list(_spans(doc, result))
+            if isinstance(result, Result) and result.relations:
+                doc.spans[self._name].attrs["relations"] = _relations(doc, result)
             yield doc
 
     def _result(self, doc: Doc) -> AnyResult | None:
         line = doc.user_data.get(self._key)
         return self._task.typed(parse_result(line)) if line else None
+
+
+def _relations(doc: Doc, result: Result) -> list[tuple[int, str, int]]:
+    shown = (it for it in mentions(result.events) if doc.char_span(it.start, it.end, alignment_mode="expand"))
+    at = {mention.key: index for index, mention in enumerate(shown)}
+    kept = (it for it in result.relations if it.source.key in at and it.target.key in at)
+    return [(at[it.source.key], it.type, at[it.target.key]) for it in kept]
 
 
 def _spans(doc: Doc, result: AnyResult) -> Iterator[Span]:

@@ -7,8 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 from notespan.errors import UsageError, choices
-from notespan.guidelines import EventType, Guideline, Schema
-from notespan.guidelines.parts import parts
+from notespan.guidelines import EventGuideline, EventType, Guideline, Schema
 from notespan.model import Note
 from notespan.options import Keywords, Options
 from notespan.parsers.notes.content import as_plain_text
@@ -23,6 +22,10 @@ if TYPE_CHECKING:
 _ADDED = ("outcome", "reason", "result")
 _TEXT = "notespan_text"
 _SPAN = "struct<start: int, end: int, text: string, match: string>"
+_MENTION = f"{_SPAN.removesuffix('>')}, type: string, nth: int>"
+_RELATIONS = (
+    f"relations array<struct<type: string, source: {_MENTION}, target: {_MENTION}, confidence: double>>"
+)
 
 
 def extract(
@@ -38,7 +41,7 @@ def extract(
     """One row for each note: its id and kept columns as they were, `outcome`, `reason` and `result`.
 
     `result` is the note's JSONL line, with its whole text only if `text` is set. An events guideline also
-    gives `events`, an array of structs.
+    gives `events`, an array of structs, and likewise `relations` if it has any.
     """
     from pyspark.sql import functions
     from pyspark.sql.types import StringType, StructField, StructType
@@ -47,17 +50,24 @@ def extract(
     if (options := task.options(keywords)).token_budget:
         raise UsageError("workers cannot share a token_budget. Try a part of the notes first, with limit().")
     kept = list(dict.fromkeys(_column_name(notes, name) for name in (id_column, *keep_columns)))
-    if clash := {name.lower() for name in kept} & {*_ADDED, "events"}:
+    guideline = task.guideline
+    typed = ["events", *["relations"] * bool(getattr(guideline, "relations", None))]
+    if clash := {name.lower() for name in kept} & {*_ADDED, *typed}:
         raise UsageError(f"the results have a column {min(clash)!r} of their own. Rename yours first.")
     given = notes.select(
         *(notes[_quoted(name)] for name in kept),
         notes[_quoted(_column_name(notes, text_column))].cast("string").alias(_TEXT),
     )
     columns = StructType([*given.schema.fields[:-1], *(StructField(name, StringType()) for name in _ADDED)])
-    results = given.mapInArrow(partial(_extract_partition, task.guideline, options, text), columns)
-    if not (types := [part for _, part in parts(task.guideline) if isinstance(part, EventType)]):
+    results = given.mapInArrow(partial(_extract_partition, guideline, options, text), columns)
+    if not isinstance(guideline, EventGuideline):
         return results
-    return results.withColumn("events", functions.from_json("result", _events_type(types))["events"])
+    events = functions.from_json("result", _events_type(guideline.events.values()))["events"]
+    results = results.withColumn("events", events)
+    if guideline.relations:
+        relations = functions.from_json("result", _RELATIONS)["relations"]
+        results = results.withColumn("relations", functions.coalesce(relations, functions.array()))
+    return results
 
 
 def _column_name(notes: DataFrame, name: str) -> str:
@@ -77,7 +87,8 @@ def _events_type(types: Iterable[EventType]) -> str:
     kinds: dict[str, set[str]] = {}
     for event_type in types:
         for name, argument in event_type.arguments.items():
-            kind = f"struct<label: string, span: {_SPAN}>" if argument.labels else f"array<{_SPAN}>"
+            spans = f"array<{_MENTION if argument.events else _SPAN}>"
+            kind = f"struct<label: string, span: {_SPAN}>" if argument.labels else spans
             kinds.setdefault(name, set()).add(kind)
     # A name that is a label in one type and spans in another stays JSON.
     arguments = [f"{_quoted(name)}: {min(it) if len(it) == 1 else 'string'}" for name, it in kinds.items()]

@@ -33,6 +33,9 @@ def schema(
     ] = False,
     python: Annotated[bool, typer.Option("--python", help="The result types, as Python source.")] = False,
     brat: Annotated[bool, typer.Option("--brat", help="An annotation.conf for brat.")] = False,
+    as_yaml: Annotated[
+        bool, typer.Option("--yaml", help="The guideline as YAML, to start your own from.")
+    ] = False,
     prompt: Annotated[bool, typer.Option("--prompt", help="The fixed part of the prompt.")] = False,
     check: Annotated[
         bool, typer.Option("--check", help="What would hurt extraction. Exit 1 on a problem.")
@@ -51,8 +54,10 @@ def schema(
     from notespan.schemas.strict import strict_schema
     from notespan.tasks import task_for
 
-    if as_json + python + brat + prompt + check + for_editors > 1:
-        raise UsageError("choose one of --json, --python, --brat, --prompt, --check and --for-editors.")
+    if as_json + python + brat + as_yaml + prompt + check + for_editors > 1:
+        raise UsageError(
+            "choose one of --json, --python, --brat, --yaml, --prompt, --check and --for-editors."
+        )
     if gold and not check:
         raise UsageError("--gold is for checking. Add --check.")
     if for_editors:
@@ -71,6 +76,10 @@ def schema(
     guideline = load_guideline(name)
     if python:
         print(python_source(guideline), end="")
+    elif as_yaml:
+        from notespan.guidelines.editor import outline_yaml, source_text
+
+        print(source_text(name, guideline, outline_yaml), end="")
     elif brat:
         print(annotation_conf(load_event_guideline(guideline)), end="")
     else:

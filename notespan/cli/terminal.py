@@ -30,6 +30,11 @@ def _event_lines(result: Result) -> Iterator[str]:
     for event in result.events:
         trigger = f"{_quoted(event.trigger)} {event.trigger.start}-{event.trigger.end}"
         yield "  ".join(["", typer.style(event.type.ljust(width), fg="cyan"), trigger, *_arguments(event)])
+    for it in result.relations:
+        ends = (
+            f"{_one_line(end.type)} {_quoted(end)} {end.start}-{end.end}" for end in (it.source, it.target)
+        )
+        yield f"  {typer.style(_one_line(it.type), fg='magenta')}  {' -> '.join(ends)}"
     if result.outcome == "ok" and not result.events:
         yield typer.style("  no events", dim=True)
 

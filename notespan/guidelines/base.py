@@ -84,8 +84,8 @@ class VocabularySource(Part):
 
 
 def all_parts(holder: Part, within: Keys = ()) -> Iterator[tuple[Keys, Defined]]:
-    """Each event type, argument, field and label below this part, in the order of the file."""
-    for kind in ("events", "arguments", "fields", "labels"):
+    """Each event type, relation, argument, field and label below this part, in the order of the file."""
+    for kind in ("events", "relations", "arguments", "fields", "labels"):
         if isinstance(named := getattr(holder, kind, None), dict):
             for name, part in named.items():
                 yield (*within, kind, name), part

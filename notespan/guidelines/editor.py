@@ -2,7 +2,8 @@
 
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
 from functools import reduce
@@ -28,6 +29,11 @@ Place = tuple[str, ...]
 
 _WIDTH = 90
 _UNWRAPPED = 1_000_000
+_OUTLINE_HEADER = """\
+# Put a definition in each pair of empty quotes. Where a label denies a finding, write it as
+#   label: {definition: ..., marks: negated}
+# Then add `rules:` and `examples:`, and run `notespan schema THIS_FILE --check`.
+"""
 
 
 def definitions(guideline: Guideline) -> dict[Place, str]:
@@ -49,6 +55,31 @@ def guideline_yaml(guideline: Guideline) -> str:
     return to_yaml({"version": guideline.version, **_content(guideline)})
 
 
+def outline_yaml(guideline: Guideline) -> str:
+    """With a place for each definition. An argument that types share is written, and so defined, once."""
+    content = {"version": guideline.version, "name": guideline.name, "description": "", **_content(guideline)}
+    shared: dict[tuple[str, str], CommentedMap] = {}
+    anchors: Counter[str] = Counter()
+    for place, _ in all_parts(guideline):
+        *within, kind, name = map(str, place)
+        holder = reduce(getitem, [*within, kind], content)
+        if not isinstance(holder[name], dict) or isinstance(holder[name], CommentedMap):
+            continue  # It is part of a shared argument.
+        part = CommentedMap({"definition": "", **holder[name]})
+        for key in part.keys() & {"events", "from", "to", "marks", "brat"}:
+            part[key] = (CommentedMap if key == "brat" else CommentedSeq)(part[key])
+            part[key].fa.set_flow_style()
+        holder[name] = part if len(part) > 1 else part["definition"]
+        if kind == "arguments":
+            holder[name] = first = shared.setdefault((name, repr(part)), part)
+            if first is not part and not first.anchor.value:
+                anchors[name] += 1
+                first.yaml_set_anchor(name if anchors[name] == 1 else f"{name}-{anchors[name]}")
+    yaml = _yaml(_OldestYaml)
+    yaml.width = _WIDTH
+    return _OUTLINE_HEADER + re.sub(r" +\n", "\n", _dumped(yaml, content))
+
+
 def to_yaml(content: Any) -> str:
     """Plain data, or ruamel's with its comments."""
     return _dumped(_yaml(_OldestYaml), content)
@@ -64,12 +95,12 @@ def folded(text: str) -> str:
     return block  # type: ignore[no-any-return]
 
 
-def source_text(schema: str, guideline: Guideline) -> str:
+def source_text(schema: str, guideline: Guideline, write: Callable[[Guideline], str] = guideline_yaml) -> str:
     """The YAML that the guideline was read from. One from another kind of file is written as YAML."""
     path = BUILT_IN.get(schema, Path(schema))
     if path.suffix.lower() in (".yaml", ".yml") and _means(text := read_text(path), guideline, path):
         return text
-    return guideline_yaml(guideline)
+    return write(guideline)
 
 
 def rewritten(text: str, guideline: Guideline) -> str:

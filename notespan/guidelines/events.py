@@ -25,6 +25,7 @@ from notespan.model import (
     RelationSpelling,
     Result,
     Span,
+    mentions,
 )
 
 Mark = Literal["negated", "never", "past", "future", "other_person", "uncertain"]
@@ -130,6 +131,10 @@ class MappingRule(Part):
     """Our span argument, and the arguments of theirs that fill it."""
 
 
+def _position(span: Span) -> tuple[int, int, str, int]:
+    return span.key if isinstance(span, Mention) else (span.start, span.end, "", 0)
+
+
 class EventGuideline(BaseGuideline):
     events: dict[Name, EventType] = Field(min_length=1)
     relations: dict[Name, RelationType] = Field(default_factory=dict)
@@ -146,6 +151,7 @@ class EventGuideline(BaseGuideline):
     def _check(self) -> Self:
         check_variables(self.variables, self.events)
         check_classes(len(self.events), "event types", "events")
+        check_classes(len(self.relations), "types of relation", "relations")
         self._check_links()
         self.worked_examples  # noqa: B018
         self._check_mapping_targets()
@@ -220,6 +226,8 @@ class EventGuideline(BaseGuideline):
 
     def _unknown_targets(self, rule: MappingRule) -> Iterator[str]:
         for type_name in [rule.to] if rule.to else rule.source:
+            if type_name in self.relations:
+                continue
             if type_name not in self.events:
                 yield choices("event type", type_name, self.events)
                 continue
@@ -243,12 +251,48 @@ class EventGuideline(BaseGuideline):
 
     def read_markup(self, markup: str, note_id: str) -> Result:
         """The result that a marked-up text stands for. Raises `Mistake` if it breaks this guideline."""
-        text, mentions = parse_markup(markup, self.events)
-        return self.result(Note(note_id, text), [self._checked_event(mention) for mention in mentions])
+        text, marked = parse_markup(markup, self.events)
+        relations = self._link(marked) if self.has_links or any(it.pointers for it in marked) else []
+        return self.result(Note(note_id, text), [self._checked_event(it) for it in marked], relations)
+
+    def _link(self, marked: list[MarkedEvent]) -> list[Relation]:
+        """The relations. Each argument that holds events gets their mentions in the place of its spans."""
+        events = (Event(type=it.type, trigger=it.trigger) for it in marked)
+        at = dict(zip(marked, mentions(events), strict=True))
+        relations = []
+        for source in marked:
+            holders = {
+                name: it.events for name, it in self.events[source.type].arguments.items() if it.events
+            }
+            for name in holders:
+                for span in source.spans.pop(name, ()):
+                    found = [it for it in marked if it.trigger == span and it.type in holders[name]]
+                    if len(found) != 1:
+                        raise Mistake(
+                            f"{name} holds events, so its mark needs just one of {', '.join(holders[name])}."
+                            f" Or point to the event from the {source.type}'s mark, as in {name}>2."
+                        )
+                    source.pointers.append((name, found[0]))
+            for name, target in source.pointers:
+                if target.type in holders.get(name, ()):
+                    source.spans.setdefault(name, []).append(at[target])
+                elif name in self.relations and self.relations[name].joins(source.type, target.type):
+                    relations.append(Relation(type=name, source=at[source], target=at[target]))
+                elif name in holders or name in self.relations:
+                    raise Mistake(
+                        f"{name} cannot lead from {source.type} to {target.type}. Check its direction."
+                    )
+                else:
+                    raise Mistake(choices(f"link from {source.type}", name, [*self.relations, *holders]))
+        return relations
 
     def _checked_event(self, mention: MarkedEvent) -> Event:
         arguments = self.events[mention.type].arguments
         for name in (*mention.labels, *mention.spans):
+            if name in self.relations and name not in arguments:
+                raise Mistake(
+                    f"{name} is a relation. Write {name}>2 in its source's mark, and #2 on its target."
+                )
             if name not in arguments:
                 raise Mistake(choices(f"{mention.type} argument", name, arguments))
         for name, argument in arguments.items():
@@ -273,7 +317,7 @@ class EventGuideline(BaseGuideline):
         values: dict[str, Any] = {}
         for name, argument in self.events[type_name].arguments.items():
             if not argument.labels:
-                values[name] = sorted(set(spans.get(name, ())), key=lambda span: (span.start, span.end))
+                values[name] = sorted(set(spans.get(name, ())), key=_position)
                 continue
             label = labels.get(name) or (Label(label=argument.default) if argument.default else None)
             values[name] = Label(label=label.label, span=trigger) if label and not argument.cue else label
@@ -325,16 +369,31 @@ class EventGuideline(BaseGuideline):
         return [name for name in known if result.types is None or name in result.types]
 
     def defines(self, event: Event) -> bool:
-        """Whether the event's type, arguments and labels are all this guideline's."""
+        """Whether the event's type, arguments and labels are all this guideline's.
+
+        With links, an argument may be another type's, since gold of that size departs from its scheme.
+        """
         if event.type not in self.events:
             return False
         arguments = self.events[event.type].arguments
+        if self.has_links and not arguments.keys() >= {*event.spans, *event.labels}:
+            arguments = self._unmarked_arguments | arguments
         return all(
             name in arguments and bool(arguments[name].events) == isinstance(spans[0], Mention)
             for name, spans in event.spans.items()
         ) and all(
             name in arguments and got.label in arguments[name].labels for name, got in event.labels.items()
         )
+
+    @cached_property
+    def _unmarked_arguments(self) -> dict[str, Argument]:
+        """Those that hold events, or labels that say nothing of a finding's standing."""
+        return {
+            name: it
+            for kind in self.events.values()
+            for name, it in kind.arguments.items()
+            if it.events or (it.labels and not any(label.marks for label in it.labels.values()))
+        }
 
     @cached_property
     def has_marks(self) -> bool:
@@ -367,7 +426,7 @@ class EventGuideline(BaseGuideline):
             return []
         arguments = self.events[event.type].arguments
         labels = {name: it.default for name, it in arguments.items() if it.default}
-        labels |= {name: got.label for name, got in event.labels.items()}
+        labels |= {name: got.label for name, got in event.labels.items() if name in arguments}
         marked = {name for name, label in labels.items() if arguments[name].labels[label].marks}
         return [
             rule for rule in self.codes[event.type] if marked <= rule.when.keys() and rule.fits_labels(labels)

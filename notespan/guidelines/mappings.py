@@ -5,7 +5,22 @@ from collections.abc import Iterator
 from notespan.errors import UsageError, choices
 from notespan.guidelines.base import Mistake
 from notespan.guidelines.events import Argument, EventGuideline, MappingRule
-from notespan.model import Event, Label, Note, Result, Span
+from notespan.guidelines.names import brat_names
+from notespan.model import (
+    ArgumentSpelling,
+    Event,
+    EventSpelling,
+    Label,
+    Mention,
+    Note,
+    Relation,
+    Result,
+    Span,
+    mentions,
+)
+
+_Moved = dict[tuple[int, int, str, int], Mention]
+"""What points to each mapped event, by the key of the event that it was."""
 
 
 def map_result(result: Result, target: EventGuideline) -> Result:
@@ -18,14 +33,23 @@ def map_result(result: Result, target: EventGuideline) -> Result:
             f" --schema to use them as they are, or give a YAML guideline `mappings:`, `{result.guideline}:`."
         )
     events: dict[object, Event] = {}
-    for event in result.events:
+    became: dict[Mention, Event] = {}
+    for mention, event in zip(mentions(result.events), result.events, strict=True):
         for rule in rules:
             if _applies(rule, event) and (mapped := _map_event(event, rule, target)):
-                events.setdefault((mapped.type, mapped.trigger), mapped)
+                twin = mention.nth if target.has_links else 0  # each may have links of its own
+                became[mention] = events.setdefault((mapped.type, mapped.trigger, twin), mapped)
                 break
+    kept, relations = list(events.values()), []
+    if target.has_links:
+        new = dict(zip(map(id, kept), mentions(kept), strict=True))
+        moved = {mention.key: new[id(event)] for mention, event in became.items()}
+        kept = [_relinked(event, moved, target) for event in kept]
+        relations = [it for old in result.relations if (it := _map_relation(old, moved, rules, target))]
     mapped_result = target.result(
         Note(result.id, "", result.meta),
-        events.values(),
+        kept,
+        relations,
         outcome=result.outcome,
         reason=result.reason,
         rejected=result.rejected,
@@ -34,6 +58,34 @@ def map_result(result: Result, target: EventGuideline) -> Result:
     )
     mapped_result.text = result.text
     return mapped_result
+
+
+def _relinked(event: Event, moved: _Moved, target: EventGuideline) -> Event:
+    """Its arguments hold what their events became, if they can hold that."""
+    spans = event.spans
+    for name, argument in target.events[event.type].arguments.items():
+        if argument.events:
+            now = (moved.get(it.key) for it in spans.get(name, ()) if isinstance(it, Mention))
+            spans[name] = [it for it in now if it and it.type in argument.events]
+    return target.event(event.type, event.trigger, event.labels, spans, event.confidence)
+
+
+def _map_relation(
+    old: Relation, moved: _Moved, rules: list[MappingRule], target: EventGuideline
+) -> Relation | None:
+    """One that a rule renames is turned round if its ends fit only that way."""
+    source, end = moved.get(old.source.key), moved.get(old.target.key)
+    renamed = [it.to for it in rules if old.type in it.source and it.to and it.to in target.relations]
+    for name in renamed or [old.type]:
+        for one, other in [(source, end), (end, source)] if renamed else [(source, end)]:
+            if (
+                one
+                and other
+                and name in target.relations
+                and target.relations[name].joins(one.type, other.type)
+            ):
+                return Relation(type=name, source=one, target=other, confidence=old.confidence)
+    return None
 
 
 def _types_covered(looked_for: list[str], rules: list[MappingRule], target: EventGuideline) -> list[str]:
@@ -50,11 +102,14 @@ def _applies(rule: MappingRule, event: Event) -> bool:
 
 
 def _map_event(event: Event, rule: MappingRule, target: EventGuideline) -> Event | None:
-    type_name = rule.to or event.type
+    if (type_name := rule.to or event.type) not in target.events:
+        return None
     labels, spans = {}, {}
     for name, argument in target.events[type_name].arguments.items():
         if not argument.labels:
             spans[name] = [span for source in rule.spans.get(name, [name]) for span in _spans(event, source)]
+            if not argument.events:
+                spans[name] = [it.words if isinstance(it, Mention) else it for it in spans[name]]
         elif label := next(_candidate_labels(event, rule, name, argument), None):
             labels[name] = label
         elif argument.required:
@@ -81,6 +136,18 @@ def _candidate_labels(event: Event, rule: MappingRule, name: str, argument: Argu
         yield theirs[name]
 
 
+def is_flattened(result: Result, guideline: EventGuideline) -> bool:
+    """Whether it has, as a span or a label of an event, what the guideline has as an entity to point to."""
+    for event in result.events if guideline.has_links else ():
+        spellings = result.brat.get(event.type, EventSpelling()).arguments
+        plain = [name for name, spans in event.spans.items() if not isinstance(spans[0], Mention)]
+        spelled = [(name, spellings.get(name, ArgumentSpelling())) for name in (*plain, *event.labels)]
+        span_types = {brat_names(name, it).type for name, it in spelled if not it.on}
+        if span_types & guideline.linked_types and not guideline.defines(event):
+            return True
+    return False
+
+
 def check_mapping(target: EventGuideline, source: EventGuideline) -> None:
     """Raise a `Mistake` if the target's mapping names anything that the source does not have."""
     for index, rule in enumerate(target.mappings.get(source.name, [])):
@@ -89,6 +156,8 @@ def check_mapping(target: EventGuideline, source: EventGuideline) -> None:
         for labels in rule.labels.values():
             pairs += [pair.partition("=")[::2] for sources in labels.values() for pair in sources]
         for type_name in rule.source:
+            if type_name in source.relations:
+                continue
             if type_name not in source.events:
                 raise Mistake(choices(f"{source.name} event type", type_name, source.events), *place)
             arguments = source.events[type_name].arguments

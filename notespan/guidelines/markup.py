@@ -5,6 +5,10 @@
 A mark is `{words|tags}`, and marks may nest. A tag is an event type, an `argument=label` or a span argument.
 `#1` ties an argument to its trigger. Without a number, an argument belongs to the trigger in its own mark,
 or else to the text's only event. A backslash makes `{`, `}`, `|` or another backslash plain text.
+
+    {Rash|Effect Caused_by>1} after {penicillin|Drug#1}.
+
+`name>1` points to the event numbered 1, by a relation or by an argument that holds events.
 """
 
 import re
@@ -18,10 +22,13 @@ from notespan.guidelines.limits import MOST_LEVELS, TOO_DEEP
 from notespan.model import Label, Span
 
 _TOKEN = re.compile(r"\\(?P<escaped>[{}|\\])|(?P<open>\{)|\|(?P<tags>[^{}|]*)\}|(?P<stray>\})|[^{}|\\]+|.")
-_TAG = re.compile(r"(?P<name>[^=#]+)(?:=(?P<label>[^=#]+))?(?:#(?P<numbers>\d+(?:,\d+)*))?")
+_NUMBERS = r"\d+(?:,\d+)*"
+_TAG = re.compile(
+    rf"(?P<name>[^=#]+?)(?:=(?P<label>[^=#]+))?(?:#(?P<numbers>{_NUMBERS}))?(?:>(?P<targets>{_NUMBERS}))?"
+)
 
 
-@dataclass
+@dataclass(eq=False)
 class MarkedEvent:
     """An event as marked, not yet checked against a guideline."""
 
@@ -29,12 +36,14 @@ class MarkedEvent:
     trigger: Span
     labels: dict[str, Label] = field(default_factory=dict)
     spans: dict[str, list[Span]] = field(default_factory=dict)
+    pointers: list[tuple[str, "MarkedEvent"]] = field(default_factory=list)
 
 
 class _Tag(NamedTuple):
     name: str
     label: str | None
     numbers: list[str]
+    targets: list[str]
     span: Span
 
 
@@ -45,17 +54,17 @@ def parse_markup(markup: str, type_names: Collection[str]) -> tuple[str, list[Ma
     numbered: dict[str, MarkedEvent] = {}
     by_mark: dict[Span, list[MarkedEvent]] = {}
     for tag in tags:
-        if tag.name in type_names:
+        if tag.name in type_names and not tag.targets:
             mentions.append(MarkedEvent(tag.name, tag.span))
             by_mark.setdefault(tag.span, []).append(mentions[-1])
             for number in tag.numbers:
                 if numbered.setdefault(number, mentions[-1]) is not mentions[-1]:
                     raise Mistake(f"two triggers are numbered #{number}. Give each its own number.")
     for tag in tags:
-        if tag.name not in type_names:
+        if tag.name not in type_names or tag.targets:
             unnumbered = mentions if len(mentions) == 1 else by_mark.get(tag.span, [])
             for mention in _owners(tag, unnumbered, numbered, type_names):
-                _attach(tag, mention)
+                _attach(tag, mention, numbered)
     return text, mentions
 
 
@@ -84,9 +93,12 @@ def _strip_marks(markup: str) -> tuple[str, list[_Tag]]:
 
 
 def _read_tag(written: str, span: Span) -> _Tag:
-    if not (tag := _TAG.fullmatch(written)):
-        raise Mistake(f"cannot read the tag {written!r}. Write Type#1, argument#1 or argument=label#1,2.")
-    return _Tag(tag["name"], tag["label"], tag["numbers"].split(",") if tag["numbers"] else [], span)
+    if not (tag := _TAG.fullmatch(written)) or (tag["label"] and tag["targets"]):
+        raise Mistake(
+            f"cannot read the tag {written!r}. Write Type#1, argument#1, argument=label#1,2 or relation>2."
+        )
+    numbers, targets = (tag[part].split(",") if tag[part] else [] for part in ("numbers", "targets"))
+    return _Tag(tag["name"], tag["label"], numbers, targets, span)
 
 
 def _owners(
@@ -102,8 +114,14 @@ def _owners(
     )
 
 
-def _attach(tag: _Tag, mention: MarkedEvent) -> None:
-    if tag.label is None:
+def _attach(tag: _Tag, mention: MarkedEvent, numbered: dict[str, MarkedEvent]) -> None:
+    if unknown := [number for number in tag.targets if number not in numbered]:
+        raise Mistake(
+            f"{tag.name}>{unknown[0]} points to nothing. Number its target, as in Type#{unknown[0]}."
+        )
+    if tag.targets:
+        mention.pointers += [(tag.name, numbered[number]) for number in tag.targets]
+    elif tag.label is None:
         mention.spans.setdefault(tag.name, []).append(tag.span)
     elif tag.name in mention.labels:
         raise Mistake(f"a {mention.type} event has two {tag.name} labels. Keep one.")

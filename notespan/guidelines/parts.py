@@ -29,6 +29,7 @@ def uses(guideline: Guideline, results: Iterable[AnyResult]) -> Counter[Keys]:
 
 def _used(guideline: Guideline, result: AnyResult) -> Iterator[Keys]:
     if isinstance(result, Result):
+        yield from (("relations", relation.type) for relation in result.relations)
         for event in result.events:
             yield "events", event.type
             for name in (*event.labels, *event.spans):

@@ -11,9 +11,9 @@ from notespan.guidelines import EventGuideline
 from notespan.guidelines.base import Mistake
 from notespan.guidelines.brat_conf import annotation_conf
 from notespan.guidelines.loader import built_in
-from notespan.guidelines.mappings import map_result
+from notespan.guidelines.mappings import is_flattened, map_result
 from notespan.model import EventSpelling, Result
-from notespan.parsers.brat import ResultMaker, find_confs, is_brat, read_brat, to_document
+from notespan.parsers.brat import ResultMaker, find_confs, is_brat, read_brat
 from notespan.parsers.brat.folder import files_below, linked_documents
 from notespan.parsers.corrections import is_corrections, read_corrections
 from notespan.parsers.exports.facts import known_guideline
@@ -57,7 +57,7 @@ def read_labelled(path: str | PathLike[str], guideline: EventGuideline | None = 
         if not guideline:
             yield result
         elif result.guideline:
-            yield in_terms_of(result, guideline)
+            yield in_terms_of(result, guideline, maker)
         elif result.events and result.text is None:
             yield _without_text(result, guideline, path)
         else:
@@ -80,8 +80,10 @@ def _mapped_from(guideline: EventGuideline) -> list[EventGuideline]:
     return [it for it in sources if isinstance(it, EventGuideline) and it.name != guideline.name]
 
 
-def in_terms_of(result: Result, guideline: EventGuideline) -> Result:
+def in_terms_of(result: Result, guideline: EventGuideline, maker: ResultMaker | None = None) -> Result:
     """A result that names no guideline is mapped if only a mapping's source has its types and labels."""
+    if result.guideline == guideline.name and is_flattened(result, guideline):
+        return (maker or ResultMaker(guideline, lenient=True)).respell(result)
     unclaimed = not (result.guideline or result.brat or all(map(guideline.defines, result.events)))
     for source in _mapped_from(guideline) if unclaimed else ():
         if all(map(source.defines, result.events)):
@@ -145,9 +147,7 @@ def _respell(result: Result, guideline: EventGuideline, maker: ResultMaker) -> R
     if result.guideline in guideline.mappings and result.guideline != guideline.name:
         return in_terms_of(result, guideline)
     result = _spelled(result, guideline) if result.guideline else in_terms_of(result, guideline)
-    respelled = maker(to_document(result))
-    kept = {name: getattr(result, name) for name in ("text", "meta", "rejected", "types")}
-    return respelled.model_copy(update=kept)
+    return maker.respell(result)
 
 
 def _without_text(result: Result, guideline: EventGuideline, path: str | PathLike[str]) -> Result:

@@ -8,7 +8,18 @@ from typing import Any
 from pydantic import ValidationError
 
 from notespan.errors import InputError, where
-from notespan.model import AnyResult, BaseResult, Data, FieldPath, RecordResult, Result, Span, leaves
+from notespan.model import (
+    AnyResult,
+    BaseResult,
+    Data,
+    FieldPath,
+    Mention,
+    RecordResult,
+    Result,
+    Span,
+    leaves,
+    mentions,
+)
 from notespan.overlap import reading_from
 from notespan.parsers.tables.source import opened
 
@@ -85,7 +96,15 @@ def _explain(error: ValidationError) -> str:
 def _fault(result: AnyResult) -> str:
     if isinstance(result, Result) and result.outcome == "ok" and "events" not in result.model_fields_set:
         return f"this line has no `events` and no `record`. {_EXPECTED}"
+    here = None
     for path, span, text in _spans(result):
+        if isinstance(span, Mention) and isinstance(result, Result):
+            here = here or {mention.key for mention in mentions(result.events)}
+            if span.key not in here:
+                return (
+                    f"{'.'.join(map(str, path))}: it points to an event at {span.start}-{span.end} that is"
+                    " not among the `events`. Give it that event's type and trigger, or remove it."
+                )
         if (
             span.start < 0
             or span.end - span.start != len(span.text)
@@ -110,3 +129,6 @@ def _spans(result: AnyResult) -> Iterator[tuple[FieldPath, Span, str | None]]:
         spans = [event.trigger, *(label.span for label in event.labels.values() if label.span)]
         for span in spans + [span for found in event.spans.values() for span in found]:
             yield ("events", index), span, result.text
+    for index, relation in enumerate(result.relations):
+        yield ("relations", index, "source"), relation.source, result.text
+        yield ("relations", index, "target"), relation.target, result.text

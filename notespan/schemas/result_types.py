@@ -39,11 +39,12 @@ _SCALARS = {"text": "str", "narrative": "str", "number": "float", "integer": "in
 def class_names(guideline: EventGuideline) -> dict[str, str]:
     """A distinct, valid class name for each event type."""
     names: dict[str, str] = {}
+    ours = {"Annotated", "Literal", "Event", "Result", *["Relation"] * bool(guideline.relations)}
     for type_name in guideline.events:
         name = camel_case(type_name)
         if not name.isidentifier():
             name = f"Event{name}"
-        while keyword.iskeyword(name) or name in {"Annotated", "Literal", "Event", "Result", *names.values()}:
+        while keyword.iskeyword(name) or name in ours or name in names.values():
             name += "_"
         names[type_name] = name
     return names
@@ -58,9 +59,15 @@ def python_source(guideline: Guideline) -> str:
     names = class_names(guideline)
     classes = [_event_class(names[name], name, kind) for name, kind in guideline.events.items()]
     union = "\n    | ".join(names.values())
+    body = "pass"
+    if guideline.relations:
+        types = ", ".join(map(_literal, guideline.relations))
+        classes.append(f"class Relation(model.Relation):\n    type: Literal[{types}]\n")
+        body = "relations: list[Relation] = model.omit_when_empty(default_factory=list)"
+        body += "  # type: ignore[assignment]"
     footer = (
         f'Event = Annotated[\n    {union},\n    pydantic.Field(discriminator="type"),\n]\n\n\n'
-        "class Result(model.Result[Event]):\n    pass\n"
+        f"class Result(model.Result[Event]):\n    {body}\n"
     )
     return "\n\n".join([_HEADER, *classes, footer])
 

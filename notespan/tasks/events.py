@@ -132,8 +132,9 @@ class _OnlyTypes:
 
     def extract(self, notes: Sequence[Note]) -> Sequence[AnyResult]:
         results = self._extractor.extract(notes)
-        if self._type_names:
-            for result in results:
-                result.events = [event for event in result.events if event.type in self._type_names]
-                result.types = list(self._type_names)
-        return results
+        if not self._type_names:
+            return results
+        for result in results:
+            result.events = [event for event in result.events if event.type in self._type_names]
+            result.types = list(self._type_names)
+        return [result.connected() for result in results]

@@ -11,7 +11,7 @@ from notespan.guidelines import Argument, EventGuideline, RecordGuideline
 from notespan.guidelines.base import Keys
 from notespan.guidelines.names import brat_names
 from notespan.guidelines.parts import Finding, field_keys, label_of, parts, uses, values
-from notespan.model import Leaf, RecordResult
+from notespan.model import Leaf, Mention, RecordResult
 from notespan.parsers.brat import ResultMaker
 from notespan.parsers.gold import read_gold
 from notespan.schemas.event_reply import EventReplyFormat
@@ -23,7 +23,7 @@ _LONGEST_LABEL = 40
 
 def brat_clashes(guideline: EventGuideline) -> Iterator[Finding]:
     for keys, part in parts(guideline):
-        if isinstance(part, Argument) and not part.brat.on:
+        if isinstance(part, Argument) and not (part.brat.on or part.events):
             span_type = brat_names(str(keys[-1]), part.brat).type
             if span_type in guideline.events:
                 yield Finding(
@@ -87,12 +87,23 @@ def event_disagreements(guideline: EventGuideline, gold: Path) -> Disagreements:
                 explained[kind] = _explain_loss(guideline, kind)
             tally.add(explained[kind], result.id, count)
         maker.lost.clear()
+        for it in result.relations:
+            if not guideline.relations[it.type].joins(it.source.type, it.target.type):
+                message = (
+                    f"the gold leads it from {it.source.type} to {it.target.type}, which it does not allow."
+                )
+                tally.add(Finding("problem", ("relations", it.type), message), result.id)
         for event in result.events:
             for name, argument in guideline.events[event.type].arguments.items():
                 if argument.required and name not in event.labels:
                     keys = ("events", event.type, "arguments", name)
                     message = "it is required, but gold events have none of its labels."
                     tally.add(Finding("problem", keys, message), result.id)
+                for held in event.spans.get(name, ()):
+                    if isinstance(held, Mention) and held.type not in argument.events:
+                        keys = ("events", event.type, "arguments", name)
+                        message = f"in the gold it holds {held.type}, which its `events` lack."
+                        tally.add(Finding("problem", keys, message), result.id)
     return tally
 
 
@@ -112,6 +123,8 @@ def _explain_loss(guideline: EventGuideline, kind: str) -> Finding:
         return Finding("problem", ("events",), f"{name} spans belong to no event. Link each to its trigger.")
     if what in ("events", "spans outside any event"):
         return Finding("problem", ("events",), _unknown("event type", name, guideline.events))
+    if what == "relations" and name not in guideline.relations:
+        return Finding("problem", ("relations",), _unknown("relation", name, guideline.relations))
     if what == "labels" and label:
         owners = [(keys, part) for keys, part, names in arguments if names.attribute == attribute]
         known = [it for _, part in owners for it in part.labels]

@@ -88,7 +88,7 @@ def test_brat_takes_the_guidelines_names_and_the_rest_is_counted_once(tmp_path):
         "T4\tCountry 19 25\tabroad\n"
         "E1\tTobacco:T1 AnyRole:T2 Degree:T3\nE2\tCountry:T4\nA1\tStatusTimeVal T2 past\n",
     )
-    with pytest.warns(NotespanWarning, match=r"Degree arguments \(1\), Country events \(1\)") as caught:
+    with pytest.warns(NotespanWarning, match=r"Country events \(1\), Degree arguments \(1\)") as caught:
         [result] = read_gold(tmp_path, N2C2)
     [event] = result.events
     assert (event.status.label, event.status.span.text, event.amount, len(caught)) == ("past", "Was", [], 1)

@@ -134,3 +134,20 @@ def test_a_run_whose_own_guideline_has_changed_too_is_written_out(cli, server):
 def test_a_prepared_batch_is_collected(cli, name, trigger):
     done = cli("batch", "collect", f"batch-{name}-replies.jsonl", "-o", f"batch-{name}.jsonl")
     assert done.status == 0 and triggers(f"batch-{name}.jsonl") == [[trigger]] * 3
+
+
+@pytest.mark.parametrize("link", ["[relations]\nIn Arg1:Aid, Arg2:Place", "Fall After?:Fall"])
+def test_what_was_made_from_a_conf_before_links_were_read_still_serves_it(cli, link):
+    Path("falls.conf").write_text(
+        "[entities]\nStatus\nPlace\nAid\n[attributes]\nStatusVal Arg:Status, Value:yes|no\n"
+        f"[events]\nFall Status:Status, Place*:Place\n{link}"
+    )
+    guideline = load_guideline("falls.conf")
+    run = extract(cli, "falls.conf", "extracted.jsonl", "--weights", "model")
+    assert (run.status, "has learnt no relations" in run.err) == (0, True)
+    assert "warning" not in cli("convert", "falls.jsonl", "-o", "read.jsonl", "--schema", "falls.conf").err
+    for name in ("extracted.jsonl", "read.jsonl"):
+        falls = [(it, event) for it in read_results(name) for event in it.events if event.type == "Fall"]
+        assert all(guideline.defines(event) and event.confidence for _, event in falls)
+        assert {it.event_at(place).type for it, event in falls for place in event.place} == {"Place"}
+        assert json.loads(cli("score", "falls.jsonl", name, "--json").out)["overall"]["recall"] == 1

@@ -74,6 +74,7 @@ def _targets(guideline: Guideline) -> Iterator[Target]:
         *_, holder, name = places[0]
         about = {
             "events": f"the event type {name}",
+            "relations": f"the relation {name}",
             "arguments": f"the {name} of {_owners(places, ' or ')} events",
             "fields": f"the field {_name(places[0])}",
         }[holder]

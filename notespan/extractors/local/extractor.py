@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from notespan.errors import UsageError
+from notespan.errors import UsageError, warn
 from notespan.extractors.forms import as_answered
 from notespan.extractors.local.decoder import Decoder
 from notespan.extractors.local.filter import SentenceFilter
@@ -16,7 +16,7 @@ from notespan.extractors.local.language import language_checked
 from notespan.extractors.local.runtime import OnnxNetwork
 from notespan.extractors.local.screens import load_screen
 from notespan.guidelines import EventGuideline
-from notespan.guidelines.mappings import map_result
+from notespan.guidelines.mappings import is_flattened, map_result
 from notespan.model import Note, Result, note_of
 
 SHIPPED = Path(__file__).parent / "weights"
@@ -104,7 +104,9 @@ def _shipped_for(guideline: EventGuideline) -> Path:
 def needs_mapping(folder: Folder[Any], guideline: EventGuideline) -> bool:
     """Whether the model serves the guideline only through a mapping. Raises if it cannot serve it at all."""
     mapped = folder.guideline.name in guideline.mappings.keys() - {guideline.name}
-    if not mapped and not _can_give(folder.guideline, guideline):
+    if not mapped and _lacks_only_links(folder.guideline, guideline):
+        warn(f"{folder.path} has learnt no relations or nested events. Train it again to find them.")
+    elif not mapped and not _can_give(folder.guideline, guideline):
         raise UsageError(
             f"{folder.path} was trained for other types, arguments or labels than {guideline.name!r} has."
             f" Use --schema {folder.path / GUIDELINE}, add a mapping from"
@@ -117,31 +119,65 @@ def as_asked(result: Result, wanted: EventGuideline, mapped: bool) -> Result:
     """A result in a model's own guideline, in the terms of one that the model serves."""
     if mapped:
         return map_result(result, wanted)
+    if is_flattened(result, wanted):
+        from notespan.parsers.brat import ResultMaker
+
+        return ResultMaker(wanted).respell(result)
     events = [
         wanted.event(it.type, it.trigger, it.labels, it.spans, it.confidence)
         for it in result.events
         if it.type in wanted.events
     ]
     asked = wanted.result(
-        note_of(result), events, outcome=result.outcome, reason=result.reason, rejected=result.rejected
+        note_of(result),
+        events,
+        [it for it in result.relations if it.type in wanted.relations],
+        outcome=result.outcome,
+        reason=result.reason,
+        rejected=result.rejected,
     )
     asked.edition = min(wanted.edition, result.edition)
     return asked
 
 
+def _lacks_only_links(trained: EventGuideline, wanted: EventGuideline) -> bool:
+    """Whether, as BRAT has them, the model knows each wanted type and label, and none of the links."""
+    if trained.has_links or not wanted.has_links or trained.edition < wanted.edition:
+        return False
+    from notespan.guidelines.brat_conf import guideline_conf
+
+    theirs, ours = guideline_conf(trained), guideline_conf(wanted)
+    return {*ours.entities, *ours.events} <= {*theirs.entities, *theirs.events} and all(
+        name in theirs.attributes and it.values.keys() == theirs.attributes[name].values.keys()
+        for name, it in ours.attributes.items()
+    )
+
+
 def _can_give(trained: EventGuideline, wanted: EventGuideline) -> bool:
-    """Whether each wanted type and argument was trained, with the same labels. Wording may differ.
+    """Whether each wanted type, argument and relation was trained, with the same labels. Wording may differ.
 
     What a later edition than the model's added is not asked of it.
     """
 
     def outline(guideline: EventGuideline) -> set[object]:
         types = {name: it for name, it in guideline.events.items() if it.since <= trained.edition}
-        return {
-            (type_name, name, frozenset(argument.labels), argument.default, argument.cue)
-            for type_name, it in types.items()
-            for name, argument in it.arguments.items()
-            if argument.since <= trained.edition
-        } | types.keys()
+        relations = {(name,) for name, it in guideline.relations.items() if it.since <= trained.edition}
+        return (
+            relations
+            | {
+                (
+                    type_name,
+                    name,
+                    frozenset(argument.labels),
+                    argument.default,
+                    argument.cue,
+                    bool(argument.events),
+                )
+                for type_name, it in types.items()
+                for name, argument in it.arguments.items()
+                if argument.since <= trained.edition
+            }
+            | types.keys()
+        )
 
     return set() < outline(wanted) <= outline(trained)

@@ -29,7 +29,7 @@ from notespan.parsers.brat.document import (
     TextBound,
     plain_role,
 )
-from notespan.parsers.brat.results import fragments
+from notespan.parsers.brat.results import fragments, to_document
 
 
 class _Slot(NamedTuple):
@@ -118,6 +118,15 @@ class ResultMaker:
         result.text, result.outcome, result.reason = document.text, note.outcome, note.reason
         result.types = note.types
         return result
+
+    def respell(self, result: Result) -> Result:
+        """A result in this maker's terms, by the names that it has in BRAT."""
+        made = self(to_document(result.model_copy(update={"outcome": "ok"})))
+        sure = {(it.type, it.trigger): it.confidence for it in result.events}
+        for event in made.events:
+            event.confidence = sure.get((event.type, event.trigger))
+        kept = ("outcome", "reason", "text", "meta", "rejected", "tokens", "types")
+        return made.model_copy(update={name: getattr(result, name) for name in kept})
 
     def _lines(self, document: Document) -> Iterator[EventLine]:
         """The events, and then each span that stands alone as an event without an id."""
