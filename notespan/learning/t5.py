@@ -55,7 +55,7 @@ def make_lessons(
     guideline: EventGuideline, gold: Sequence[Result], strategy: Strategy, generator: Generator
 ) -> tuple[list[Lesson], T5Settings]:
     examples = list(short_examples(gold, guideline, _LONGEST_PASSAGE))
-    _check_labels(guideline, [event for example in examples for event in example.answer])
+    _check_labels(guideline, [event for example in examples for event in example.answer.events])
     wording = T5Format(guideline, generator.spells)
     lessons = [
         Lesson(generator.encode(prompt), generator.encode(answer))
@@ -83,7 +83,7 @@ def _topics(
     guideline: EventGuideline, example: Labelled, strategy: Strategy
 ) -> Iterator[tuple[Topic, list[Event]]]:
     """Each question that the gold can answer, with the events that it is about."""
-    events = sorted(example.answer, key=lambda event: event.trigger.start)
+    events = sorted(example.answer.events, key=lambda event: event.trigger.start)
     if strategy == "one-step":
         if all(is_complete(event, guideline) for event in events):
             yield Topic(example.text), events

@@ -1,19 +1,21 @@
-"""The check of events: a fresh reading of each one, as a statement, beside the sentences that it rests on.
+"""The check of events and relations: a fresh reading of each, as a statement, beside its sentences.
 
 Each request has one statement, since a small model's verdicts on a numbered list are noise, and the reply
 has its quote before its verdict. Examples of both verdicts are made from the guideline's own.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import product, zip_longest
+from itertools import compress, product, zip_longest
 from typing import Literal, NamedTuple
 
+from notespan.extractors.events.links import without_link
 from notespan.extractors.events.prompts import DENIAL
 from notespan.extractors.events.votes import without_event
 from notespan.extractors.passes.samples import NOT_CONFIRMED, StepResult
 from notespan.guidelines import EventGuideline
 from notespan.llm.chat import Chat, Message, ParsedReply, Request, ask, exchange, system, together, user
-from notespan.model import Data, Event, Result, Span
+from notespan.model import Data, Event, Relation, Result, Span
+from notespan.schemas.event_links import Findings
 from notespan.schemas.strict import strict_schema
 from notespan.text import Bounds, CleanText, covering, one_line, statements
 
@@ -114,22 +116,35 @@ class EventVerifier:
             *(message for it in shown for message in it.messages),
         )
 
-    async def verify(
-        self, events: Sequence[Event], note: CleanText, sent: str, chat: Chat
-    ) -> StepResult[list[Event]]:
+    async def verify(self, found: Findings, note: CleanText, sent: str, chat: Chat) -> StepResult[Findings]:
         """Less those that the model does not confirm. `sent` is the note with only what may be sent."""
         excerpts = Excerpts(note, statements(sent))
-        asked = [self._statement(event, event.type, self._labels(event), excerpts) for event in events]
+        relations = [it for it in found.links if it.type in self._guideline.relations]
+        asked = [self._statement(event, event.type, self._labels(event), excerpts) for event in found.events]
+        asked += [self._relation_statement(it, excerpts) for it in relations]
         answers = await together(self._ask(statement, chat) for statement in asked)
-        kept, rejected = [], []
-        for event, answer in zip(events, answers, strict=True):
-            if answer.reply.status == "ok" and answer.content["answer"] == "no":
+        denied = [it.reply.status == "ok" and it.content["answer"] == "no" for it in answers]
+        rejected = []
+        for event, is_denied in zip(found.events, denied, strict=False):
+            if is_denied:
                 labels = ", ".join(f"{name}={label}" for name, label in self._labels(event).items())
                 reason = f"{NOT_CONFIRMED} ({labels})" if labels else NOT_CONFIRMED
                 rejected.append(without_event(event, reason))
-            else:
-                kept.append(event)
+        kept = found.moved(None if no else it for it, no in zip(found.events, denied, strict=False))
+        with_ends, untrue = set(kept.links), set(compress(relations, denied[len(found.events) :]))
+        for link in found.links:
+            if link in untrue or link not in with_ends:
+                reason = NOT_CONFIRMED if link in untrue else "one of its ends was not confirmed"
+                rejected.append(without_link(link, reason))
+        kept = kept._replace(links=[it for it in kept.links if it not in untrue])
         return StepResult(kept, list(dict.fromkeys(rejected)), [answer.reply for answer in answers])
+
+    def _relation_statement(self, relation: Relation, excerpts: Excerpts) -> StatementToCheck:
+        ends = (relation.source, relation.target)
+        source, target = (f'the {it.type} "{_words(it)}"' for it in ends)
+        claim = f"The relation {relation.type} leads from {source} to {target}"
+        meaning = self._guideline.relations[relation.type].definition.strip().rstrip(".")
+        return StatementToCheck(excerpts.around(ends), f"{claim} ({meaning})." if meaning else f"{claim}.")
 
     async def _ask(self, statement: StatementToCheck, chat: Chat) -> ParsedReply:
         room = 100 + len(statement.excerpt) // 2

@@ -8,15 +8,16 @@ from notespan.extractors.passes.examples import ExamplePool, WorkedExample, name
 from notespan.guidelines import EventGuideline
 from notespan.model import Event, Label, Note, Result, Span
 from notespan.options import Options
+from notespan.schemas.event_links import Findings
 from notespan.text import CleanText, split, whole_words
 
-Labelled = WorkedExample[list[Event]]
+Labelled = WorkedExample[Findings]
 """Its events' offsets are in its own text."""
 
 _LONGEST_EXAMPLE = 1_500
 
 
-def example_pool(guideline: EventGuideline, options: Options) -> ExamplePool[list[Event]] | None:
+def example_pool(guideline: EventGuideline, options: Options) -> ExamplePool[Findings] | None:
     named = named_examples(guideline, options)
     if not options.examples:
         return None
@@ -24,8 +25,8 @@ def example_pool(guideline: EventGuideline, options: Options) -> ExamplePool[lis
 
     source = options.examples
     given = list(short_examples(read_gold(source, guideline), guideline))
-    examples = [it for it in given if all(is_complete(event, guideline) for event in it.answer)]
-    if not any(example.answer for example in examples):
+    examples = [it for it in given if all(is_complete(event, guideline) for event in it.answer.events)]
+    if not any(example.answer.events for example in examples):
         raise InputError(
             f"{source}: no note here has an event of {guideline.name!r} with its required labels."
             f" See what differs with: notespan schema {guideline.name} --check --gold {source}"
@@ -40,15 +41,15 @@ def short_examples(
 ) -> Iterator[Labelled]:
     """Gold notes in pieces short enough to show several of."""
     for result in gold:
-        clean = as_answered(result.text or "")
+        clean, found = as_answered(result.text or ""), Findings.of(result, guideline)
         for start, end in split(clean.text, limit):
             if clean.text[start:end].strip():
-                yield _piece(result, clean, start, end, guideline)
+                yield _piece(result.id, found, clean, start, end, guideline)
 
 
 def as_shown(result: Result, guideline: EventGuideline) -> Labelled:
     clean = as_answered(result.text or "")
-    return _piece(result, clean, 0, len(clean.text), guideline)
+    return _piece(result.id, Findings.of(result, guideline), clean, 0, len(clean.text), guideline)
 
 
 def is_complete(event: Event, guideline: EventGuideline) -> bool:
@@ -56,7 +57,9 @@ def is_complete(event: Event, guideline: EventGuideline) -> bool:
     return all(name in event.labels for name, argument in arguments.items() if argument.required)
 
 
-def _piece(result: Result, clean: CleanText, start: int, end: int, guideline: EventGuideline) -> Labelled:
+def _piece(
+    note_id: str, found: Findings, clean: CleanText, start: int, end: int, guideline: EventGuideline
+) -> Labelled:
     """With its events as a model should give them: in whole words, and only in words that it is shown."""
     text = clean.text[start:end].strip()
     start = clean.text.index(text, start)
@@ -68,10 +71,11 @@ def _piece(result: Result, clean: CleanText, start: int, end: int, guideline: Ev
         first, last = whole_words(text, max(first, 0), min(last, len(text)))
         return Span(start=first, end=last, text=text[first:last])
 
-    events = []
-    for event in result.events:
-        if trigger := shown(event.trigger):
-            labels = {name: Label(label=it.label, span=shown(it.span)) for name, it in event.labels.items()}
-            spans = {name: list(filter(None, map(shown, found))) for name, found in event.spans.items()}
-            events.append(guideline.event(event.type, trigger, labels, spans))
-    return WorkedExample(Note(result.id, clean.stored), text, events)
+    def moved(event: Event) -> Event | None:
+        if not (trigger := shown(event.trigger)):
+            return None
+        labels = {name: Label(label=it.label, span=shown(it.span)) for name, it in event.labels.items()}
+        spans = {name: list(filter(None, map(shown, own))) for name, own in event.spans.items()}
+        return guideline.event(event.type, trigger, labels, spans)
+
+    return WorkedExample(Note(note_id, clean.stored), text, found.moved(map(moved, found.events)))

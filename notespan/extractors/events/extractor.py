@@ -1,6 +1,6 @@
 """Events from a note by way of an LLM."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -19,14 +19,17 @@ from notespan.extractors.passes.samples import (
     read_samples,
 )
 from notespan.guidelines import EventGuideline
-from notespan.llm.chat import Chat, Status
-from notespan.model import Event, Note, Result
+from notespan.llm.chat import Chat, Status, together
+from notespan.model import Event, Note, Relation, Result
 from notespan.options import Options
+from notespan.schemas.event_links import Findings
 from notespan.schemas.event_reply import EventReplyFormat
+from notespan.text import sentences
 
 _STRATEGIES = {"one-step": OneStep, "two-step": TwoStep}
 _LOST = "the model gave an event that could not be tied to the note (see `rejected`)"
 _SPLITS: dict[Status, SplitRule] = {"cut_off": SplitRule(80, 3, share=2 / 3), "too_long": SplitRule(80, 4)}
+_AROUND_A_CUT = 500
 
 
 class LlmEventExtractor:
@@ -34,6 +37,7 @@ class LlmEventExtractor:
         self._guideline = guideline
         self._types = list(options.events) or None
         form = EventReplyFormat(guideline, options.events)
+        self._has_links = bool(form.link_types)
         strategy = _STRATEGIES[options.strategy]
         self._strategy = strategy(guideline, form, example_pool(guideline, options))
         self._options = options
@@ -51,7 +55,7 @@ class LlmEventExtractor:
         whole = EventPassage(self._guideline, clean, 0, text)
         samples = await read_samples(partial(self._read_whole, note, whole), revised, chat, self._options)
         kept = voted(samples, self._guideline) if len(samples) > 1 else samples[0]
-        found_any = bool(kept.found)
+        found_any = bool(kept.found.events)
         if self._verifier and found_any:
             checked = await self._verifier.verify(kept.found, clean, text, chat)
             kept = StepResult.after([kept, checked], checked.found)
@@ -60,17 +64,44 @@ class LlmEventExtractor:
         losing = sum(any(it.reason.endswith(LEFT_OUT) for it in sample.rejected) for sample in samples)
         if outcome == "ok" and Votes(losing, len(samples)).carried():
             outcome, reason = "partial", _LOST
-        return self._guideline.result(
-            note, kept.found, outcome=outcome, reason=reason, rejected=list(kept.rejected), types=self._types
+        return kept.found.result(
+            note,
+            self._guideline,
+            outcome=outcome,
+            reason=reason,
+            rejected=list(kept.rejected),
+            types=self._types,
         )
 
-    async def _read_whole(self, note: Note, whole: EventPassage, chat: Chat) -> StepResult[list[Event]]:
-        async def read(passage: EventPassage) -> StepResult[list[Event]]:
+    async def _read_whole(self, note: Note, whole: EventPassage, chat: Chat) -> StepResult[Findings]:
+        async def read(passage: EventPassage) -> StepResult[EventPassage]:
             replies = await self._strategy.read(note, passage, chat)
-            return StepResult(passage.events, passage.rejected, replies)
+            return StepResult(passage, passage.rejected, replies)
 
         parts = await read_in_parts(whole.split(self._options.chunk_size), read, _SPLITS)
-        return StepResult.after(parts, [event for part in parts for event in part.found])
+        passages = [part.found for part in parts]
+        events = [event for passage in passages for event in passage.events]
+        cuts = [passage.start for passage in passages[1:]] if self._has_links else []
+        across = await together(self._read_across(cut, note, whole, events, chat) for cut in cuts)
+        links = [
+            *(it for part in passages for it in part.links),
+            *(it for step in across for it in step.found),
+        ]
+        return StepResult.after([*parts, *across], Findings(events, list(dict.fromkeys(links))))
+
+    async def _read_across(
+        self, cut: int, note: Note, whole: EventPassage, events: Sequence[Event], chat: Chat
+    ) -> StepResult[list[Relation]]:
+        """The links between the sentences on either side of a cut, which neither passage could give."""
+        start = max(len(whole.text[:cut].rstrip()) - _AROUND_A_CUT, 0)
+        end = len(whole.text) - len(whole.text[cut:].lstrip()) + _AROUND_A_CUT
+        near = [it for it in sentences(whole.text) if start < it[1] and it[0] < end]
+        start, end = max(near[0][0], start - _AROUND_A_CUT), min(near[-1][1], end + _AROUND_A_CUT)
+        seam = EventPassage(self._guideline, whole.note, start, whole.text[start:end])
+        stored = whole.note.span(start, end)
+        inside = [it for it in events if stored.start <= it.trigger.start and it.trigger.end <= stored.end]
+        replies = await self._strategy.read_links(note, seam, inside, chat, whole.note.span(cut, end).start)
+        return StepResult(seam.links, seam.rejected, replies)
 
 
 def _blank_outside(text: str, kept: Iterable[tuple[int, int]]) -> str:

@@ -1,17 +1,21 @@
 """From a model's claims about a passage to events in the note."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from notespan.anchoring import Anchorer, Unplaced
 from notespan.anchoring.fuzzy import inflections
 from notespan.anchoring.marks import place_marked
 from notespan.anchoring.matches import EMPTY, is_whole
+from notespan.extractors.events.links import End, placed_links
+from notespan.extractors.events.occurrences import choose_occurrences
+from notespan.extractors.events.prompts import shown
 from notespan.guidelines import EventGuideline
-from notespan.model import Event, Label, Rejected, Span
-from notespan.schemas.event_reply import EventClaim, QuotedArgument
+from notespan.model import Event, Label, Mention, Rejected, Relation, Span
+from notespan.schemas.event_reply import EventClaim, EventReplyFormat, LinkClaim, QuotedArgument
 from notespan.text import Bounds, CleanText, sentences, split
 
 LEFT_OUT = ", so the event is left out"
@@ -31,10 +35,12 @@ class EventPassage:
         self.note = note
         self.start = start
         self.text = text
-        self.shown = re.sub(r"\n\n\n+", "\n\n", text).strip()
+        self.shown = shown(text)
         """The text as it is sent."""
         self.anchorer = Anchorer(text)
         self.events: list[Event] = []
+        self.links: list[Relation] = []
+        self._ends: dict[int, End] = {}
         self._rejected: list[Rejected] = []
         self._lost: dict[EventClaim, Rejected] = {}
         self._triggers: dict[str, list[Span]] = defaultdict(list)
@@ -58,14 +64,46 @@ class EventPassage:
 
     def add(self, claim: EventClaim, context: Sequence[str] = ()) -> Rejected | None:
         """Keep what of the claim the text bears out. Gives its flaw, if that is nothing."""
-        placed = self._place(claim, context)
+        return self._add(claim, self._place(claim, context))
+
+    def add_all(self, claims: Sequence[EventClaim], links: Sequence[LinkClaim]) -> list[Rejected]:
+        """The events of one reply. Its links help to tell which occurrence each means. Gives the flaws."""
+        if all(claim.id is None for claim in claims):
+            return [flaw for claim in claims if (flaw := self.add(claim))]
+        plain = [replace(claim, id=None) for claim in claims]
+        places = {claim: self._places(claim) for claim in set(plain)}
+        chosen = choose_occurrences(claims, [list(places[it]) for it in plain], links, self.text)
+        flaws = [
+            self._add(claim, places[plain[n]][chosen[n]]) if n in chosen else self.add(claim)
+            for n, claim in enumerate(claims)
+        ]
+        for shared, count in Counter(claim.id for claim in set(claims)).items():
+            if shared is not None and count > 1:
+                self._ends[shared] = End(f"#{shared}", None, "has the id of several events")
+        return list(filter(None, flaws))
+
+    def add_links(
+        self, claims: Sequence[LinkClaim], form: EventReplyFormat, ends: dict[int, End] | None = None
+    ) -> None:
+        """Once the events are all here. Without `ends`, the ids are those that the events came with."""
+        placed = placed_links(claims, self._ends if ends is None else ends, form)
+        self.links += placed.found
+        self._rejected += placed.rejected
+
+    def _add(self, claim: EventClaim, placed: _Placed) -> Rejected | None:
+        kept = None
         if flaw := self._flaw(claim, placed):
             self._lost[claim] = flaw
-            return flaw
-        assert isinstance(placed.trigger, Span)
-        self._triggers[claim.type].append(placed.trigger)
-        self._keep(self._event(claim, self._in_note(placed.trigger), placed), claim)
-        return None
+        else:
+            assert isinstance(placed.trigger, Span)
+            self._triggers[claim.type].append(placed.trigger)
+            kept = self._keep(self._event(claim, self._in_note(placed.trigger), placed), claim)
+        if claim.id is not None and (claim.id not in self._ends or self._is_lost(claim.id)):
+            self._ends[claim.id] = End(kept.trigger.text, Mention.of(kept)) if kept else End(claim.trigger)
+        return flaw
+
+    def _is_lost(self, event_id: int) -> bool:
+        return self._ends[event_id] == End(self._ends[event_id].words)
 
     def add_correction(self, claim: EventClaim, context: Sequence[str] = ()) -> None:
         """In place of a lost claim of its type. A model that is asked again may clutch at any word."""
@@ -73,13 +111,17 @@ class EventPassage:
         placed = self._place(claim, context)
         if not lost or not isinstance(trigger := placed.trigger, Span) or self._flaw(claim, placed):
             return
+        lost.sort(key=lambda it: it.id != claim.id)
         replaced = next((it for it in lost if it.trigger == claim.trigger), None)
         rivals = [self._triggers[claim.type]] if replaced else self._triggers.values()
         if any(trigger.overlaps(it) for triggers in rivals for it in triggers):
             return
         if replaced or self._borne_out(placed, if_alone=True):
-            self._rejected.append(self._lost.pop(replaced or lost[0]))
-            self.add(claim, context)
+            gone = replaced or lost[0]
+            self._rejected.append(self._lost.pop(gone))
+            # It takes over the links of the lost event only if it is plain which that is.
+            is_heir = replaced or gone.id == claim.id or len(lost) == 1
+            self.add(replace(claim, id=gone.id if is_heir else None), context)
 
     def _flaw(self, claim: EventClaim, placed: _Placed) -> Rejected | None:
         if isinstance(placed.trigger, Unplaced):
@@ -98,8 +140,19 @@ class EventPassage:
                 return Rejected(quote=cue.quote or "", field=f"{claim.type}.{name}", reason=place.reason)
         return None
 
-    def _place(self, claim: EventClaim, context: Sequence[str]) -> _Placed:
-        taken = _bounds(self._triggers[claim.type])
+    def _places(self, claim: EventClaim) -> dict[Span, _Placed]:
+        """By its trigger, each placement that suits the claim as well as any."""
+        found: dict[Span, _Placed] = {}
+        while True:
+            placed = self._place(claim, (), found)
+            if isinstance(placed.trigger, Unplaced) or placed.trigger in found:
+                return found
+            found[placed.trigger] = placed
+
+    def _place(
+        self, claim: EventClaim, context: Sequence[str], avoided: Iterable[Span] | None = None
+    ) -> _Placed:
+        taken = _bounds(self._triggers[claim.type] if avoided is None else avoided)
         placed = self._around(claim.trigger, claim, context, taken)
         if isinstance(trigger := placed.trigger, Unplaced):
             # Models write "smoking" for "smokes". That will do where another quote vouches for the sentence.
@@ -165,7 +218,7 @@ class EventPassage:
         for given, place in placed.arguments:
             argument = arguments.get(given.argument)
             where = f"{claim.type}.{given.argument}"
-            if not argument or given.label not in (argument.labels or [None]):
+            if not argument or argument.events or given.label not in (argument.labels or [None]):
                 self._reject(given.quote, where, "not an argument of this type of event")
                 continue
             span = self._in_note(place) if isinstance(place, Span) else None
@@ -182,23 +235,32 @@ class EventPassage:
                     self._reject(given.quote, where, "a second label for one argument")
         return self.guideline.event(claim.type, trigger, labels, spans)
 
-    def _keep(self, event: Event, claim: EventClaim) -> None:
-        """One event of a type on a trigger: a repeat adds its spans, and a contradiction is set aside."""
+    def _keep(self, event: Event, claim: EventClaim) -> Event | None:
+        """One event of a type on a trigger: a repeat adds its spans, and a contradiction is set aside.
+
+        Where there are links, events of a type may nest, since each may have links of its own.
+        """
+        is_repeat = _coincide if self.guideline.has_links else Span.overlaps
         for index, earlier in enumerate(self.events):
-            if earlier.type == event.type and earlier.trigger.overlaps(event.trigger):
+            if earlier.type == event.type and is_repeat(earlier.trigger, event.trigger):
                 labels = event.labels | earlier.labels
                 if any(labels[name].label != label.label for name, label in event.labels.items()):
                     self._reject(claim.trigger, f"{claim.type}.trigger", "a second event on one trigger")
-                    return
+                    return None
                 spans = earlier.spans | {
                     name: [*earlier.spans.get(name, ()), *more] for name, more in event.spans.items()
                 }
                 self.events[index] = self.guideline.event(event.type, earlier.trigger, labels, spans)
-                return
+                return earlier
         self.events.append(event)
+        return event
 
     def _reject(self, quote: str | None, where: str, reason: str) -> None:
         self._rejected.append(Rejected(quote=quote or "", field=where, reason=reason))
+
+    def own_span(self, in_note: Span) -> Span:
+        start, end = (self.note.offset(at) - self.start for at in (in_note.start, in_note.end))
+        return Span(start=start, end=end, text=self.text[start:end])
 
     def _in_note(self, span: Span) -> Span:
         return self.note.span(self.start + span.start, self.start + span.end, span.match)
@@ -206,6 +268,10 @@ class EventPassage:
 
 def _bounds(spans: Iterable[Span]) -> list[Bounds]:
     return [(span.start, span.end) for span in spans]
+
+
+def _coincide(one: Span, other: Span) -> bool:
+    return one.start == other.start and one.end == other.end
 
 
 def _is_inside(inner: Span, outer: Span | Unplaced | None) -> bool:

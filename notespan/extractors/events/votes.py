@@ -1,39 +1,85 @@
 """Several readings' events side by side: what a majority found, and what a reflection withdrew."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations
 from typing import TypeVar
 
+from notespan.extractors.events.links import without_link
 from notespan.extractors.passes.samples import WITHDRAWN, StepResult, Votes, tally
 from notespan.guidelines import EventGuideline
-from notespan.model import Event, Label, Rejected, Span
+from notespan.model import Event, Label, Mention, Rejected, Relation, Span
+from notespan.schemas.event_links import Findings
 
 T = TypeVar("T")
 
 
-def voted(samples: Sequence[StepResult[list[Event]]], guideline: EventGuideline) -> StepResult[list[Event]]:
+def voted(samples: Sequence[StepResult[Findings]], guideline: EventGuideline) -> StepResult[Findings]:
     finished = [sample.finished for sample in samples]
     events: list[Event] = []
     rejected: list[Rejected] = []
-    for same in _same_events([sample.found for sample in samples]):
+    became: list[dict[Mention, Mention]] = [{} for _ in samples]
+    for same in _same_events([sample.found.events for sample in samples]):
         votes = Votes.among(same, finished)
         if votes.carried():
             agreed = _agreed(list(same.values()), votes, guideline)
             events.append(agreed.found)
             rejected += agreed.rejected
+            for number, event in same.items():
+                became[number][Mention.of(event)] = Mention.of(agreed.found)
         else:
             rejected.append(without_event(same[min(same)], votes.lost))
-    return StepResult.after(samples, events, rejected)
+    links = _agreed_links(samples, became)
+    return StepResult.after(samples, Findings(events, links.found), [*rejected, *links.rejected])
 
 
-def revised(draft: list[Event], reflection: list[Event]) -> StepResult[list[Event]]:
+def _agreed_links(
+    samples: Sequence[StepResult[Findings]], became: Sequence[dict[Mention, Mention]]
+) -> StepResult[list[Relation]]:
+    """Only the samples that found both its ends vote on a link."""
+    links, rejected = [], []
+    voters = defaultdict(set)
+    for number, sample in enumerate(samples):
+        for link in sample.found.links:
+            if moved := _moved(link, became[number]):
+                voters[moved].add(number)
+            else:
+                rejected.append(without_link(link, "one of its ends was voted out"))
+    found = [set(it.values()) for it in became]
+    for link, by in voters.items():
+        votes = Votes.among(
+            by,
+            [
+                it.finished and {link.source, link.target} <= own
+                for it, own in zip(samples, found, strict=True)
+            ],
+        )
+        if votes.carried():
+            share = Votes.among(by, [it.finished for it in samples]).share
+            links.append(link.model_copy(update={"confidence": share}))
+        else:
+            rejected.append(without_link(link, votes.lost))
+    return StepResult(links, rejected)
+
+
+def _moved(link: Relation, became: dict[Mention, Mention]) -> Relation | None:
+    if link.source not in became or link.target not in became:
+        return None
+    return Relation(type=link.type, source=became[link.source], target=became[link.target])
+
+
+def revised(draft: Findings, reflection: Findings) -> StepResult[Findings]:
     withdrawn: list[Rejected] = []
-    for same in _same_events([draft, reflection]):
+    became = {}
+    for same in _same_events([draft.events, reflection.events]):
         before, after = same.get(0), same.get(1)
         if before and after:
             withdrawn += _withdrawn_arguments(before, after)
+            became[Mention.of(before)] = Mention.of(after)
         elif before:
             withdrawn.append(without_event(before, WITHDRAWN))
+    standing = set(reflection.links)
+    withdrawn += [without_link(it, WITHDRAWN) for it in draft.links if _moved(it, became) not in standing]
     return StepResult(reflection, withdrawn)
 
 
@@ -78,10 +124,28 @@ def _agreed(same: list[Event], found: Votes, guideline: EventGuideline) -> StepR
     )
 
 
-def _same_events(samples: Sequence[list[Event]]) -> Iterator[dict[int, Event]]:
+def _same_events(samples: Sequence[Sequence[Event]]) -> Iterator[dict[int, Event]]:
+    """Triggers that nest within one sample are the same as others only if their bounds are."""
+
+    def bounds(event: Event) -> tuple[int, int]:
+        return event.trigger.start, event.trigger.end
+
     for type_name in dict.fromkeys(event.type for sample in samples for event in sample):
         of_type = [[event for event in sample if event.type == type_name] for sample in samples]
-        yield from _overlapping(of_type, lambda event: event.trigger)
+        nested: dict[tuple[int, int], dict[int, Event]] = {
+            bounds(event): {}
+            for sample in of_type
+            for pair in combinations(sample, 2)
+            if pair[0].trigger.overlaps(pair[1].trigger)
+            for event in pair
+        }
+        for number, sample in enumerate(of_type):
+            for event in sample:
+                if bounds(event) in nested:
+                    nested[bounds(event)][number] = event
+        yield from nested.values()
+        apart = [[event for event in sample if bounds(event) not in nested] for sample in of_type]
+        yield from _overlapping(apart, lambda event: event.trigger)
 
 
 def _overlapping(samples: Sequence[Sequence[T]], span_of: Callable[[T], Span]) -> list[dict[int, T]]:
