@@ -118,7 +118,19 @@ class EventReplyFormat:
         if not self.link_types:
             return self.write(self.claim(event, text) for event in ordered)
         claims = (replace(self.claim(event, text), id=n) for n, event in enumerate(ordered, 1))
-        return self.write(claims) | write_links(ordered, links)
+        return self.write(claims) | self.write_links(ordered, links)
+
+    def write_links(self, listed: Sequence[Event], links: Iterable[Relation]) -> Json:
+        """Gold may have links that its guideline does not allow. A model must not be shown those."""
+        ids = {mention.key: n for n, mention in enumerate(mentions(listed), 1)}
+        claims = sorted(
+            LinkClaim(ids[it.source.key], it.type, ids[it.target.key])
+            for it in links
+            if it.source.key in ids
+            and it.target.key in ids
+            and self.can_link(it.source.type, it.target.type, it.type)
+        )
+        return {"links": [{"from": it.source, "is": it.type, "to": it.target} for it in claims]}
 
     def listed(self, events: Iterable[Event]) -> list[Event]:
         """Those that are asked for, in the order of their ids."""
@@ -138,13 +150,6 @@ class EventReplyFormat:
 
 def write_arguments(claim: EventClaim) -> Json:
     return {"arguments": [{"quote": it.quote or "", "is": it.tag} for it in claim.arguments]}
-
-
-def write_links(listed: Sequence[Event], links: Iterable[Relation]) -> Json:
-    ids = {mention.key: n for n, mention in enumerate(mentions(listed), 1)}
-    among = (it for it in links if it.source.key in ids and it.target.key in ids)
-    claims = sorted(LinkClaim(ids[it.source.key], it.type, ids[it.target.key]) for it in among)
-    return {"links": [{"from": it.source, "is": it.type, "to": it.target} for it in claims]}
 
 
 def read_links(reply: Json) -> list[LinkClaim]:

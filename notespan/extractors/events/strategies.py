@@ -41,7 +41,6 @@ from notespan.schemas.event_reply import (
     read_claims,
     read_links,
     write_arguments,
-    write_links,
 )
 from notespan.schemas.strict import strict_schema
 from notespan.text import sentences
@@ -118,7 +117,7 @@ class EventStrategy(ABC):
     @cached_property
     def _links_question(self) -> Question:
         def links(found: Findings) -> Json:
-            return write_links(self._form.listed(found.events), found.links)
+            return self._form.write_links(self._form.listed(found.events), found.links)
 
         def show(example: Labelled) -> Iterable[Message]:
             listed = self._form.listed(example.answer.events)
