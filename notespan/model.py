@@ -123,10 +123,8 @@ class ValueSpan(Span, Generic[ComputedT]):
     unit: str | None = omit_when_empty(default=None)
     doubt: str | None = omit_when_empty(default=None)
     """Why there is no value."""
-
-    @classmethod
-    def of(cls, span: Span, reading: Reading) -> "ValueSpan":
-        return ValueSpan(**span.__dict__ | reading._asdict())
+    words: str | None = omit_when_empty(default=None)
+    """What the value was read from, if the span cuts it short: "<0.1" for the span "0.1"."""
 
 
 class Mention(Span):
@@ -430,7 +428,7 @@ class ParsedResult(RecordResult[dict[str, Any]], Generic[ModelT]):
 
     @property
     def parsed(self) -> ModelT:
-        """The values as an instance of that class, whatever their support.
+        """The values as an instance of that class, whatever their support. A range counts as unsaid.
 
         Raises if the note failed, or if the class does not take what the note says or leaves unsaid.
         """
@@ -451,12 +449,12 @@ class ParsedResult(RecordResult[dict[str, Any]], Generic[ModelT]):
 
 
 def _leave_unsaid(holder: Any, path: FieldPath) -> bool:
-    """Whether a None on the path was dropped, for its default, or else an empty group became None."""
+    """Whether a None or a range on the path was dropped, for its default, or an empty group became None."""
     try:
         child = holder[path[0]]
     except (LookupError, TypeError):
         return False
-    if child is None:
+    if child is None or isinstance(child, Range):
         del holder[path[0]]
     elif not _leave_unsaid(child, path[1:]):
         if not isinstance(child, dict) or any(it not in (None, []) for it in child.values()):

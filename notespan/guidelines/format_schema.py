@@ -33,7 +33,7 @@ _HELP = {
     "relations": "The types of link to find between two events or entities.",
     "unit": "The unit to give the value in, such as mm. With `any`, it is the note's own.",
     "pick": "Which number to take of several that go together, as in 3 x 2 cm or 120/80.",
-    "date_order": "How the notes write dates. Without it, 03/04/2024 gives only its year.",
+    "date_order": "How the notes write dates. Without it, 03/04/2024 is not read.",
     "symmetric": "The relation says the same in both directions.",
     "arguments": "What is recorded about an event besides its trigger.",
     "entity": "In BRAT files this type is a bare span, with no event line.",

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from notespan.errors import GuidelineError
 from notespan.guidelines.base import Mistake
 from notespan.guidelines.limits import Size
+from notespan.guidelines.measures import TYPES_OF_KEYS
 from notespan.guidelines.records import RecordGuideline
 from notespan.model import Json
 
@@ -17,6 +18,16 @@ _OURS = "x-notespan"
 """Under this key a schema may say anything that a guideline's YAML can."""
 _TYPES = {"string": "text", "number": "number", "integer": "integer", "boolean": "boolean"}
 _TYPE_OF = {str: "string", float: "number", int: "integer", bool: "boolean"}
+_LIMITS = {
+    "minimum": "minimum",
+    "maximum": "maximum",
+    "exclusiveMinimum": "exclusive_minimum",
+    "exclusiveMaximum": "exclusive_maximum",
+    "multipleOf": "multiple_of",
+    "pattern": "pattern",
+    "minLength": "min_length",
+    "maxLength": "max_length",
+}
 # Strict output does not enforce these, so the model is told them in words.
 _TOLD = (
     "format",
@@ -71,7 +82,8 @@ def _measure(
 
 def _field(node: Json | bool, root: Json, path: tuple[str, ...], followed: tuple[str, ...]) -> Json:
     node, followed = _resolved(node, root, path, followed)
-    told = [f"{key}: {node[key]}" for key in _TOLD if key in node]
+    is_date = node.get("format") == "date" and not node.keys() & {"enum", "const"}
+    told = [f"{key}: {node[key]}" for key in _TOLD if key in node and not is_date]
     definition = " ".join(filter(None, [node.get("description"), f"({'; '.join(told)})" if told else ""]))
     field: Json = {
         key: text for key, text in (("definition", definition), ("title", node.get("title"))) if text
@@ -85,6 +97,7 @@ def _field(node: Json | bool, root: Json, path: tuple[str, ...], followed: tuple
             raise Mistake("a list of lists, or a tuple, has no names. Make its items objects.", *path)
         item.pop("title", None)
         field = item | field | {"list": True}
+        field |= {f"{end}_items": node[f"{end}Items"] for end in ("min", "max") if f"{end}Items" in node}
         if definition and item.get("definition"):
             field["definition"] = f"{definition} {item['definition']}"
     elif "properties" in node or "object" in types:
@@ -100,10 +113,23 @@ def _field(node: Json | bool, root: Json, path: tuple[str, ...], followed: tuple
         if values and field["type"] != "boolean":
             meanings = node.get("meanings", {})
             field["labels"] = {_label(value): meanings.get(_label(value), "") for value in values}
+        elif is_date:
+            field |= {"type": "date", "full_date": True}
     ours: Json = node.get(_OURS, {})
     if "column" in ours:
         field.pop("type", None)
-    return field | ours
+    field = _limits(node) | field | ours
+    # As in JSON Schema, a limit says nothing of a value of another type.
+    kind = None if "fields" in field else field.get("type", "text")
+    return {key: it for key, it in field.items() if key in ours or kind in TYPES_OF_KEYS.get(key, [kind])}
+
+
+def _limits(node: Json) -> Json:
+    limits = {ours: node[theirs] for theirs, ours in _LIMITS.items() if theirs in node}
+    for end in ("minimum", "maximum"):
+        if isinstance(exclusive := limits.get(f"exclusive_{end}"), bool):  # as draft 4 has it
+            limits[f"exclusive_{end}"] = limits.pop(end, None) if exclusive else None
+    return limits
 
 
 def _label(value: Any) -> str:
@@ -157,6 +183,8 @@ def _one_of(options: list[Json], path: tuple[str, ...]) -> Json:
             "enum": [value for it in options for value in it.get("enum") or [it["const"]]],
             "meanings": meanings,
         }
+    if [it.get("type") for it in options] == ["number", "string"] and "pattern" in options[1]:
+        return options[0]  # Pydantic's Decimal
     return {"type": [it["type"] if isinstance(it.get("type"), str) else "string" for it in options]}
 
 

@@ -57,9 +57,10 @@ def field_keys(names: Iterable[str]) -> Keys:
 def label_of(field: RecordField, leaf: Leaf) -> str | None:
     """The label that the value stands for, as the guideline spells it."""
     try:
-        return list(field.labels)[field.choices.index(field.value(leaf.text))]
+        value = field.value(leaf.text)
     except ValueError:
         return None
+    return next((label for label, it in zip(field.labels, field.choices, strict=True) if it == value), None)
 
 
 def unused(guideline: Guideline, used: Counter[Keys]) -> dict[Keys, list[str]]:

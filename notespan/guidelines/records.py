@@ -1,19 +1,33 @@
 """The record guideline: nested fields with their definitions, rules and worked examples."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from notespan.errors import choices
 from notespan.guidelines.base import BaseGuideline, Defined, Listed, Mistake, Part
 from notespan.guidelines.letters import LetterLayout, names_field
 from notespan.guidelines.limits import check_classes
-from notespan.guidelines.measures import Measured
-from notespan.model import Evidence, FieldPath, Leaf, Node, Note, Record, RecordResult, Scalar, Source
+from notespan.guidelines.measures import TYPES_OF_KEYS, Measured
+from notespan.model import (
+    Evidence,
+    FieldPath,
+    Leaf,
+    Node,
+    Note,
+    Range,
+    Record,
+    RecordResult,
+    Scalar,
+    Source,
+    Support,
+)
 from notespan.text import statements
 
 Names = tuple[str, ...]
@@ -57,6 +71,11 @@ class RecordField(Measured):
     """Beginnings of words that show a sentence to be about this field, whatever a denial says."""
     caution: str = ""
     """Shown to the reader beside the field."""
+    pattern: str | None = None
+    min_length: int | None = Field(default=None, ge=0)
+    max_length: int | None = Field(default=None, ge=0)
+    min_items: int | None = Field(default=None, ge=0)
+    max_items: int | None = Field(default=None, ge=0)
     max_words: int | None = Field(default=None, ge=1)
     """With `input: question`, the length of the question or the answer."""
     min_confidence: float | None = Field(default=None, ge=0, le=1)
@@ -89,6 +108,36 @@ class RecordField(Measured):
         self.choices  # noqa: B018
         return self
 
+    @model_validator(mode="after")
+    def _check_limits(self) -> Self:
+        if self.labels and self.is_computed:
+            raise Mistake("a value that is read from the note's words has no labels. Remove them.", "labels")
+        for key in ("min_items", "max_items"):
+            if getattr(self, key) is not None and not self.is_list:
+                raise Mistake("this is for a list. Add `list: true`, or remove this.", key)
+        try:
+            re.compile(self.pattern or "")
+        except re.error as error:
+            raise Mistake(f"this is no regular expression that Python reads ({error}).", "pattern") from None
+        return self
+
+    @cached_property
+    def is_checked(self) -> bool:
+        """Whether code computes or limits its values, or those of a field within it."""
+        limits = (getattr(self, key) for key in (*TYPES_OF_KEYS, "min_items", "max_items"))
+        inner = (field.is_checked for field in self.fields.values())
+        return self.is_computed or any(it is not None for it in limits) or any(inner)
+
+    def breaches(self, value: Scalar | Range) -> Iterator[str]:
+        yield from super().breaches(value)
+        if isinstance(value, str):
+            if self.pattern and not re.search(self.pattern, value):
+                yield f"it does not fit the pattern {self.pattern}"
+            yield from _beyond(len(value), self.min_length, self.max_length, "it has {} characters")
+
+    def count_breach(self, items: int) -> str | None:
+        return next(_beyond(items, self.min_items, self.max_items, "its list has {} items"), None)
+
     @property
     def is_computed(self) -> bool:
         """A number with no `unit` is the model's own."""
@@ -111,8 +160,13 @@ class RecordField(Measured):
         """The labels, as values of the field's type."""
         return [self._typed(label, "labels") for label in self.labels]
 
-    def value(self, written: Scalar, *path: str | int) -> Scalar:
+    def value(self, written: Scalar, *path: str | int) -> Scalar | Range:
         """What a file's cell stands for. A label may be in any letter case."""
+        if self.is_computed:
+            reading = self.read_freely(str(written), implied=True)
+            if reading.value is None:
+                raise Mistake(f"expected a value of the type {self.type}, and {reading.doubt}.", *path)
+            return reading.value
         value = self._typed(written, *path)
         if not self.labels or value in self.choices:
             return value
@@ -134,6 +188,13 @@ class RecordField(Measured):
         except (KeyError, ValueError):
             raise Mistake(f"expected a value of the type {self.type}.", *path) from None
         return text
+
+
+def _beyond(count: int, least: int | None, most: int | None, what: str) -> Iterator[str]:
+    if count < (least or 0):
+        yield f"{what.format(count)}, and the least is {least}"
+    if most is not None and count > most:
+        yield f"{what.format(count)}, and the most is {most}"
 
 
 Fields = Mapping[str, RecordField]
@@ -319,14 +380,31 @@ def _read_entries(
         written, cited = written["value"], _evidence(written.get("quotes"), note, path)
     if written is None or not str(written).strip():
         return
+    if field.is_computed and isinstance(written, dict) and written.keys() <= Range.model_fields.keys():
+        with suppress(ValidationError):
+            written = str(Range.model_validate(written))
     if not isinstance(written, Scalar):
         raise Mistake("expected a value, or `value:` with `quotes:`.", *path)
+    if field.is_computed:
+        yield _computed_leaf(field, str(written).strip(), cited, path)
+        return
     value = field.value(written, *path)
     text = str(value)
     for part in [text[a:b] for a, b in statements(text)] if field.type == "narrative" else [value]:
         yield Leaf(
             value=part, evidence=cited, support="quoted" if cited else "input" if field.column else "none"
         )
+
+
+def _computed_leaf(field: RecordField, written: str, cited: list[Evidence], path: FieldPath) -> Leaf:
+    """It may be written as its value, or as words of its quote, even such as cannot be read."""
+    value, unit, doubt = field.read_freely(written, implied=True)
+    found = ((it.text, field.find(written, it.text)) for it in cited)
+    words = next((text[slice(*field.whole(text, *bounds))] for text, bounds in found if bounds), None)
+    if not words:
+        field.value(written, *path)  # raises if it cannot be read
+    support: Support = "quoted" if cited and not doubt else "none"
+    return Leaf(value=value, unit=unit, words=words, evidence=cited, support=support, doubt=doubt)
 
 
 def _evidence(quotes: Any, note: Note, path: FieldPath) -> list[Evidence]:

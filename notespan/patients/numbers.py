@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from notespan.guidelines.variables import ANY, Variable, Words
+from notespan.model import ValueSpan
 from notespan.patients.habits import Fact, HabitPassage, HabitReader, Slot
 from notespan.patients.history import Visit
 from notespan.patients.mentions import LONGEST_QUOTE, Mention, Placed, Subject
 from notespan.patients.passages import PassageFinder
 from notespan.patients.timeline import Thread
-from notespan.values.numerals import Number, read_number
+from notespan.values.amounts import read_amount
+from notespan.values.numerals import Number
 from notespan.values.times import read_time
-from notespan.values.units import read_measure
 
 _SAME_OCCASION = 3
 """Years that lie this close are taken for one stop, remembered differently."""
@@ -130,8 +131,8 @@ def measurements(variable: Variable, subject: Subject, events: Sequence[Placed])
     for it in events:
         if it.state == "present" and subject.takes(it):
             for span in it.event.spans.get(variable.argument or "", ()):
-                number = read_measure(span.text, variable.unit) if variable.unit else read_number(span.text)
-                if number:
+                words = span.words if isinstance(span, ValueSpan) and span.words else span.text
+                if number := Number.of(read_amount(words, variable.unit).value):
                     yield HabitPassage((Fact("number", number, 0),), True, it.in_form, it.quote, span.start)
 
 

@@ -19,8 +19,6 @@ _TYPES: dict[str, Any] = {
     "number": int | float,
     "integer": int,
     "boolean": bool,
-    "date": str,
-    "duration": str,
 }
 
 
@@ -79,7 +77,8 @@ class RecordReplyFormat:
         if path in self.items:
             entry = self.items[path].reply_type
         else:
-            entry = cast(Any, Literal)[tuple(field.choices)] if field.labels else _TYPES[field.type]
+            entry = str if field.is_computed else _TYPES[field.type]
+            entry = cast(Any, Literal)[tuple(field.choices)] if field.labels else entry
             entry = entry if self._depth else reply_model({"quotes": list[str], "value": entry})
         return list[entry] if field.is_list else entry | None
 
@@ -111,5 +110,10 @@ class RecordReplyFormat:
         for entry in held:
             if not isinstance(entry, Leaf):
                 yield self.items[path].write(entry, quote)
-            else:
-                yield entry.value if self._depth else {"quotes": quote([entry]), "value": entry.value}
+                continue
+            value = entry.stated
+            if (field := self.slots[path]).is_computed and not entry.words:
+                # Gold may hold only the value, and a model that is shown it would learn to convert.
+                found = ((it, field.find(entry.text, it)) for it in quote([entry]))
+                value = next((text[slice(*field.whole(text, *at))] for text, at in found if at), entry.text)
+            yield value if self._depth else {"quotes": quote([entry]), "value": value}

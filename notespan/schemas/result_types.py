@@ -16,6 +16,7 @@ from notespan.guidelines import (
     RecordGuideline,
     load_guideline,
 )
+from notespan.guidelines.measures import Measured
 from notespan.guidelines.names import camel_case
 from notespan.guidelines.records import Fields
 from notespan.model import Result
@@ -81,15 +82,22 @@ def _event_class(class_name: str, type_name: str, kind: EventType) -> str:
         )
         lines += [*(f"    {line}" for line in wrapped), ""]
     lines.append(f"    type: Literal[{_literal(type_name)}]")
+    lines += [f"    trigger: model.ValueSpan[{_computed(kind)}]"] if kind.is_computed else []
     lines += [f"    {name}: {_annotation(argument)}" for name, argument in kind.arguments.items()]
     return "\n".join(lines) + "\n"
 
 
 def _annotation(argument: Argument) -> str:
+    if argument.is_computed:
+        return f"list[model.ValueSpan[{_computed(argument)}]]"
     if not argument.labels:
         return "list[model.Mention]" if argument.events else "list[model.Span]"
     label = f"model.Label[Literal[{', '.join(map(_literal, argument.labels))}]]"
     return label if argument.required or argument.default else f"{label} | None"
+
+
+def _computed(part: Measured) -> str:
+    return "str" if part.type == "date" else f"{_SCALARS.get(part.type, 'float')} | model.Range"
 
 
 def _group_class(name: str, fields: Fields, groups: dict[str, str]) -> None:
@@ -113,7 +121,9 @@ def _field_annotation(key: str, field: RecordField, groups: dict[str, str]) -> s
         _group_class(entry, field.fields, groups)
         return f"list[{entry}]" if field.many else entry
     choices = ", ".join(map(_literal, field.choices))
-    value = f"Literal[{choices}]" if choices and field.type != "number" else _SCALARS[field.type]
+    value = _computed(field) if field.is_computed else _SCALARS[field.type]
+    value = f"Literal[{choices}]" if choices and field.type != "number" else value
+    value += " | None" if field.is_checked else ""
     return f"list[model.Leaf[{value}]]" if field.is_list else f"model.Leaf[{value}] | None"
 
 

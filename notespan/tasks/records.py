@@ -76,7 +76,9 @@ class RecordsTask(Task[RecordGuideline, RecordResult]):
             yield from self.read_gold(Path(options.examples))
 
     def completed(self, result: RecordResult) -> RecordResult:
-        return record_with_values(result, self.guideline)
+        if any(field.is_checked for field in self.guideline.fields.values()):
+            result = record_with_values(result, self.guideline)
+        return result
 
     def typed(self, result: RecordResult) -> AnyResult:
         """A built-in record needs no change, since its generated types are `TypedDict`s."""

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from text_to_num import alpha2digit
 
+from notespan.model import Computed, Range
+
 _PLAIN = r"(?:\d+(?:\.\d+)?|\.\d+)"
 ABOVE = r">=?|≥|(?:more|greater|longer) than|over|at least|in excess of|upwards of"
 BELOW = r"<=?|≤|(?:less|fewer) than|under|at most|up to|no more than"
-_ABOUT = r"~|about|approx\w*\.?|around|roughly|nearly|almost|some|est\w*\.?"
+ABOUT = r"~|about|approx\w*\.?|around|roughly|nearly|almost|some|est\w*\.?"
 NUMBER = (
-    rf"(?:(?<![a-z])(?:{BELOW}|{ABOVE}) ?)?(?:(?<![a-z])(?:{_ABOUT}) ?)?(?<![\d./]){_PLAIN}"
+    rf"(?:(?<![a-z])(?:{BELOW}|{ABOVE}) ?)?(?:(?<![a-z])(?:{ABOUT}) ?)?(?<![\d./]){_PLAIN}"
     rf"(?: ?(?:-|to|or) ?{_PLAIN})?(?!\.?\d)(?: ?\+|[- ]plus| or more)?"
 )
 """A pattern for one number in text that has been through `in_digits`. It has no groups."""
@@ -35,6 +37,14 @@ class Number(NamedTuple):
 
     low: float
     high: float
+
+    @classmethod
+    def of(cls, value: Computed | None) -> "Number | None":
+        if isinstance(value, Range):
+            return cls(
+                -math.inf if value.low is None else value.low, math.inf if value.high is None else value.high
+            )
+        return cls(value, value) if isinstance(value, int | float) else None
 
     @property
     def typical(self) -> float | None:
@@ -83,16 +93,3 @@ def number_of(written: str) -> Number:
     if re.match(ABOVE, written) or written.endswith(("+", "plus", "more")):
         return Number(min(values), math.inf)
     return Number(min(values), max(values))
-
-
-def read_number(text: str) -> Number | None:
-    """The one number in the text, or None if it has none or several."""
-    text = in_digits(text)
-    found = list(re.finditer(NUMBER, text))
-    if len(found) != 1 or re.search(r"\d|^'?s\b", text[found[0].end() :]):
-        return None
-    number = number_of(found[0][0])
-    is_negative = re.search(r"(?:^|[ (=:])-$|\bminus $", text[: found[0].start()])
-    if is_negative:
-        return number.times(-1) if number.low == number.high else None
-    return number

@@ -78,7 +78,7 @@ def claim(record: Record, path: FieldPath, leaf: Leaf, guideline: RecordGuidelin
         key = groups[-1][1].key
         named = item.get(key) if key != name else None
         subject = f"{title(*groups[-1])}{f' ({named.text})' if named else ''}, "
-    return f"{subject}{title(name, field)}: {leaf.text}"
+    return f"{subject}{title(name, field)}: {leaf.words or leaf.text}"
 
 
 class _Sheet:

@@ -8,8 +8,9 @@ from notespan.anchoring import Unplaced
 from notespan.anchoring.folded_text import fold
 from notespan.anchoring.words import content
 from notespan.extractors.records.chart import ChartPassage
+from notespan.extractors.values import NOT_QUOTED, leaf_with_value
 from notespan.guidelines.records import Names, RecordField, RecordGuideline, slots
-from notespan.model import Evidence, Leaf, Note, Rejected, Scalar
+from notespan.model import Evidence, Leaf, Note, Rejected, Scalar, Source
 from notespan.parsers.tables.table import column_key
 from notespan.schemas.record_reply import RecordClaims, Slots, ValueClaim
 from notespan.text import statements
@@ -52,7 +53,9 @@ def is_denial(field: RecordField, text: str) -> bool:
 class EvidencePlacer:
     """Grounds the drafts of one record, and keeps the quotes that it could not place."""
 
-    def __init__(self) -> None:
+    def __init__(self, note: Note) -> None:
+        parts = note.parts or (note,)
+        self._sources = {it.id: Source(id=it.id, meta=dict(it.meta), text=it.text) for it in parts}
         self.rejected: dict[Rejected, None] = {}
 
     def ground(
@@ -94,7 +97,8 @@ class EvidencePlacer:
                 # Silence is "not recorded". Even marked as unsupported, "none known" would mislead.
                 self._reject(text, path, "a denial that the notes do not make")
                 continue
-            yield leaf_of(value, path[-1], field, denying, placed)
+            # Already here, so that "2.3 cm" and "23 mm" merge and vote as one value.
+            yield leaf_with_value(leaf_of(value, path[-1], field, denying, placed), field, self._sources)
 
     def _place(self, quotes: list[str], path: Names, passage: ChartPassage) -> dict[Evidence, Cited]:
         placed: dict[Evidence, Cited] = {}
@@ -147,6 +151,8 @@ def _doubt(
 ) -> str | None:
     if field.topic:
         return None
+    if field.is_computed:
+        return None if any(field.find(str(value), it.text) for it in cited) else NOT_QUOTED
     if isinstance(value, bool):
         return other_polarity(("" if value else "no ") + name.replace("_", " "), cited)
     text = str(value)

@@ -63,7 +63,7 @@ class LlmRecordExtractor:
         return guideline.result(note, record, outcome=outcome, reason=reason, rejected=list(agreed.rejected))
 
     async def _read(self, note: Note, chart: Chart, chat: Chat) -> StepResult[Record]:
-        guideline, placer = self._guideline, EvidencePlacer()
+        guideline, placer = self._guideline, EvidencePlacer(note)
         asked = await together(requester.read(note, chart.whole, chat) for requester in self._requesters)
         parts = [part for own in asked for part in own]
         placed = [placer.ground(claims, guideline.slots, on) for part in parts for on, claims in part.found]

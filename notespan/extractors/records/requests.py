@@ -76,7 +76,8 @@ def _fields(
             if group.definition and path[:depth] not in explained:
                 explained.add(path[:depth])
                 yield f"{indent}{name}: {group.definition.strip()}"
-        kind = ", ".join(filter(None, ["list" if field.many else "", _KINDS.get(field.type)]))
+        holds = field.wanted_words if field.is_computed else _KINDS.get(field.type)
+        kind = ", ".join(filter(None, ["list" if field.many else "", holds]))
         named = f"{key} ({kind})" if kind else key
         # A key such as "name" means little once it is out of its group.
         place = f" Part of {' > '.join(path[:-1])}." if groups and not field.definition else ""
@@ -111,7 +112,7 @@ def show(example: WorkedExample[Record], form: RecordReplyFormat) -> tuple[Messa
     def quote(leaves: Sequence[Leaf]) -> list[str]:
         if cited := [CleanText(evidence.text).text for leaf in leaves for evidence in leaf.evidence]:
             return list(dict.fromkeys(cited))
-        stated = " ".join(leaf.text for leaf in leaves)
+        stated = " ".join(leaf.words or leaf.text for leaf in leaves)
         return [stated] if stated in text else _closest(content(stated), sentences, stems)
 
     return exchange(text, form.write(example.answer, quote))

@@ -1,0 +1,161 @@
+"""What words come to as a date, no more exact than they are. Day and month are never guessed."""
+
+import calendar
+import re
+from contextlib import suppress
+from datetime import date, timedelta
+from typing import Literal
+
+from notespan.model import Reading
+from notespan.values.numerals import ABOUT, in_digits
+from notespan.values.times import MONTH, month_number
+from notespan.values.units import UNIT
+
+DateOrder = Literal["dmy", "mdy"]
+_Parts = tuple[int, ...]
+"""The year, and the month and the day as far as they are known."""
+
+_YEAR = r"(?:19|20)\d\d"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_NAMED = MONTH.removesuffix(r"\b\.?") + r"\.?"
+_WRITTEN = [
+    re.compile(rf"(?<![a-z\d])(?:{it})(?![a-su-z\d]|'s|t[a-z])")
+    for it in (
+        rf"(?P<year>{_YEAR})(?P<mark>[-/.])(?P<month>\d\d?|{_NAMED})(?P=mark){_DAY}",
+        rf"(?P<day>\d\d?)(?P<either>[-/.])(?P<month>\d\d?)(?P=either)(?P<year>{_YEAR}|\d\d)",
+        rf"{_DAY}[-/. ]*(?:of )?(?P<month>{_NAMED})[-/, ]*(?:of )?'?(?P<year>{_YEAR}|\d\d(?!:))",
+        rf"(?P<month>{_NAMED})[-/ ]?(?:the )?{_DAY}[-/, ]+(?:of )?'?(?P<year>{_YEAR}|\d\d(?!:))",
+        rf"(?P<month>{_NAMED}|\d\d?(?=[-/]))[-/, ]*(?:of )?'?(?P<year>{_YEAR}|(?<=')\d\d)",
+        rf"(?P<year>{_YEAR})[-/](?P<month>\d\d)",
+        rf"'?(?P<year>{_YEAR}|(?<=')\d\d)(?! ?{UNIT})",
+    )
+]
+_CLOCK = re.compile(r"t?\d\d?:\d\d(?::[\d.]+)?(?:z|[+-]\d\d:?\d\d)?|\b\d\d? ?[ap]\.?m\b")
+_COUNT = r"(?P<low>\d{1,4}(?:\.\d+)?|\ban?)(?: ?(?:-|to|or) ?(?P<high>\d{1,4}))?[- ]?"
+_STEP = r"(?P<unit>days?|d|weeks?|wks?|months?|mos?|mths?|years?|yrs?|y|/7|/52|/12)\b\.?"
+_COUNTED = [
+    re.compile(rf"{_COUNT}{_STEP} (?:(?P<back>ago|back)|from (?:now|today))\b"),
+    re.compile(rf"\bin (?:(?:{ABOUT}) ?)?{_COUNT}{_STEP}(?:'? time)?"),
+]
+_DAYS_AWAY = {
+    "day before yesterday": -2,
+    "day after tomorrow": 2,
+    "yesterday": -1,
+    "last night": -1,
+    "tomorrow": 1,
+    **dict.fromkeys(["today", "tonight", "this morning", "this afternoon", "this evening"], 0),
+}
+_WEEKDAYS = [name.lower() for name in calendar.day_name]
+_NEAR = re.compile(
+    rf"\b(?:earlier |later )?(?:(?P<named>{'|'.join(_DAYS_AWAY)})"
+    r"|(?<!the )(?P<which>last|this|next) (?P<period>week|month|year)"
+    rf"|(?:last|this past) (?P<latest>{MONTH}|{'|'.join(_WEEKDAYS)}))(?![a-z])"
+)
+# What may turn the date into another, or into a stretch of time.
+_UNSURE = re.compile(
+    rf"\d|[<>≤≥+]|\b{MONTH}|\b(?:before|after|prior|earlier|later|preceding|following|than|over|under|least"
+    r"|within|up to|not?|or|between|few|several|couple|days?|weeks?|months?|years|yesterday|tomorrow|today)\b"
+)
+_SOON, _FAR = 2, 15
+"""So many years after its note, a year of two digits is still to come; past the second, it is long gone."""
+_NO_DATE = "it gives no one date"
+
+
+class _Unread(Exception):
+    """Says why."""
+
+
+def whole_date(text: str, start: int, end: int) -> tuple[int, int]:
+    """The bounds with what they cut off, as "3 weeks ago" does from "2-3 weeks ago"."""
+    before = re.search(r"(?:\d+(?:[-–/.]|(?: to | or )(?=\Z)))+\Z", text[max(0, start - 12) : start])
+    after = re.match(r"(?:[-/.]\d+)+", text[end : end + 12]) if text[end - 1 : end].isdigit() else None
+    cut = len(before[0]) if before and text[start : start + 1].isdigit() else 0
+    is_other_date = before and " " in before[0] and not re.match(r"\d\d? [a-z]+ ago", text[start:end])
+    return start - (0 if is_other_date else cut), end + (len(after[0]) if after else 0)
+
+
+def read_date(words: str, today: date | None = None, order: DateOrder | None = None) -> Reading:
+    """`today` is the date of the note."""
+    text = _CLOCK.sub(" ", in_digits(words[:200]))
+    try:
+        for pattern in (*_WRITTEN, *_COUNTED, _NEAR):
+            if found := pattern.search(text):
+                if _UNSURE.search(f"{text[: found.start()]} {text[found.end() :]}") or len(words) > 200:
+                    break
+                parts = _written(found, today, order) if pattern in _WRITTEN else _relative(found, today)
+                return Reading("-".join(f"{it:02}" for it in parts))
+    except _Unread as why:
+        return Reading(None, doubt=str(why))
+    except (ValueError, OverflowError):
+        return Reading(None, doubt="there is no such date")
+    return Reading(None, doubt=_NO_DATE)
+
+
+def _written(found: re.Match[str], today: date | None, order: DateOrder | None) -> _Parts:
+    given = found.groupdict()
+    year = int(given["year"]) if len(given["year"]) == 4 else _full_year(int(given["year"]), today)
+    if "month" not in given:
+        return (year,)
+    month = month_number(given["month"]) or int(given["month"])
+    if "day" not in given:
+        if found[0] == f"{year}-{(year + 1) % 100:02}":  # 2011-12
+            raise _Unread(_NO_DATE)
+        return date(year, month, 1).timetuple()[:2]
+    day = int(given["day"])
+    readings = {}
+    for name, parts in (("dmy", (year, month, day)), ("mdy", (year, day, month)))[: 1 + ("either" in given)]:
+        with suppress(ValueError):
+            readings[name] = date(*parts).timetuple()[:3]
+    if len(set(readings.values())) > 1 and not order:
+        raise _Unread("the day and the month could be either way round, and no `date_order` is given")
+    if not readings:
+        raise ValueError
+    return readings.get(order or "") or readings.popitem()[1]
+
+
+def _full_year(digits: int, today: date | None) -> int:
+    ahead = (digits - today.year) % 100 if today else None
+    if not today or ahead is None or _SOON < ahead <= _FAR:
+        raise _Unread("its century is not known")
+    return today.year + ahead - (100 if ahead > _FAR else 0)
+
+
+def _relative(found: re.Match[str], today: date | None) -> _Parts:
+    if not today:
+        raise _Unread("it counts from the note's date, and the note has none")
+    given = found.groupdict()
+    if named := given.get("named"):
+        return _moved(today, _DAYS_AWAY[named], "d")
+    if latest := given.get("latest"):
+        if latest in _WEEKDAYS:
+            return _moved(today, -((today.weekday() - _WEEKDAYS.index(latest)) % 7 or 7), "d")
+        return _moved(today, -((today.month - (month_number(latest) or 0)) % 12 or 12), "m")
+    if period := given.get("period"):
+        count = ("last", "this", "next").index(given["which"]) - 1
+        if period != "week":
+            return _moved(today, count, period[0])
+        monday = 7 * count - today.weekday()
+        return _shared(_moved(today, monday - 1, "d"), _moved(today, monday + 6, "d"))
+    unit = {"/7": "d", "/52": "w", "/12": "m"}.get(given["unit"], given["unit"][0])
+    low = 1 if given["low"].isalpha() else float(given["low"])
+    sign = -1 if given.get("back") else 1
+    return _shared(*(_moved(today, sign * it, unit) for it in (low, float(given["high"] or low))))
+
+
+def _moved(today: date, count: float, unit: str) -> _Parts:
+    """Years give only a year, and months a month."""
+    from dateutil.relativedelta import relativedelta
+
+    if unit == "y" and not count % 1:
+        return (today + relativedelta(years=int(count))).timetuple()[:1]
+    if unit in "ym" and not (months := count * (12 if unit == "y" else 1)) % 1:
+        return (today + relativedelta(months=int(months))).timetuple()[:2]
+    days = count * {"d": 1, "w": 7, "m": 365.25 / 12, "y": 365.25}[unit]
+    return (today + timedelta(round(days))).timetuple()[: 2 if days % 1 else 3]
+
+
+def _shared(one: _Parts, other: _Parts) -> _Parts:
+    """What is known of a date that lies between two."""
+    if not (known := max(n for n in range(4) if one[:n] == other[:n])):
+        raise _Unread(_NO_DATE)
+    return one[:known]

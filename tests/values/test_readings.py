@@ -1,0 +1,71 @@
+from datetime import date
+from pathlib import Path
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from notespan.guidelines import Argument
+from notespan.values.units import ucum
+
+LINES = (Path(__file__).parent / "value-cases.txt").read_text("utf-8").splitlines()[1:]
+
+
+def part(keys):
+    return Argument.model_validate({"type": "number"} | yaml.safe_load(f"{{{keys}}}"))
+
+
+@pytest.mark.parametrize("line", LINES)
+def test_words_come_to_their_value_or_to_none(line):
+    keys, words, expected = line.split(" | ")
+    value, unit, doubt = part(keys).read(words, date(2024, 1, 10))
+    assert ("-" if value is None else f"{value} {unit or ''}".strip()) == expected
+    assert bool(doubt) == (value is None)
+
+
+def test_a_date_is_not_guessed_without_what_it_counts_from():
+    assert [part("type: date").read(it).value for it in ("yesterday", "3 years ago", "25/12/98")] == [
+        None
+    ] * 3
+
+
+@pytest.mark.parametrize(
+    ("keys", "text", "whole"),
+    [
+        ("unit: mm", "margin <[0.1 cm] away", "<0.1 cm"),
+        ("unit: mm", "is less than [1 mm]", "less than 1 mm"),
+        ("unit: mg", "takes 2.[5 mg]/kg daily", "2.5 mg/kg"),
+        ("unit: mg", "takes 10-[20] mg daily", "10-20 mg"),
+        ("unit: mg", "takes 1,[200 mg]", "1,200 mg"),
+        ("unit: mg", "1. [40 mg] daily", "40 mg"),
+        ("unit: mg", "at 8,[40 mg] daily", "8,40 mg"),
+        ("unit: any", "nodes 2/[15].", "15"),
+        ("unit: any", "takes [2] in the morning", "2"),
+        ("type: date", "began 2-[3 weeks ago].", "2-3 weeks ago"),
+        ("type: date", "on 3/4/[2020].", "3/4/2020"),
+        ("type: date", "from 2015 to [2018].", "2018"),
+    ],
+)
+def test_words_that_cut_a_value_short_are_read_whole(keys, text, whole):
+    start, end = text.index("["), text.index("]") - 1
+    text = text.replace("[", "").replace("]", "")
+    assert text[slice(*part(keys).whole(text, start, end))] == whole
+
+
+def test_units_have_their_ucum_codes():
+    names = ["mcg", "mg/kg/day", "IU", "mEq/L", "mmHg", "%", "lb", "weeks", "10^9/L", "bpm", "spoons"]
+    codes = ["ug", "mg/kg/d", "[IU]", "meq/L", "mm[Hg]", "%", "[lb_av]", "wk", "10*9/L", "/min", None]
+    assert list(map(ucum, names)) == codes
+
+
+PIECES = (
+    "0 1 2.5 12 2020 99999999999 1e9 / - x . , ( < + ' ½ ² ٣ İ mg cm ft days ago of to per a half May and"
+)
+
+
+@given(st.lists(st.sampled_from([*PIECES.split(), " ", " "]), max_size=8).map("".join))
+def test_any_words_give_a_value_or_a_reason(words):
+    for keys in ("unit: any", "unit: mm, pick: second", "type: duration", "type: date"):
+        value, _, doubt = part(keys).read(words, date(2024, 1, 10))
+        assert (value is None) == bool(doubt)
