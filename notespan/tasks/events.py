@@ -58,7 +58,9 @@ class EventsTask(Task[EventGuideline, Result]):
             from notespan.extractors.t5.extractor import T5Extractor
 
             return _OnlyTypes(T5Extractor(self.guideline, weights, options.events), options.events)
-        return _OnlyTypes(LocalExtractor.for_guideline(self.guideline, weights), options.events)
+        extractor = LocalExtractor.for_guideline(self.guideline, weights)
+        extractor.check_types(options.events)
+        return _OnlyTypes(extractor, options.events)
 
     def completed(self, result: Result) -> Result:
         if self.guideline.measured:

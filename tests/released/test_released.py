@@ -151,3 +151,9 @@ def test_what_was_made_from_a_conf_before_links_were_read_still_serves_it(cli, l
         assert all(guideline.defines(event) and event.confidence for _, event in falls)
         assert {it.event_at(place).type for it, event in falls for place in event.place} == {"Place"}
         assert json.loads(cli("score", "falls.jsonl", name, "--json").out)["overall"]["recall"] == 1
+
+
+def test_a_model_is_not_asked_for_a_type_of_a_later_edition(cli):
+    Path("falls.yaml").write_text(Path("falls.yaml").read_text() + "  Injury: {since: 2}\n")
+    run = extract(cli, "falls.yaml", "new.jsonl", "--weights", "model", "--events", "Injury")
+    assert (run.status, "trained before the guideline had Injury" in run.err) == (2, True)

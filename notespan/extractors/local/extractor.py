@@ -43,6 +43,10 @@ class LocalExtractor:
         written = (path / CARD).stat().st_mtime_ns if (path / CARD).is_file() else None
         return _cached(_ByContent(guideline), path.absolute(), written)
 
+    def check_types(self, type_names: Sequence[str]) -> None:
+        if not self._mapped:
+            check_learnt(self._folder, self.guideline, type_names)
+
     def extract(self, notes: Sequence[Note]) -> list[Result]:
         """Each note's result, in order."""
         decoder = self._decoder
@@ -113,6 +117,15 @@ def needs_mapping(folder: Folder[Any], guideline: EventGuideline) -> bool:
             f" {folder.guideline.name!r} to your guideline, or train a model for it."
         )
     return mapped
+
+
+def check_learnt(folder: Folder[Any], guideline: EventGuideline, type_names: Sequence[str]) -> None:
+    """Asked for a type that a later edition added, a model would find nothing."""
+    if later := [name for name in type_names if guideline.events[name].since > folder.guideline.edition]:
+        raise UsageError(
+            f"--events: {folder.path} was trained before the guideline had {later[0]}. Leave that type out,"
+            " or train the model again."
+        )
 
 
 def as_asked(result: Result, wanted: EventGuideline, mapped: bool) -> Result:

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 
 from notespan.extractors.events.extractor import LlmEventExtractor
 from notespan.extractors.events.strategies import EventRequest, Topic
-from notespan.extractors.local.extractor import as_asked, needs_mapping
+from notespan.extractors.local.extractor import as_asked, check_learnt, needs_mapping
 from notespan.extractors.local.folder import TOKENIZER, Folder
 from notespan.extractors.local.language import language_checked
 from notespan.extractors.t5.folder import CONFIG, WEIGHTS, T5Card, T5Settings
@@ -111,6 +111,8 @@ class T5Extractor:
         self._languages = folder.card.languages
         self._guideline = guideline
         self._mapped = needs_mapping(folder, guideline)
+        if not self._mapped:
+            check_learnt(folder, guideline, type_names or ())
         tokenizer = folder.load(TOKENIZER, lambda file: Tokenizer.from_file(str(file)))
         folder.load(CONFIG, Path.stat)
         model = folder.load(WEIGHTS, lambda _: load_model(path, use_safetensors=True, local_files_only=True))

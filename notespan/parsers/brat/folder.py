@@ -27,7 +27,7 @@ _UNSAFE = re.compile(
 _UNSAFE_FOLDER_END = re.compile(r"[. ]$|\.(?=(?:txt|ann|a1|a2|conf|csv)$)", re.IGNORECASE)
 _LONGEST_PART = 200
 """In bytes. Systems allow 255, and the suffixes need some."""
-_POINTER = re.compile(rb"(?:^|[\r\n])\s*(?:R\d|\*)|:E\d")
+_POINTER = re.compile(rb"R\d+\s|\*\s|:E\d")
 _CONF_FILES = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 
 
