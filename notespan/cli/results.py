@@ -14,26 +14,43 @@ def convert(
         Path,
         typer.Argument(
             metavar="IN",
-            help="A BRAT folder, results (JSONL), a review page's corrections, or .markup files.",
+            help="A BRAT folder, results (JSONL), a review page's corrections, .markup files, or an export of"
+            " Label Studio, doccano, Prodigy, spaCy or INCEpTION.",
         ),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The file or folder to write.")],
     format: Annotated[
         str | None,
         typer.Option(
-            help="jsonl, brat, csv, parquet, omop or fhir; for records also markdown, html, rating-sheet,"
+            help="jsonl, brat, label-studio, doccano, prodigy, docbin,"
+            " csv, parquet, omop or fhir; for records also markdown, html, rating-sheet,"
             " mediqa or archehr. By default, the suffix says."
         ),
     ] = None,
     schema: Annotated[
         str | None, typer.Option(help="Write in this guideline's terms, mapping results of another into it.")
     ] = None,
+    annotator: Annotated[
+        str,
+        typer.Option(metavar="A,B", help="From a tool's export, take the first of these who has the note."),
+    ] = "",
+    unfinished: Annotated[
+        bool,
+        typer.Option(
+            "--unfinished", help="From a tool's export, also take notes that are not shown to be finished."
+        ),
+    ] = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Convert labelled notes between formats, and count what the new one cannot hold."""
+    from notespan.parsers.tools import Choice
     from notespan.tasks import outputs
 
-    outcomes = outputs.convert(source, output, format, schema=schema or None, overwrite=overwrite)
+    names = [name.strip() for name in annotator.split(",") if name.strip()]
+    choice = Choice(names, unfinished) if names or unfinished else None
+    outcomes = outputs.convert(
+        source, output, format, schema=schema or None, overwrite=overwrite, choice=choice
+    )
     counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())
     say(f"Notes written to {output}: {counts or 'none'}.")
     raise typer.Exit(0 if outcomes.keys() <= {"ok"} else 1)
@@ -44,9 +61,7 @@ def review(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="PAGE.html", help="The page. It holds the notes.")
     ],
-    gold: Annotated[
-        Path | None, typer.Option(help="Score against this BRAT folder or results file, and show each error.")
-    ] = None,
+    gold: Annotated[Path | None, typer.Option(help="Score against this gold, and show each error.")] = None,
     schema: Annotated[
         str | None,
         typer.Option(help="The guideline, unless it is built in. Results of another are mapped into it."),

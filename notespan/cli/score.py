@@ -48,7 +48,8 @@ def score(
     gold: Annotated[
         Path,
         typer.Argument(
-            help="A BRAT folder or a results file (JSONL). For records, also a CSV or a folder of JSON."
+            help="A BRAT folder, an annotation tool's export or a results file (JSONL)."
+            " For records, also a CSV or a folder of JSON."
             " For answers, also ArchEHR-QA's key or XML."
             " For patients, a chart review's saved file, a folder of those, or a table of true values."
             " By itself, a filled rating sheet, a review page's ratings, or a folder of them."

@@ -16,7 +16,8 @@ BASES = {"spans": "sentence-transformers/all-MiniLM-L6-v2", "t5": "google/flan-t
 
 def train(
     gold: Annotated[
-        list[Path], typer.Argument(metavar="GOLD...", help="BRAT folders, results files or .markup files.")
+        list[Path],
+        typer.Argument(metavar="GOLD...", help="BRAT folders, tools' exports, results or .markup files."),
     ],
     schema: Annotated[str, typer.Option(help="An events guideline: a name, a YAML file or annotation.conf.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write the model to.")],

@@ -13,6 +13,8 @@ class Output(NamedTuple):
     guideline: Guideline | None
     text: bool
     """Whether each note's whole text may be written."""
+    gold: bool = False
+    """The results were read from annotations, and not from a results file or an engine."""
 
     def record_guideline(self, name: str | None) -> RecordGuideline | None:
         """The guideline that was given, or else the built-in one that a result names."""
@@ -32,6 +34,8 @@ class Format(NamedTuple):
     """Raises if results of this guideline cannot be written."""
     or_folder: bool = False
     """A path without one of the suffixes is a folder, with a file for each result."""
+    beside: tuple[str, ...] = ()
+    """It also writes the files that have the output's name with these endings."""
 
     def is_folder(self, path: Path) -> bool:
         return not self.suffixes or (self.or_folder and path.suffix.lower() not in self.suffixes)

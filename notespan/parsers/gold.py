@@ -1,4 +1,4 @@
-"""Labelled notes, from BRAT files, a results file or inline markup."""
+"""Labelled notes, from BRAT files, an annotation tool's export, a results file or inline markup."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -18,6 +18,7 @@ from notespan.parsers.brat.folder import files_below, linked_documents
 from notespan.parsers.corrections import is_corrections, read_corrections
 from notespan.parsers.exports.facts import known_guideline
 from notespan.parsers.results import read_event_results
+from notespan.parsers.tools import Choice, is_export, read_export, written_with
 
 _NAME = re.compile(r"\w+")
 _SEPARATOR = re.compile(r"^---[ \t]*$", re.MULTILINE)
@@ -50,10 +51,12 @@ def read_gold(
         )
 
 
-def read_labelled(path: str | PathLike[str], guideline: EventGuideline | None = None) -> Iterator[Result]:
+def read_labelled(
+    path: str | PathLike[str], guideline: EventGuideline | None = None, choice: Choice | None = None
+) -> Iterator[Result]:
     """Every note with its outcome. Results of another guideline need a mapping into this one."""
     maker = ResultMaker(guideline, lenient=True)
-    for result in _read(Path(path), guideline, maker):
+    for result in _read(Path(path), guideline, maker, choice):
         if not guideline:
             yield result
         elif result.guideline:
@@ -66,7 +69,11 @@ def read_labelled(path: str | PathLike[str], guideline: EventGuideline | None = 
 
 
 def exported_from(path: Path, guideline: EventGuideline | None) -> EventGuideline | None:
-    """The guideline that this one maps from, if a BRAT folder's `annotation.conf` is an edition of that."""
+    """The guideline that this one maps from, if a BRAT folder's `annotation.conf` is an edition of that,
+    or a tool's file was written with it."""
+    if guideline and guideline.mappings and is_export(path):
+        name = written_with(path)
+        return next((it for it in _mapped_from(guideline) if it.name == name), None)
     sources = _mapped_from(guideline) if guideline and is_brat(path) else []
     if not guideline or not sources or not (conf := find_confs(path).get("annotation.conf")):
         return None
@@ -99,7 +106,7 @@ def in_terms_of(result: Result, guideline: EventGuideline, maker: ResultMaker | 
 
 
 def is_results_file(path: Path) -> bool:
-    return not is_brat(path) and not markup_files(path)
+    return not is_brat(path) and not markup_files(path) and not is_export(path)
 
 
 def markup_files(path: Path) -> dict[str, Path]:
@@ -109,7 +116,9 @@ def markup_files(path: Path) -> dict[str, Path]:
     return {stem: found[".markup"] for stem, found in files_below(path).items() if ".markup" in found}
 
 
-def _read(path: Path, guideline: EventGuideline | None, maker: ResultMaker) -> Iterable[Result]:
+def _read(
+    path: Path, guideline: EventGuideline | None, maker: ResultMaker, choice: Choice | None = None
+) -> Iterable[Result]:
     if markup := markup_files(path):
         if guideline is None:
             raise UsageError(
@@ -119,7 +128,10 @@ def _read(path: Path, guideline: EventGuideline | None, maker: ResultMaker) -> I
     if is_corrections(path):
         return read_corrections(path)
     if guideline and (source := exported_from(path, guideline)):
-        return (map_result(result, guideline) for result in read_labelled(path, source))
+        return (map_result(result, guideline) for result in read_labelled(path, source, choice))
+    if is_export(path):
+        maker.survey(documents := read_export(path, guideline, choice))
+        return map(maker, documents)
     if not is_brat(path):
         return read_event_results(path)
     maker.survey(linked_documents(path))

@@ -15,6 +15,7 @@ from notespan.model import AnyResult, Json, Outcome, RecordResult, Result, leave
 from notespan.overlap import check_output
 from notespan.parsers.brat import is_brat
 from notespan.parsers.gold import exported_from, markup_files, read_labelled
+from notespan.parsers.tools import is_export
 from notespan.review.document import document
 from notespan.review.events import Gold, event_data
 from notespan.review.records import record_data
@@ -88,7 +89,8 @@ def _compare(
     if not events:
         raise UsageError("--gold compares events, and these results are records. Use `notespan score`.")
     # As `score` reads them: markup in the guideline's terms, what has a mapping mapped, other BRAT as it is.
-    as_it_is = is_brat(path) and not (named and exported_from(path, load_event_guideline(named)))
+    as_it_is = is_brat(path) and not is_export(path)
+    as_it_is = as_it_is and not (named and exported_from(path, load_event_guideline(named)))
     terms = guideline if markup_files(path) else None if as_it_is else named
     notes = list(read_labelled(path, load_event_guideline(terms) if terms else None))
     stored = is_brat(source) and not markup_files(source)  # BRAT can hold more than its results do

@@ -22,7 +22,7 @@ from notespan.llm.session import REPLIES
 from notespan.overlap import refuse_overlap
 from notespan.runs.job import ASKED, Job
 from notespan.runs.manifest import MANIFEST, Manifest, Remote
-from notespan.tasks.outputs import outcomes_path, output_format
+from notespan.tasks.outputs import also_written, outcomes_path, output_format
 
 _COMMIT_SECONDS = 0.5
 RESULTS = "results.db"
@@ -98,7 +98,7 @@ class RunFolder:
         if self.output not in (outcomes := outcomes_path(self.output, self.format)).parents:
             refuse_overlap(outcomes, job.sources, ours=ours, closed=closed)
         if not ours:
-            for path in (self.output, outcomes):
+            for path in (self.output, outcomes, *also_written(self.output, self.format)):
                 refuse_existing(path, self.overwrite)
         if occupied(self.path) and not any((self.path / name).exists() for name in (RESULTS, MANIFEST)):
             raise UsageError(f"{self.path} is in the way of the run's own folder. Choose another output.")

@@ -18,6 +18,7 @@ from notespan.parsers.brat.document import Attribute, TextBound, plain_role
 from notespan.parsers.corrections import is_corrections
 from notespan.parsers.gold import exported_from, in_terms_of, markup_files, read_labelled
 from notespan.parsers.results import read_event_results
+from notespan.parsers.tools import is_export, read_export
 
 Source = str | PathLike[str] | Iterable[Result]
 
@@ -101,6 +102,8 @@ def read_corpus(source: Source, name: str, guideline: EventGuideline | None = No
         corpus.name = str(source)
         if markup_files(path) or is_corrections(path) or exported_from(path, guideline):
             documents = _documents(read_labelled(path, guideline), None, corpus)
+        elif is_export(path):
+            documents = read_export(path, guideline)
         elif is_brat(path):
             documents = read_brat(path)
             _take_from_conf(path, corpus)

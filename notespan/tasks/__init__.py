@@ -211,7 +211,10 @@ def task_to_score(gold: object, predicted: object, schema: Schema | None) -> Any
         from notespan.parsers.corrections import is_corrections, read_corrected_records, saved_kind
         from notespan.parsers.record_gold import is_jsonl
         from notespan.parsers.results import read_results
+        from notespan.parsers.tools import is_export
 
+        if is_export(predicted):
+            return None
         suffixes = [it.suffix.lower() if isinstance(it, Path) else "" for it in (gold, predicted)]
         if suffixes[1] == ".csv":
             raise UsageError(

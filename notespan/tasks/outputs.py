@@ -9,11 +9,18 @@ from typing import Any
 
 from notespan.errors import UsageError, choices
 from notespan.files import writing
-from notespan.guidelines import EventGuideline, Guideline, Schema, guideline_file, load_guideline
+from notespan.guidelines import (
+    EventGuideline,
+    Guideline,
+    Schema,
+    guideline_file,
+    load_event_guideline,
+    load_guideline,
+)
 from notespan.guidelines.brat_conf import guideline_conf
 from notespan.model import AnyResult, Outcome, RecordResult, Result
 from notespan.overlap import being_read, check_output
-from notespan.parsers import exports, letter
+from notespan.parsers import exports, letter, tools
 from notespan.parsers.brat import Document, find_confs, is_brat, read_brat, to_document, write_brat
 from notespan.parsers.brat.folder import write_confs
 from notespan.parsers.corrections import is_corrections, read_corrected_records, saved_kind
@@ -51,6 +58,7 @@ FORMATS = {
     "markdown": Format(letter.write_markdown, (".md", ".markdown"), only_for="records", or_folder=True),
     "html": Format(letter.write_html, (".html", ".htm"), only_for="records", or_folder=True),
     **exports.FORMATS,
+    **tools.FORMATS,
 }
 
 
@@ -119,6 +127,10 @@ def outcomes_path(path: Path, format: str) -> Path:
     return path / OUTCOMES_FILE if _format(format).is_folder(path) else outcomes_beside(path)
 
 
+def also_written(path: Path, format: str) -> list[Path]:
+    return [path.with_name(path.name + ending) for ending in _format(format).beside]
+
+
 def write_results(
     results: Iterable[Result[Any] | RecordResult[Any]],
     path: str | PathLike[str],
@@ -140,10 +152,17 @@ def _check_free(path: Path, format: str, inputs: list[Path | None], overwrite: b
     check_output(path, inputs, overwrite)
     if not (_format(format).holds_outcomes or _format(format).is_folder(path)):
         check_output(outcomes_beside(path), inputs, overwrite)
+    for other in also_written(path, format):
+        check_output(other, inputs, overwrite)
 
 
 def write_checked(
-    results: Iterable[AnyResult], path: Path, name: str, guideline: Guideline | None, text: bool
+    results: Iterable[AnyResult],
+    path: Path,
+    name: str,
+    guideline: Guideline | None,
+    text: bool,
+    gold: bool = False,
 ) -> Counter[Outcome]:
     """`write_results`, to a path that the caller has found it may write."""
     outcomes: Counter[Outcome] = Counter()
@@ -160,7 +179,7 @@ def write_checked(
                     record(NoteOutcome.of(result))
                 yield result
 
-        _format(name).write(counted(), Output(path, guideline, text))
+        _format(name).write(counted(), Output(path, guideline, text, gold))
     return outcomes
 
 
@@ -182,14 +201,26 @@ def convert(
     *,
     schema: Schema | None = None,
     overwrite: bool = False,
+    choice: tools.Choice | None = None,
 ) -> Counter[Outcome]:
     """Returns how many notes have each outcome. From BRAT to BRAT, without a guideline, nothing changes."""
     guideline = None if schema is None else load_guideline(schema)
     format = output_format(output, format, guideline=guideline)
     _check_free(output, format, [source, guideline_file(schema)], overwrite)
-    if format == "brat" and guideline is None and is_brat(source) and not markup_files(source):
+    exported = tools.is_export(source)
+    if choice and not exported:
+        raise UsageError(
+            f"--annotator and --unfinished are for an annotation tool's export, and {source} is not one."
+        )
+    if format == "brat" and guideline is None and is_brat(source) and not (exported or markup_files(source)):
         return write_brat(read_brat(source), output, confs=find_confs(source))
+    read: Iterator[AnyResult]
+    if choice:
+        read = read_labelled(source, load_event_guideline(guideline) if guideline else None, choice)
+    else:
+        read = read_any(source, guideline)
+    gold = is_corrections(source) or not is_results_file(source)
     # Closed, or an error's traceback would keep the source among the files that are being read.
-    with closing(result for result in read_any(source, guideline)) as results:
+    with closing(result for result in read) as results:
         completed = map(task_for(guideline).completed, results) if guideline else results
-        return write_checked(completed, output, format, guideline, text=True)
+        return write_checked(completed, output, format, guideline, text=True, gold=gold)

@@ -59,6 +59,10 @@ def json_lines(name: str, lines: Iterable[str]) -> Iterator[TableRow]:
 
 
 def json_array(name: str, pieces: Iterator[str], limit: int = NO_LIMIT) -> Iterator[TableRow]:
+    return (object_row(place, value) for place, value in json_values(name, pieces, limit))
+
+
+def json_values(name: str, pieces: Iterator[str], limit: int) -> Iterator[tuple[str, object]]:
     """The objects of an array, or of a file that has one after another, without holding them all."""
     text, start, line, open_arrays = "", 0, 1, 0
     while True:
@@ -77,7 +81,7 @@ def json_array(name: str, pieces: Iterator[str], limit: int = NO_LIMIT) -> Itera
                 break
             text += more
         else:
-            yield object_row(where(name, line), value)
+            yield where(name, line), value
             line += text.count("\n", start, end)
             start = end
     if text or open_arrays:

@@ -1,0 +1,150 @@
+"""Gold as Label Studio, doccano, Prodigy, spaCy and INCEpTION keep it. A file's content says whose it is."""
+
+import io
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from types import ModuleType
+
+from notespan.errors import InputError, warn
+from notespan.files import walk
+from notespan.guidelines import EventGuideline
+from notespan.model import Result
+from notespan.parsers.brat import Document
+from notespan.parsers.brat.document import ANNOTATION_SUFFIXES
+from notespan.parsers.format import Format, Output
+from notespan.parsers.outcomes import NoteOutcome, outcomes_beside, read_outcomes
+from notespan.parsers.tables.objects import json_values
+from notespan.parsers.tables.source import is_text, opened
+from notespan.parsers.tools import docbin, doccano, inception, label_studio, prodigy
+from notespan.parsers.tools.annotation import Annotation, Reading
+from notespan.parsers.tools.choice import Choice, one_for_each_note
+from notespan.parsers.tools.documents import DocumentMaker, to_annotation
+from notespan.parsers.tools.members import ZIP, Member, blaming, check_growth, members_of
+
+__all__ = ["FORMATS", "Choice", "is_export", "read_export", "written_with"]
+
+_IN_JSON = {label_studio: "a Label Studio task", prodigy: "a Prodigy task", doccano: "a doccano note"}
+_SUFFIXES = (".json", ".jsonl", ".ndjson", ".gz", ".zip", ".spacy", ".xmi")
+_NOT_THEIRS = ("events", "record", "outcome")
+_LONGEST_NOTE = 50_000_000
+
+
+def is_export(path: Path) -> bool:
+    """A pipe is not looked into, since it can be read only once."""
+    files = [] if path.is_dir() else [path] * path.is_file()
+    for file in walk(path) if path.is_dir() else ():
+        if file.suffix.lower() in (*ANNOTATION_SUFFIXES, ".markup"):
+            return False
+        files += [file] * (file.suffix.lower() in _SUFFIXES)
+    members = (Member(it.name, str(it), partial(opened, it)) for it in files if it.suffix.lower() != ".xlsx")
+    return any(it.read(4) == ZIP or _tool_of(it) for it in members)
+
+
+def _tool_of(member: Member) -> ModuleType | None:
+    start = member.read(4096)
+    if found := next((tool for tool in (docbin, inception) if tool.recognises(start)), None):
+        return found
+    with suppress(InputError):
+        is_json = start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
+        for _, value in islice(_values(member), 20 * is_json):
+            if not isinstance(value, dict) or any(key in value for key in _NOT_THEIRS):
+                break
+            if found := next((tool for tool in _IN_JSON if tool.recognises(value)), None):
+                return found
+    return None
+
+
+def _values(member: Member) -> Iterator[tuple[str, object]]:
+    with member.open() as file:
+        text = io.TextIOWrapper(file, "utf-8-sig", errors="surrogateescape")
+        yield from json_values(member.place, iter(partial(text.read, 2**14), ""), _LONGEST_NOTE)
+
+
+def _annotations(path: Path, reading: Reading) -> Iterator[Annotation]:
+    with members_of(path) as members:
+        tools = {
+            it: _tool_of(it) for it in members.values() if not inception.is_beside_the_point(it, members)
+        }
+        files = {member: tool for member, tool in tools.items() if tool}
+        if not files:
+            raise InputError(
+                f"{path}: nothing here is an export of Label Studio, doccano, Prodigy, spaCy or INCEpTION."
+                " Export from INCEpTION as UIMA CAS XMI or JSON, also in a backup. Unpack a zip of BRAT."
+            )
+        if documents := [member for member, tool in files.items() if tool is inception]:
+            yield from inception.read(documents, members, reading)
+        for member, tool in files.items():
+            for note in () if tool is inception else _of_file(member, tool, reading):
+                note.annotator = note.annotator or (member.stem if len(files) > 1 else "")
+                yield note
+
+
+def _of_file(member: Member, tool: ModuleType, reading: Reading) -> Iterator[Annotation]:
+    if tool is docbin:
+        with blaming(member.place, "a whole DocBin"):
+            check_growth(content := member.read(), member.place)
+            yield from docbin.read(content, reading)
+        return
+    values = enumerate(_values(member), 1)
+    while True:
+        with blaming(member.place, "a whole file"):
+            if not (found := next(values, None)):
+                return
+        number, (place, value) = found
+        with blaming(place, f"{_IN_JSON[tool]} with spans of plain text"):
+            notes = list(tool.read(value, number, reading))
+            for note in notes:
+                labels = (word for it in note.regions for pair in it.attributes for word in pair if word)
+                labels = (*labels, *(it.label for it in (*note.regions, *note.arcs)))  # type: ignore[assignment]
+                if not is_text("".join([note.id, note.text, *labels])):
+                    raise InputError("this is not UTF-8 text. Export it again, and leave it as it is.")
+                hash((*note.regions, *note.arcs))
+        yield from notes
+
+
+def read_export(
+    path: Path, guideline: EventGuideline | None = None, choice: Choice | None = None
+) -> list[Document]:
+    """One document for each note. With a guideline, labels have its spelling."""
+    lost: Counter[str] = Counter()
+    notes = one_for_each_note(_annotations(path, Reading(lost, guideline)), choice or Choice(), path)
+    recorded = {row.id: row for row in read_outcomes(outcomes_beside(path))} if path.is_file() else {}
+    maker, documents = DocumentMaker(guideline, notes, lost), []
+    for note in notes:
+        row = recorded.pop(note.id, NoteOutcome(note.id))._replace(outcome="ok", reason=None)
+        failed = row._replace(outcome="failed", reason=note.unusable)
+        documents.append(Document(failed, note.text) if note.unusable else maker(note, row))
+    _tell(path, "notespan", lost)
+    return documents + [Document(row) for row in recorded.values() if row.outcome != "ok"]
+
+
+def written_with(path: Path) -> str | None:
+    """The name of the guideline, if we wrote what the tool was given."""
+    first = next(_annotations(path, Reading(Counter(), None)), None)
+    return first.stamp.get("guideline") if first else None
+
+
+def _tell(path: Path, holder: str, lost: Counter[str]) -> None:
+    if losses := ", ".join(f"{kind} ({count})" for kind, count in (+lost).most_common()):
+        warn(f"{path}: left out, since {holder} has no place for them: {losses}.")
+
+
+def _format(write: Callable[[Iterable[Annotation], Output], None], suffix: str, *beside: str) -> Format:
+    def write_results(results: Iterable[Result], output: Output) -> None:
+        lost: Counter[str] = Counter()
+        write((to_annotation(it, lost) for it in results if it.outcome == "ok"), output)
+        _tell(output.path, "this format", lost)
+
+    return Format(write_results, (suffix,), needs_text=True, only_for="events", beside=beside)
+
+
+FORMATS = {
+    "label-studio": _format(label_studio.write, ".label-studio.json", label_studio.CONFIGURATION),
+    "doccano": _format(doccano.write, ".doccano.jsonl"),
+    "prodigy": _format(prodigy.write, ".prodigy.jsonl"),
+    "docbin": _format(docbin.write, ".spacy"),
+}
