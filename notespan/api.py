@@ -353,6 +353,7 @@ def score(
     *,
     schema: Schema | None = None,
     bertscore: str | None = None,
+    agreement: bool = False,
 ) -> RecordScores: ...
 @overload
 def score(gold: Scored | Truth, predicted: Scored | None = None, **options: Any) -> Any: ...

@@ -47,7 +47,7 @@ def rollup(
     encoding: Encoding = "utf-8",
     overwrite: Overwrite = False,
 ) -> None:
-    """One row per patient: the guideline's variables and each event type's status, with their quotes."""
+    """One row per patient: the guideline's variables and event statuses, or its fields, with their quotes."""
     from notespan.errors import UsageError
     from notespan.files import make_folder
     from notespan.guidelines import guideline_file
@@ -75,7 +75,9 @@ def rollup(
 
     def counted(patient: Patient) -> Patient:
         counts["Patients"] += 1
-        counts["With a conflict"] += any(status.conflict for status in patient.statuses.values())
+        counts["With a conflict"] += any(
+            status.conflict for status in (patient.statuses or patient.variables).values()
+        )
         counts["With notes not processed"] += patient.notes_not_processed > 0
         return patient
 

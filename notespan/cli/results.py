@@ -23,7 +23,7 @@ def convert(
         str | None,
         typer.Option(
             help="jsonl, brat, label-studio, doccano, prodigy, docbin,"
-            " csv, parquet, omop or fhir; for records also markdown, html, rating-sheet,"
+            " csv, parquet, omop or fhir; for records also wide, markdown, html, rating-sheet,"
             " mediqa or archehr. By default, the suffix says."
         ),
     ] = None,

@@ -139,6 +139,10 @@ def score(
     sheet: Sheet
     two_raters = (agreement or not schema) and saved_kind(gold) == saved_kind(predicted) == "records"
     two_sheets = gold.suffix.lower() == ".xlsx" or (agreement and gold.suffix.lower() == ".csv")
+    if two_sheets and schema and predicted:
+        from notespan.tasks.ratings import is_rating_sheet
+
+        two_sheets = is_rating_sheet(gold)
     if is_validation(gold, predicted, schema):
         sheet = _patient_sheet(gold, predicted, schema, asked)
     elif option := next((it for it in _FOR_PATIENTS if it in asked), None):

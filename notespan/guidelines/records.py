@@ -16,6 +16,7 @@ from notespan.guidelines.letters import LetterLayout, names_field
 from notespan.guidelines.limits import check_classes
 from notespan.guidelines.measures import TYPES_OF_KEYS, Measured
 from notespan.model import (
+    Concept,
     Evidence,
     FieldPath,
     Leaf,
@@ -65,6 +66,8 @@ class RecordField(Measured):
     """The model is asked for the field too, and its value stands where the column gives none."""
     at: Literal["start", "end"] | None = None
     """The moment that the field speaks of, in notes that change their mind."""
+    rollup: Literal["latest", "earliest", "highest", "lowest", "all"] | None = None
+    """Which of a patient's reports gives this field, or this whole group. By default the latest does."""
     denials: Listed[str] = Field(default_factory=list)
     """Stock phrases which say that there is nothing to list. They never displace a value."""
     cues: Listed[str] = Field(default_factory=list)
@@ -105,6 +108,14 @@ class RecordField(Measured):
             raise Mistake("a group needs `key:` to say which field a denial stands in.", "denials")
         if self.many and any(field.column for field in slots(self.fields).values()):
             raise Mistake("a column cannot fill a field inside a list. Move that field out.", "fields")
+        if self.rollup == "all" and not self.is_list:
+            raise Mistake("only a list can hold the values of all reports. Add `list: true`.", "rollup")
+        if self.rollup in ("highest", "lowest") and not self.first_value[1].has_order:
+            raise Mistake(
+                "this compares labels, dates, or numbers of one unit; of a group, its first field.", "rollup"
+            )
+        if (self.rollup or self.many) and _has_rollup(self.fields):
+            raise Mistake("these fields come from one report together, so none has a `rollup`.", "fields")
         self.choices  # noqa: B018
         return self
 
@@ -137,6 +148,19 @@ class RecordField(Measured):
 
     def count_breach(self, items: int) -> str | None:
         return next(_beyond(items, self.min_items, self.max_items, "its list has {} items"), None)
+
+    @property
+    def first_value(self) -> "tuple[Names, RecordField]":
+        """The field itself, or the first inside it that is no group, behind the way there."""
+        for name, field in self.fields.items():
+            path, first = field.first_value
+            return (name, *path), first
+        return (), self
+
+    @property
+    def has_order(self) -> bool:
+        mixed_units = self.unit and not self.value_unit
+        return bool(self.labels) or not (self.type in ("text", "narrative") or mixed_units)
 
     @property
     def is_computed(self) -> bool:
@@ -312,6 +336,10 @@ class RecordGuideline(BaseGuideline):
         return along
 
 
+def _has_rollup(fields: Fields) -> bool:
+    return any(field.rollup or _has_rollup(field.fields) for field in fields.values())
+
+
 def _groups(fields: Fields) -> int:
     return sum(1 + _groups(field.fields) for field in fields.values() if field.fields)
 
@@ -376,7 +404,9 @@ def _read_entries(
     if field.fields:
         yield from [_read_group(field.fields, written, note, cited, path)] if written else []
         return
+    concept = None
     if isinstance(written, dict) and "value" in written:
+        concept = Concept(code=str(written["code"])) if written.get("code") else None
         written, cited = written["value"], _evidence(written.get("quotes"), note, path)
     if written is None or not str(written).strip():
         return
@@ -392,7 +422,10 @@ def _read_entries(
     text = str(value)
     for part in [text[a:b] for a, b in statements(text)] if field.type == "narrative" else [value]:
         yield Leaf(
-            value=part, evidence=cited, support="quoted" if cited else "input" if field.column else "none"
+            value=part,
+            concept=concept,
+            evidence=cited,
+            support="quoted" if cited else "input" if field.column else "none",
         )
 
 

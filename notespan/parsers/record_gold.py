@@ -1,22 +1,30 @@
 """Labelled records: a results file, corrections, a table, or plain JSON in the guideline's own shape."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, get_args
 
 from notespan.errors import InputError, where
 from notespan.files import read_text
 from notespan.guidelines import RecordGuideline
 from notespan.guidelines.base import Mistake
-from notespan.guidelines.records import Fields
-from notespan.model import AnyResult, Node, Note, RecordResult
+from notespan.guidelines.records import Fields, RecordField
+from notespan.model import AnyResult, FieldPath, Node, Note, Outcome, RecordResult
 from notespan.parsers.brat.folder import files_below
 from notespan.parsers.corrections import is_corrections, read_corrected_records
+from notespan.parsers.exports.wide import column_name, free_name, places
 from notespan.parsers.notes.from_table import ID_NAMES, TEXT_NAMES
 from notespan.parsers.results import read_results
-from notespan.parsers.tables import read_rows
+from notespan.parsers.spreadsheet import guard, unguard
+from notespan.parsers.tables import AmbiguousDate, DateOrder, Table, TableRow, parse_date, read_rows
+from notespan.parsers.tables.dates import NULLS, order_shown
+from notespan.parsers.tables.table import column_key
+
+_DECIMAL_COMMA = re.compile(r"^(-?[0-9]+),([0-9]+)$")
+_THOUSANDS_OR_DECIMALS = re.compile(r"-?[1-9][0-9]{0,2},[0-9]{3}")
 
 
 def is_jsonl(path: Path) -> bool:
@@ -76,24 +84,123 @@ def _fits(node: Node, fields: Fields) -> bool:
     return all(_fits(item, fields) for item in node) if isinstance(node, list) else not (node and fields)
 
 
+class _Cell(NamedTuple):
+    """The columns that give one value."""
+
+    field: RecordField
+    value: str | None
+    beside: dict[str, str]
+    """Its code, unit, and the ends of a range."""
+
+
+_Layout = dict[str, list["_Cell | _Layout"]]
+"""For each field of a group, where its items are."""
+
+
 def _from_table(path: Path, guideline: RecordGuideline) -> Iterator[RecordResult]:
-    """A column for each field, under its name. A list has its items on lines of their own."""
-    asked = {names: field for names, field in guideline.slots.items() if not field.fields}
-    table = read_rows(path, expect=[names[-1] for names in asked])
-    columns = {names: found for names in asked if (found := table.find(".".join(names), names[-1]))}
-    if not columns:
+    """A column for each field, as in a wide table. A list may also have its items on the lines of a cell."""
+    names = [column_name(at) for at, *_ in places(None, guideline.fields)]
+    table = read_rows(path, expect=[*names, *(at[-1] for at in guideline.slots)])
+    reader = _TableReader(table, set(map(column_key, names)))
+    if not (layout := reader.layout(guideline.fields, ())):
         raise InputError(f"{path}: no column is named after a field of {guideline.name}. {table.listing}")
-    name = table.find(*ID_NAMES)
+    name = reader.own("note_id") or table.find(*ID_NAMES)
     text = table.find(*(it for it in (*TEXT_NAMES, "dialogue") if it not in guideline.fields))
-    for number, row in enumerate(table, 1):
+    outcome = reader.own("outcome")
+    for number, row in enumerate(reader.rows, 1):
+        values = reader.values(layout, row)
+        note = Note(_unguarded(row[name]) or str(number), row[text])
+        result = labelled_record(note, values, row.place, guideline)
+        ended = row[outcome].strip().lower()
+        # A report that failed had no values, so any that it has now are a person's.
+        if ended == "partial" or (ended in get_args(Outcome) and not values):
+            result = result.model_copy(update={"outcome": ended})
+        yield result
+
+
+class _TableReader:
+    def __init__(self, table: Table, fields: set[str]) -> None:
+        self._table, self._fields = table, fields
+        self.rows = [row.checked() for row in table]
+        self._orders: dict[str, DateOrder | None] = {}
+
+    def own(self, name: str) -> str | None:
+        """A column that is no field's."""
+        return self._table.find(free_name(name, self._fields))
+
+    def layout(self, fields: Fields, within: FieldPath) -> _Layout:
+        found: _Layout = {}
+        for name, field in fields.items():
+            path = (*within, name)
+            numbered = re.compile(re.escape(column_key(column_name(path))) + r"\.([1-9][0-9]*)")
+            starts = map(numbered.match, map(column_key, self._table.columns)) if field.is_list else ()
+            paths = [(*path, n - 1) for n in sorted({int(it[1]) for it in starts if it})]
+            items = (
+                self.layout(field.fields, at) if field.fields else self._cell(field, at)
+                for at in ([] if field.many and field.fields else [path]) + paths
+            )
+            if present := [item for item in items if item]:
+                found[name] = present
+        return found
+
+    def _cell(self, field: RecordField, path: FieldPath) -> _Cell | None:
+        name, last = column_name(path), str(path[-1])
+        value = self._table.find(name)
+        if not value and all(isinstance(step, str) for step in path) and column_key(last) not in self._fields:
+            value = self._table.find(last)
+        parts = ("code",) if field.vocabulary else ("low", "high", "unit") if field.is_computed else ()
+        beside = {part: column for part in parts if (column := self.own(f"{name}_{part}"))}
+        if value and field.type == "date":
+            self._orders[value] = order_shown(row[value] for row in self.rows)
+        return _Cell(field, value, beside) if value or beside else None
+
+    def values(self, layout: _Layout, row: TableRow) -> dict[str, Any]:
+        """Only those that are there, so that an empty item is none."""
         values: dict[str, Any] = {}
-        for (*groups, last), column in columns.items():
-            group = values
-            for step in groups:
-                group = group.setdefault(step, {})
-            cell = row.checked()[column]
-            group[last] = cell.splitlines() if asked[*groups, last].many else cell
-        yield labelled_record(Note(row[name].strip() or str(number), row[text]), values, row.place, guideline)
+        for name, items in layout.items():
+            found: list[Any] = []
+            for item in items:
+                found += self._read(item, row) if isinstance(item, _Cell) else [self.values(item, row)]
+            if found := list(filter(None, found)):
+                values[name] = found if len(found) > 1 else found[0]
+        return values
+
+    def _read(self, cell: _Cell, row: TableRow) -> list[Any]:
+        field, text = cell.field, _unguarded(row[cell.value])
+        beside = {part: _unguarded(row[column]) for part, column in cell.beside.items()}
+        if code := beside.get("code"):
+            return [{"value": text or code, "code": code}]
+        lines = text.splitlines() if field.many else [text]
+        if field.type in ("text", "narrative"):
+            return list(lines)
+        lines = [self._typed(it, cell, row) for it in lines if it.lower() not in NULLS]
+        low, high = (self._typed(beside.get(end, ""), cell, row) for end in ("low", "high"))
+        if not lines and (low or high):
+            lines = [f"{low} to {high}" if low and high else f">={low}" if low else f"<={high}"]
+        unit = beside.get("unit")
+        return [f"{it} {unit}" if unit and it[-1].isdigit() else it for it in lines]
+
+    def _typed(self, text: str, cell: _Cell, row: TableRow) -> str:
+        """A spreadsheet saves numbers and dates in its own country's way."""
+        place = f"{row.place}: {cell.value}"
+        if cell.field.type != "date":
+            if _THOUSANDS_OR_DECIMALS.fullmatch(text):
+                raise InputError(f"{place}: this comma may mark thousands or decimals. Write 1250 or 1.25.")
+            return "" if text.lower() in NULLS else _DECIMAL_COMMA.sub(r"\1.\2", text)
+        try:
+            moment = parse_date(text, self._orders.get(cell.value or ""))
+        except AmbiguousDate:
+            raise InputError(
+                f"{place}: the day and the month could be either way round. Write dates as 2024-01-31."
+            ) from None
+        except ValueError:  # A year or a month alone is for the field to read.
+            return text
+        return moment.date().isoformat() if moment else ""
+
+
+def _unguarded(cell: str) -> str:
+    """Somebody's own table may have an apostrophe that guards nothing."""
+    return (unguard(cell) if guard(unguard(cell)) == cell else cell).strip()
 
 
 def labelled_record(note: Note, values: Any, place: str, guideline: RecordGuideline) -> RecordResult:

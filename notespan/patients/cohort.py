@@ -5,17 +5,20 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from os import PathLike
-from typing import IO, TypedDict, Unpack
+from typing import IO, TypedDict, Unpack, cast
 
 from notespan.errors import InputError, UsageError, choices, warn
-from notespan.guidelines import Guideline, Schema, load_guideline
-from notespan.model import BaseResult
+from notespan.guidelines import Guideline, RecordGuideline, Schema, load_guideline
+from notespan.guidelines.loader import built_in
+from notespan.model import AnyResult, BaseResult, Result
 from notespan.parsers.exports.facts import with_guideline
 from notespan.parsers.exports.table import each_result
 from notespan.parsers.notes.options import DATE, PATIENT, REFERENCE, REPLACES, SOURCE_ID
+from notespan.parsers.record_gold import checked_records
 from notespan.parsers.tables import AmbiguousDate, DateOrder, parse_date
 from notespan.patients.history import Histories, Visit, current_versions, sketch_of
 from notespan.patients.index_dates import Index, read_index
+from notespan.patients.reports import RecordPlan
 from notespan.patients.row import Patient, RowPlan
 
 _NO_PATIENT = "notes that have no patient are left out ({})."
@@ -65,7 +68,7 @@ def check_options(options: RollupOptions) -> None:
 
 def each_patient(
     results: Results, schema: Schema | None, options: RollupOptions, scratch: IO[bytes]
-) -> tuple[RowPlan, Iterator[Patient]]:
+) -> tuple[RowPlan | RecordPlan, Iterator[Patient]]:
     """The results are read by this call, and their quotes wait in `scratch`."""
     index_date, window, order = options.get("index_date"), options.get("window"), options.get("date_order")
     if window is not None and (index_date is None or window < 0):
@@ -85,7 +88,7 @@ def each_patient(
     if isinstance(index, list):
         doubts[_NOT_IN_COHORT] = len(patients - {patient for patient, _ in index})
     cohort = index if isinstance(index, list) else ((patient, index) for patient in sorted(patients))
-    doubts[_NO_MARKS] = not layout.guideline.has_marks
+    doubts[_NO_MARKS] = isinstance(layout, RowPlan) and not layout.guideline.has_marks
     doubts[_UNPLACED] = doubts.pop(_UNDATED, 0) if index else 0
     for message, number in (+doubts).items():
         warn(message.format(number))
@@ -107,13 +110,12 @@ class _Gathering:
         self._histories = histories
         self._given = given
         self._options = options
-        self.layout: RowPlan | None = None
+        self.layout: RowPlan | RecordPlan | None = None
         self.doubts: Counter[str] = Counter()
 
-    def add(self, given: BaseResult) -> None:
-        result, guideline = with_guideline(given, self._given, "rollup")
-        self.layout = self.layout or RowPlan(guideline, self._options.get("events", ()))
-        if result.guideline not in (None, name := self.layout.guideline.name):
+    def add(self, result: BaseResult) -> None:
+        layout = self.layout = self.layout or self._plan(result)
+        if result.guideline not in (None, name := layout.guideline.name):
             raise UsageError(
                 f"the note {result.id!r} was extracted with {result.guideline}, not {name}."
                 " Bring the results into one guideline first, with `notespan convert --schema`."
@@ -123,19 +125,39 @@ class _Gathering:
             self.doubts[_NO_PATIENT] += 1
             return
         time = self._time(result)
-        self.doubts[_EARLIER_EDITION] += result.outcome == "ok" and result.edition < guideline.edition
         self.doubts[_UNDATED] += time is None
-        self.doubts[_NO_TEXT] += bool(result.events and result.text is None)
         # Where the patient's id served as the note's, its repeats are no amendments.
         identity = source if (source := meta.get(SOURCE_ID, result.id)) != patient else f"{result.id} {time}"
         identity = meta.get(REFERENCE, identity)  # FHIR's ids are unique only within a kind of resource.
-        traced = self._options.get("trace_copies", True) and time is not None
         versions = identity, sketch_of(result.text), meta.get(REFERENCE), meta.get(REPLACES, "").split()
-        content = self.layout.read(result, time.date() if time else None, traced)
-        visit = Visit(
-            time, result.id, result.outcome == "ok", guideline.looked_for(result), *versions, *content
+        ok = result.outcome == "ok"
+        if isinstance(layout, RecordPlan):
+            (checked,) = checked_records([cast(AnyResult, result)], "rollup", layout.guideline)
+            visit = Visit(time, result.id, ok, None, *versions, None, {}, {}, checked.record)
+            self._histories.add(patient, visit)
+            return
+        if not isinstance(result, Result):
+            raise UsageError(f"the note {result.id!r} has a record, and {name} is a guideline of events.")
+        _, guideline = with_guideline(result, self._given, "rollup")
+        self.doubts[_EARLIER_EDITION] += result.outcome == "ok" and result.edition < guideline.edition
+        self.doubts[_NO_TEXT] += bool(result.events and result.text is None)
+        traced = self._options.get("trace_copies", True) and time is not None
+        content = layout.read(result, time.date() if time else None, traced)
+        self._histories.add(
+            patient, Visit(time, result.id, ok, guideline.looked_for(result), *versions, *content)
         )
-        self._histories.add(patient, visit)
+
+    def _plan(self, first: BaseResult) -> RowPlan | RecordPlan:
+        wanted = self._options.get("events", ())
+        if isinstance(first, Result):
+            return RowPlan(with_guideline(first, self._given, "rollup")[1], wanted)
+        if not isinstance(guideline := self._given or built_in(first.guideline), RecordGuideline):
+            raise UsageError(
+                "these results are records. Give the guideline that they were made with as --schema."
+            )
+        if wanted:
+            raise UsageError("--events is for events, and these results are records. Leave it out.")
+        return RecordPlan(guideline)
 
     def _time(self, result: BaseResult) -> datetime | None:
         try:

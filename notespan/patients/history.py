@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import IO, NamedTuple
 from zlib import crc32
 
+from notespan.model import Record
 from notespan.patients.habits import HabitPassage
 from notespan.patients.mentions import DOUBTFUL, SURE, Mention
 
@@ -34,6 +35,8 @@ class Visit(NamedTuple):
     """By subject."""
     passages: dict[str, list[HabitPassage]]
     """By variable."""
+    record: Record | None = None
+    """What a record guideline gives in place of those."""
 
     @property
     def day(self) -> dt.date | None:

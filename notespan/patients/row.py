@@ -2,12 +2,12 @@
 
 import datetime as dt
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from notespan.errors import UsageError
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.variables import SETTINGS, Variable, settled
-from notespan.model import Result
+from notespan.model import Record, Result
 from notespan.patients.habits import HabitPassage, year_of_birth
 from notespan.patients.history import Period, Visit, current_versions, statements_on
 from notespan.patients.mentions import LONGEST_QUOTE, Mention, Subject, placed_events
@@ -42,6 +42,8 @@ class Patient:
     variables: dict[str, Status]
     """By the names that the guideline gives them."""
     codes: list[SuggestedCode]
+    record: Record = field(default_factory=dict)
+    """From records, the leaves that `variables` tell of, in the guideline's shape."""
 
 
 class RowPlan:
@@ -94,7 +96,7 @@ class RowPlan:
     def read(
         self, result: Result, day: dt.date | None, trace_copies: bool
     ) -> tuple[int | None, dict[str, list[Mention]], dict[str, list[HabitPassage]]]:
-        """The last three fields of a `Visit`."""
+        """The `born`, `mentions` and `passages` of a `Visit`."""
         events = placed_events(result, self.guideline)
         mentions: dict[str, list[Mention]] = {}
         for it in events:

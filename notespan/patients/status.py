@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from notespan.guidelines.variables import Variable
+from notespan.parsers.exports.wide import NOT_DOCUMENTED as NOT_DOCUMENTED
+from notespan.parsers.exports.wide import NOT_PROCESSED as NOT_PROCESSED
 from notespan.patients.history import Period, Statement, Visit
 from notespan.patients.mentions import Subject
 from notespan.patients.timeline import DENIALS, FINDINGS, Thread, Verdict
 
-NOT_DOCUMENTED = "not documented"
-NOT_PROCESSED = "not processed"
 NO_NOTES = "no notes"
 
 

@@ -4,8 +4,11 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from operator import attrgetter
 
+from notespan.guidelines.records import Fields
 from notespan.guidelines.variables import SUGGESTED_CODES
 from notespan.parsers.exports.rows import Columns, Rows
+from notespan.parsers.exports.wide import NOT_DOCUMENTED, NOT_PROCESSED, FieldColumns
+from notespan.patients.reports import RecordPlan
 from notespan.patients.row import Patient, RowPlan
 from notespan.patients.status import Status
 
@@ -28,8 +31,10 @@ _of_status = attrgetter(*_STATUS)
 _of_source = attrgetter(*_SOURCE)
 
 
-def wide_table(layout: RowPlan, patients: Iterable[Patient]) -> tuple[Columns, Rows]:
+def wide_table(layout: RowPlan | RecordPlan, patients: Iterable[Patient]) -> tuple[Columns, Rows]:
     """A row for each patient."""
+    if isinstance(layout, RecordPlan):
+        return _record_table(layout.guideline.fields, patients)
     columns = dict(_PATIENT)
     for name, variable in layout.variables.items():
         columns[name] = _NUMBERS.get(variable.gives, str)
@@ -38,6 +43,21 @@ def wide_table(layout: RowPlan, patients: Iterable[Patient]) -> tuple[Columns, R
         columns |= {SUGGESTED_CODES: str, f"{SUGGESTED_CODES}_quote": str}
     columns |= {f"{name}_{part}": kind for name in layout.types for part, kind in _STATUS.items()}
     return columns, (_wide_row(layout, patient) for patient in patients)
+
+
+def _record_table(fields: Fields, patients: Iterable[Patient]) -> tuple[Columns, Rows]:
+    """The rows wait for the last, since the longest list decides the columns."""
+    columns = FieldColumns(("note", "note_date", "others"))
+    rows = []
+    for patient in patients:
+        more = {
+            name: {"note": it.note, "note_date": it.date, "others": it.conflict_reason}
+            for name, it in patient.variables.items()
+        }
+        empty = (it.status for it in patient.variables.values() if it.note is None)
+        silence = next(empty, NOT_PROCESSED if patient.notes_not_processed else NOT_DOCUMENTED)
+        rows.append((_of_patient(patient), silence, columns.cells(patient.record, fields, more)))
+    return columns.table(_PATIENT.items(), rows)
 
 
 def _wide_row(layout: RowPlan, patient: Patient) -> list[object]:

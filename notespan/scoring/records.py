@@ -1,53 +1,38 @@
 """Scoring records against reference records, field by field, without a clinician."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
-from functools import lru_cache, partial
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from os import PathLike
+from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from notespan.anchoring.folded_text import fold
-from notespan.anchoring.words import content, numbers, sides
 from notespan.errors import InputError, warn
 from notespan.guidelines import RecordGuideline
-from notespan.guidelines.records import Fields, Names, RecordField, entries, slots
+from notespan.guidelines.records import Names, entries
 from notespan.model import Leaf, Node, RecordResult, leaves
+from notespan.parsers.exports.rows import write_csv_rows
 from notespan.parsers.record_gold import read_record_gold
 from notespan.scoring.counts import (
+    ABSENT,
     Confusion,
     Counts,
     Field,
     confusion_tables,
     field_scores,
     known_label,
-    paired_labels,
 )
-from notespan.scoring.report import SAMPLES
+from notespan.scoring.fields import Pair, category, compare_records, compared, counted, shared_words
+from notespan.scoring.report import SAMPLES, kappa
 from notespan.scoring.text import ROUGES, rouge
-from notespan.values.support import EvidenceReader, other_polarity
 
 if TYPE_CHECKING:
     from notespan.scoring.bootstrap import RatioIntervals
 
 Records = str | PathLike[str] | Iterable[RecordResult]
 """A file or folder of records, or results."""
-
-_ENOUGH_OVERLAP = 0.5
-_content = lru_cache(maxsize=4096)(content)
-_TOKEN = re.compile(
-    r"""(?P<quantity>(?<![\w.,])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?=\s?(?:[^\W\d]|%)))
-    | \.?\d+(?:[.,:]\d+)* | [^\W\d_]+
-    | (?<![^\W\d])- | -(?!\w)  # a minus or a range, and not the hyphen after a word
-    | [^\s.,;:!'"“”()\[\]_。、-]""",
-    re.VERBOSE,
-)
-
-Likeness = Callable[[str, str], float]
-"""How alike two texts are, from 0 for texts that are not the same fact."""
 
 
 class _Named(Protocol):
@@ -107,6 +92,30 @@ class RecordScores(Protocol):
     def as_dict(self) -> dict[str, Any]: ...
 
 
+class FieldError(NamedTuple):
+    note: str
+    kind: str
+    """`missed`, `spurious` or `wrong`; or `not_processed`, where the prediction is missing or not `ok`."""
+    field: str
+    gold: Leaf | None
+    predicted: Leaf | None
+
+
+def write_errors(errors: Iterable[FieldError], path: Path) -> None:
+    """A CSV file. It holds words of the notes."""
+
+    def side(leaf: Leaf | None) -> list[str | None]:
+        quote = " | ".join(it.text for it in leaf.evidence) if leaf else None
+        return [leaf.text if leaf else None, leaf.concept.code if leaf and leaf.concept else None, quote]
+
+    sides = [f"{name}{part}" for name in ("gold", "predicted") for part in ("", "_code", "_quote")]
+    rows = (
+        [*start, *side(gold), *side(given), given and given.support, given and given.doubt]
+        for *start, gold, given in errors
+    )
+    write_csv_rows(path, dict.fromkeys(["id", "kind", "field", *sides, "support", "doubt"], str), rows)
+
+
 @dataclass(frozen=True)
 class RecordReport:
     counts: list[dict[Names, Counts]]
@@ -122,6 +131,9 @@ class RecordReport:
     """How many predicted values stand word for word in the notes."""
     confusion: Confusion
     """For each field that has labels, or is yes or no."""
+    errors: list[FieldError] = field(repr=False)
+    kappa: dict[str, float] | None
+    """Cohen's, for each field, if the sides are annotators. Both leaving a field empty is an agreement."""
 
     @property
     def complete(self) -> bool:
@@ -142,6 +154,7 @@ class RecordReport:
 
         stated = self.support.total()
         return field_scores({name: Counts.total(own) for name, own in exact.items()}, more) | {
+            "labels": {name: it.as_dict() for name, it in self._by_label()},
             "narratives": {
                 ".".join(path): {name: round(100 * fmean(it[name] for it in scores), 2) for name in ROUGES}
                 for path, scores in self.narratives.items()
@@ -150,7 +163,14 @@ class RecordReport:
             "verbatim_share": self.verbatim / stated if stated else None,
             "records": len(self.counts),
             "confusion": self.confusion,
+            **({} if self.kappa is None else {"kappa": self.kappa}),
         }
+
+    def _by_label(self) -> Iterator[tuple[str, Counts]]:
+        for name, rows in self.confusion.items():
+            for label in sorted({*rows, *(it for row in rows.values() for it in row)} - {ABSENT}):
+                gold, given = rows.get(label, {}), sum(row.get(label, 0) for row in rows.values())
+                yield f"{name}={label}", Counts(sum(gold.values()), given, gold.get(label, 0))
 
     def all_intervals(self, samples: int = SAMPLES) -> "dict[str, dict[str, RatioIntervals]]":
         """Of precision, recall and F1, by the names in `as_dict`. A part with one row calls it ""."""
@@ -188,27 +208,84 @@ def _by_field(records: list[dict[Names, Counts]]) -> dict[Field, list[Counts]]:
     return {(path[0], ".".join(path[1:])): [it.get(path, Counts()) for it in records] for path in paths}
 
 
-def score_fields(gold: Records, predicted: Records, guideline: RecordGuideline) -> RecordReport:
-    references = (result for result in _read(gold, guideline) if result.outcome == "ok")
+def score_fields(
+    gold: Records, predicted: Records, guideline: RecordGuideline, agreement: bool = False
+) -> RecordReport:
+    """With `agreement`, the sides are annotators, and only the records that both labelled count."""
+    pairs = _records(list(_read(gold, guideline)), list(_read(predicted, guideline)), agreement)
+    answered = [result is not None and result.outcome == "ok" for _, result in pairs]
     counts, loose, narratives, support, verbatim = [], [], defaultdict(list), Counter[str](), 0
-    results = list(_read(predicted, guideline))
-    warn_of_failures([result.id for result in results if result.outcome != "ok"])
-    pairs = paired(references, results)
-    confused = Counter[tuple[str, str, str]]()
-    for reference, result in pairs:
+    confused, errors = Counter[tuple[str, str, str]](), list[FieldError]()
+    answers = defaultdict[str, Counter[Any]](Counter)
+    for (reference, result), ok in zip(pairs, answered, strict=True):
         record = result.record if result else {}
-        counts.append(compare_records(reference.record, record, guideline.fields))
-        loose.append(compare_records(reference.record, record, guideline.fields, shared_words))
-        confused.update(_labels(reference.record, record, guideline.fields))
-        for path, field in guideline.slots.items():
-            if field.type == "narrative" and (told := _told(reference.record, path)):
+        values = list(compared(reference.record, record, guideline.fields))
+        wrong = [it for it in values if it.is_error]
+        counts.append(exact := counted(values))
+        may_differ = any(it.field.type in ("text", "narrative") and not it.field.labels for it in wrong)
+        loose.append(
+            compare_records(reference.record, record, guideline.fields, shared_words) if may_differ else exact
+        )
+        confused.update(_labels(values))
+        errors += (_error(reference.id, it, ok) for it in wrong)
+        for name, answer in _answers(values, guideline) if agreement else ():
+            answers[name][answer] += 1
+        for path, own in guideline.slots.items():
+            if own.type == "narrative" and (told := _told(reference.record, path)):
                 narratives[path].append(rouge(told, _told(record, path)))
         if result:
             stated = [leaf for _, leaf in leaves(record) if leaf.support != "input"]
             support.update(leaf.support for leaf in stated)
             verbatim += _verbatim(stated, result)
-    answered = [result is not None and result.outcome == "ok" for _, result in pairs]
-    return RecordReport(counts, loose, answered, narratives, support, verbatim, confusion_tables(confused))
+    kappas = {name: it for name, own in answers.items() if (it := kappa(own)) is not None}
+    tables = confusion_tables(confused)
+    return RecordReport(
+        counts, loose, answered, narratives, support, verbatim, tables, errors, kappas if agreement else None
+    )
+
+
+def _records(
+    gold: list[RecordResult], predicted: list[RecordResult], agreement: bool
+) -> list[tuple[RecordResult, RecordResult | None]]:
+    labelled = [it for it in gold if it.outcome == "ok"]
+    if not agreement:
+        warn_of_failures([it.id for it in predicted if it.outcome != "ok"])
+        if unlabelled := [it.id for it in gold if it.outcome != "ok"]:
+            warn(
+                f"gold records whose outcome is not ok are not scored ({len(unlabelled)}, such as"
+                f" {unlabelled[0]!r}). Set it to ok once a record is complete."
+            )
+        return paired(labelled, predicted)
+    sides = labelled, [it for it in predicted if it.outcome == "ok"]
+    shared = {it.id for it in sides[0]} & {it.id for it in sides[1]}
+    if not shared:
+        raise InputError("no record was labelled by both annotators. Check that their ids are the same.")
+    if alone := {it.id for it in (*gold, *predicted)} - shared:
+        warn(
+            f"records that not both annotators labelled are left out ({len(alone)}, such as {min(alone)!r})."
+        )
+    return paired(*([it for it in side if it.id in shared] for side in sides))
+
+
+def _error(note: str, pair: Pair, answered: bool) -> FieldError:
+    missing = "missed" if answered else "not_processed"
+    kind = missing if not pair.predicted else "wrong" if pair.gold else "spurious"
+    return FieldError(note, kind, ".".join(pair.path), pair.gold, pair.predicted)
+
+
+def _labels(pairs: Iterable[Pair]) -> Iterator[tuple[str, str, str]]:
+    for it in pairs:
+        known = ("yes", "no") if it.field.type == "boolean" else it.field.labels
+        if known and (it.gold or it.predicted):
+            gold, given = (known_label(leaf.text if leaf else "", known) for leaf in (it.gold, it.predicted))
+            yield ".".join(it.path), gold, given
+
+
+def _answers(pairs: Iterable[Pair], guideline: RecordGuideline) -> Iterator[tuple[str, Hashable]]:
+    """Inside a list, an empty field is no agreement, since the other may lack the whole item."""
+    for it in pairs:
+        if it.field.type != "narrative" and (it.gold or it.predicted or it.path in guideline.slots):
+            yield ".".join(it.path), (category(it.gold), category(it.gold if it.same else it.predicted))
 
 
 def _read(source: Records, guideline: RecordGuideline) -> Iterable[RecordResult]:
@@ -230,104 +307,3 @@ def _verbatim(stated: list[Leaf], result: RecordResult) -> int:
         map(spaced, [source.text for source in result.sources.values() if source.text] or quotes)
     )
     return sum(spaced(leaf.text) in notes for leaf in stated)
-
-
-def same_words(one: str, other: str) -> float:
-    """1 if only case, accents, spacing or punctuation differ. Order, signs and every digit count."""
-    return float(_normalised(one) == _normalised(other))
-
-
-@lru_cache(maxsize=4096)
-def _normalised(text: str) -> tuple[str, ...]:
-    """A number before a unit is its value. Any other may be a code, in which 250.0 is not 250.00."""
-    return tuple(
-        f"{Decimal(token[0].replace(',', '')).normalize():f}" if token["quantity"] else token[0]
-        for token in _TOKEN.finditer(fold(text))
-    ) or (text.strip(),)
-
-
-def shared_words(one: str, other: str) -> float:
-    """The F1 of their content words, if that is enough and they do not plainly disagree."""
-    if same_words(one, other):
-        return 1
-    ours, theirs = _content(one), _content(other)
-    overlap = Counts(len(ours), len(theirs), len(ours & theirs)).f1
-    return overlap if overlap >= _ENOUGH_OVERLAP and not _contradict(one, other) else 0
-
-
-def compare_records(
-    gold: Node, predicted: Node, fields: Fields, texts: Likeness = same_words
-) -> dict[Names, Counts]:
-    """For each field, the values on either side and how many of them match, one to one."""
-    parts = defaultdict(list)
-    for it in _compared(gold, predicted, fields, texts):
-        parts[it.path].append(Counts(len(it.gold), len(it.predicted), it.matched))
-    return {path: Counts.total(own) for path, own in parts.items()}
-
-
-class _Values(NamedTuple):
-    path: Names
-    field: RecordField
-    gold: Sequence[Node]
-    predicted: Sequence[Node]
-    matched: int
-
-
-def _labels(gold: Node, predicted: Node, fields: Fields) -> Iterator[tuple[str, str, str]]:
-    for it in _compared(gold, predicted, fields, same_words):
-        if known := ("yes", "no") if it.field.type == "boolean" else it.field.labels:
-            sides = (
-                [known_label(leaf.text, known) for _, leaf in leaves(list(side))]
-                for side in (it.gold, it.predicted)
-            )
-            yield from ((".".join(it.path), *pair) for pair in paired_labels(*sides))
-
-
-def _compared(gold: Node, predicted: Node, fields: Fields, texts: Likeness) -> Iterator[_Values]:
-    for path, field in slots(fields).items():
-        if field.column:
-            continue
-        ours, theirs = entries(gold, path), entries(predicted, path)
-        matched = _matched(ours, theirs, partial(_likeness, field, texts))
-        if not field.fields:
-            yield _Values(path, field, ours, theirs, len(matched))
-            continue
-        pairs = [(item, theirs[matched[n]] if n in matched else None) for n, item in enumerate(ours)]
-        for pair in [*pairs, *((None, item) for n, item in enumerate(theirs) if n not in matched.values())]:
-            yield from (it._replace(path=(*path, *it.path)) for it in _compared(*pair, field.fields, texts))
-
-
-def _matched(
-    ours: Sequence[Node], theirs: Sequence[Node], likeness: Callable[[Node, Node], float]
-) -> dict[int, int]:
-    """The most alike are paired first."""
-    ranked = sorted(
-        (-likeness(one, other), a, b) for a, one in enumerate(ours) for b, other in enumerate(theirs)
-    )
-    matched: dict[int, int] = {}
-    for unlike, first, second in ranked:
-        if unlike and first not in matched and second not in matched.values():
-            matched[first] = second
-    return matched
-
-
-def _likeness(field: RecordField, texts: Likeness, one: Node, other: Node) -> float:
-    """0 for entries that are not the same fact."""
-
-    def f1(fields: Fields) -> float:
-        return Counts.total(compare_records(one, other, fields, texts).values()).f1
-
-    if not isinstance(one, Leaf) or not isinstance(other, Leaf):
-        # Among items with one key, such as two courses of a drug, the other fields decide.
-        return f1(field.fields) if not field.key or f1({field.key: field.fields[field.key]}) else 0
-    if field.labels or not isinstance(one.value, str):
-        return float(one.value == other.value or one.text.casefold() == other.text.casefold())
-    return texts(one.text, other.text)
-
-
-def _contradict(one: str, other: str) -> bool:
-    for marks in (numbers, sides):
-        ours, theirs = set(marks(one)), set(marks(other))
-        if ours - theirs and theirs - ours:
-            return True
-    return other_polarity(other, [EvidenceReader(one).cite(0, len(one))]) is not None

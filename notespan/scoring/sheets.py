@@ -51,6 +51,7 @@ _IDS_SHOWN = 5
 _Row = tuple[Sequence[str], Counts | Ratios, "RatioIntervals | None"]
 
 _MOST_COLUMNS = 8
+_DRAWN_APART = ("confusion", "kappa")
 
 
 class Sheet(Protocol):
@@ -298,7 +299,9 @@ class RecordSheet:
         return found
 
     def as_text(self) -> str:
-        blocks = [_as_tables({name: it for name, it in self.scores.items() if name != "confusion"})]
+        blocks = [_as_tables({name: it for name, it in self.scores.items() if name not in _DRAWN_APART})]
+        if kappa := self.scores.get("kappa"):
+            blocks.append(table(("Field", "kappa"), [(name, f"{it:.3f}") for name, it in kappa.items()]))
         if self.spread:
             rows = [
                 (name or part, *map(_range, it))
@@ -316,9 +319,10 @@ def record_sheet(
     other: Path | None,
     intervals: bool,
     confusion: bool,
+    errors: Path | None = None,
 ) -> RecordSheet:
     from notespan.scoring import bootstrap
-    from notespan.scoring.records import RecordReport
+    from notespan.scoring.records import RecordReport, write_errors
 
     report = score(predicted)
     found, measures, complete = report.as_dict(), report.per_item, report.complete
@@ -342,6 +346,10 @@ def record_sheet(
             name: {"first": it.first, "second": it.second, **it.as_figures()}
             for name, it in zip(shared, tests, strict=True)
         }
+    if errors:
+        if not isinstance(report, RecordReport):
+            raise UsageError("--errors is for fields, and these are a published task's scores. Leave it out.")
+        write_errors(report.errors, errors)
     return RecordSheet(found, complete, spread, confusion)
 
 

@@ -16,7 +16,7 @@ from notespan.guidelines.records import QUESTION, Names
 from notespan.model import AnyResult, Leaf, Note, RecordResult, Result, leaves, note_of
 from notespan.parsers.notes import PATIENT
 from notespan.scoring import Difference, score
-from notespan.scoring.records import compare_records
+from notespan.scoring.fields import compare_records
 from notespan.scoring.report import MEASURES
 from notespan.scoring.tally import TRIGGER
 from notespan.scoring.text import rouge

@@ -145,6 +145,10 @@ def _cells(result: RecordResult, guideline: RecordGuideline | None) -> Iterator[
         last = row
 
 
+def is_rating_sheet(path: Path) -> bool:
+    return read_rows(path, expect=COUNTS).find(COUNTS[0]) is not None
+
+
 def read_ratings(path: Path) -> Iterator[Rating]:
     """Without an Id column, a sheet is of one record, which is known by the file's name."""
     if is_corrections(path):

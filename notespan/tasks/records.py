@@ -13,6 +13,7 @@ from notespan.guidelines import RecordGuideline
 from notespan.guidelines.parts import Finding, values
 from notespan.model import AnyResult, Note, ParsedResult, RecordResult
 from notespan.options import CHOICE, EVENTS, Options, in_groups
+from notespan.overlap import check_output
 from notespan.parsers.notes import ReadOptions, read_notes
 from notespan.parsers.record_gold import checked_records, read_record_gold
 from notespan.parsers.tables import is_table, read_rows
@@ -105,12 +106,17 @@ class RecordsTask(Task[RecordGuideline, RecordResult]):
         return checked_records(read_any(path), path, self.guideline)
 
     def score(self, gold: Any, predicted: Any, **options: Any) -> RecordScores:
-        if unknown := options.keys() - {"bertscore"}:
-            raise UsageError(f"for records: {choices('option', min(unknown), ['bertscore', 'schema'])}")
+        if unknown := options.keys() - {"bertscore", "agreement"}:
+            known = ["agreement", "bertscore", "schema"]
+            raise UsageError(f"for records: {choices('option', min(unknown), known)}")
         gold, predicted = (
             side if isinstance(side, Path) else list(checked_records(side, f"the {name}", self.guideline))
             for name, side in (("gold", gold), ("predictions", predicted))
         )
+        if options.get("agreement") and not options.get("bertscore"):
+            from notespan.scoring.records import score_fields
+
+            return score_fields(gold, predicted, self.guideline, agreement=True)
         return self._score(gold, predicted, options.get("bertscore"))
 
     def _score(self, gold: Records, predicted: Records, bertscore: str | None) -> RecordScores:
@@ -123,14 +129,22 @@ class RecordsTask(Task[RecordGuideline, RecordResult]):
     def score_sheet(self, gold: Path, predicted: Path, asked: Mapping[str, Any]) -> Sheet:
         from notespan.scoring.sheets import record_sheet, refuse_other
 
-        refuse_other(asked, {"compare", "intervals", "confusion", "bertscore"}, "records")
-        score = partial(self.score, gold, bertscore=asked.get("bertscore"))
+        known = {"compare", "intervals", "confusion", "bertscore", "errors", "agreement", "overwrite"}
+        refuse_other(asked, known, "records")
+        if agreement := asked.get("agreement"):
+            refuse_other(asked, known - {"compare", "bertscore"}, "--agreement")
+        if errors := asked.get("errors"):
+            if errors.is_dir():
+                raise UsageError(f"{errors} is a folder. Name a new CSV file.")
+            check_output(errors, [gold, predicted, asked.get("compare")], asked.get("overwrite", False))
+        score = partial(self.score, gold, bertscore=asked.get("bertscore"), agreement=agreement)
         return record_sheet(
             score,
             predicted,
             asked.get("compare"),
             asked.get("intervals", False),
             asked.get("confusion", False),
+            errors,
         )
 
     @classmethod

@@ -19,6 +19,7 @@ from notespan.parsers.exports.table import each_result
 from notespan.parsers.notes.options import DATE, PATIENT, REFERENCE, REPLACES, SOURCE_ID
 from notespan.parsers.tables import DateOrder, parse_date
 from notespan.patients.cohort import Results, RollupOptions, each_patient
+from notespan.patients.row import RowPlan
 from notespan.runs.manifest import Manifest
 from notespan.validation.questions import Question, chosen, questions_of
 
@@ -56,6 +57,10 @@ def read_population(
             yield result
 
     plan, rows = each_patient(noting_columns(), schema, options, io.BytesIO())
+    if not isinstance(plan, RowPlan):
+        raise UsageError(
+            "a chart review is for events. To measure records, correct a wide table and score it."
+        )
     questions = questions_of(plan)
     if wanted is not None:
         questions = chosen(questions, wanted or list(plan.variables or questions))

@@ -80,7 +80,6 @@ def test_a_record_has_a_row_for_each_value(export):
     record = RecordResult(id="n", text="Rash", record={"problems": [leaf], "plan": None})
     (row,) = export("csv", record).rows
     assert (row["field"], row["value"], row["quote"], row["source"]) == ("problems.0", "rash", "Rash", "n")
-    assert export("fhir", record, options=["--overwrite"]).status == 2
 
 
 @pytest.mark.parametrize(

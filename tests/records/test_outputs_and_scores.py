@@ -40,7 +40,7 @@ def test_records_survive_jsonl_and_are_refused_by_formats_for_events(tmp_path, r
 
 
 def test_an_unknown_suffix_lists_only_formats_that_hold_the_results(tmp_path):
-    for guideline, offered, other in ((RCP, ".md", "fhir"), ("sdoh", "fhir", ".md")):
+    for guideline, offered, other in ((RCP, ".md", "brat"), ("sdoh", "fhir", ".md")):
         with pytest.raises(UsageError, match="cannot tell the format") as caught:
             write_results([], tmp_path / "out.xyz", guideline=guideline)
         advice = str(caught.value).partition("End its name")[2]

@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from notespan.parsers.exports import fhir, omop, rows, table
+from notespan.parsers.exports import fhir, omop, rows, table, wide
 from notespan.parsers.format import Format
 
 FORMATS = {
     "csv": Format(partial(table.write, rows.write_csv_rows), (".csv",)),
     "parquet": Format(partial(table.write, rows.write_parquet_rows), (".parquet",)),
-    "omop": Format(omop.write, (".omop.csv", ".omop.parquet"), only_for="events"),
-    "fhir": Format(fhir.write, (".fhir.ndjson",), only_for="events", check=fhir.check_guideline),
+    "wide": Format(wide.write, (".wide.csv", ".wide.parquet"), only_for="records"),
+    "omop": Format(omop.write, (".omop.csv", ".omop.parquet")),
+    "fhir": Format(fhir.write, (".fhir.ndjson",), check=fhir.check_guideline),
 }

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,11 +12,14 @@ from notespan.guidelines import BUILT_IN, EventGuideline, Guideline
 from notespan.guidelines.codes import CodeRule
 from notespan.guidelines.events import Mark
 from notespan.guidelines.loader import built_in
-from notespan.model import BaseResult, Event, Result, Span
+from notespan.model import Event, FieldPath, Leaf, RecordResult, Result, Span, leaves
 from notespan.text import sentence_ends
 
 _CLAUSE_END = re.compile(r"[,;]")
 _LONGEST_CLAUSE = 160
+_UNSUPPORTED = (
+    "values that are unsupported, or that cannot be read, are left out ({}). A wide table shows them."
+)
 
 
 def spans_of(event: Event) -> list[Span]:
@@ -41,8 +45,10 @@ class NoteWords:
         spans = spans_of(event)
         if not self.text:
             return " … ".join(span.text for span in spans)[:limit]
-        start, end = self.around(spans[0].start, max(span.end for span in spans), event.trigger, limit)
-        return self.text[start:end].lstrip("\ufeff").strip()
+        return self.passage(spans[0].start, max(span.end for span in spans), event.trigger, limit)
+
+    def passage(self, first: int, last: int, centre: Span, limit: int) -> str:
+        return (self.text or "")[slice(*self.around(first, last, centre, limit))].lstrip("\ufeff").strip()
 
     def clause(self, span: Span) -> str:
         if not self.text:
@@ -83,6 +89,15 @@ def meanings(result: Result, guideline: EventGuideline) -> Iterator[Meaning]:
         yield Meaning(event, guideline, quotes, guideline.marks(event))
 
 
+def supported(result: RecordResult, doubts: Counter[str]) -> Iterator[tuple[FieldPath, Leaf]]:
+    """What a record states, for a database whose readers will not look for a flag."""
+    for path, leaf in leaves(dict(result.record)):
+        if leaf.support == "none" or leaf.value is None:
+            doubts[_UNSUPPORTED] += 1
+        elif leaf.support != "input":
+            yield path, leaf
+
+
 def known_guideline(result: Result, given: Guideline | None) -> EventGuideline | None:
     """The given guideline, or else the built-in one that the result names, if it defines all the events."""
     guideline = given or built_in(result.guideline)
@@ -91,12 +106,8 @@ def known_guideline(result: Result, given: Guideline | None) -> EventGuideline |
     return None
 
 
-def with_guideline(
-    result: BaseResult, given: Guideline | None, purpose: str
-) -> tuple[Result, EventGuideline]:
+def with_guideline(result: Result, given: Guideline | None, purpose: str) -> tuple[Result, EventGuideline]:
     """For work that goes wrong if marks are guessed."""
-    if not isinstance(result, Result):
-        raise UsageError(f"{purpose} is for events, and these are records. Convert them to csv for a table.")
     if guideline := known_guideline(result, given):
         return result, guideline
     if given or result.guideline in BUILT_IN:

@@ -4,15 +4,16 @@ import json
 import re
 import uuid
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from notespan.errors import UsageError, warn
 from notespan.files import writing
 from notespan.guidelines import EventGuideline, Guideline
-from notespan.guidelines.codes import OMOP, SYSTEMS, Code, CodeRule
-from notespan.model import BaseResult, Json, Result
-from notespan.parsers.exports.facts import Meaning, meanings, with_guideline
+from notespan.guidelines.codes import OMOP, SYSTEMS, Code, CodeRule, system_uri
+from notespan.model import AnyResult, FieldPath, Json, Leaf, Range, RecordResult, Result, Span
+from notespan.parsers.exports.facts import Meaning, meanings, supported, with_guideline
+from notespan.parsers.exports.wide import column_name
 from notespan.parsers.format import Output
 from notespan.parsers.notes.options import DATE, PATIENT, REFERENCE, SOURCE_ID
 from notespan.parsers.tables import parse_date
@@ -41,10 +42,13 @@ def check_guideline(guideline: Guideline) -> None:
         )
 
 
-def write(results: Iterable[BaseResult], output: Output) -> None:
+def write(results: Iterable[AnyResult], output: Output) -> None:
     doubts: Counter[str] = Counter()
     with writing(output.path) as file:
         for given in results:
+            if isinstance(given, RecordResult):
+                file.writelines(_line(it, doubts) for it in _record_observations(given, doubts))
+                continue
             result, guideline = with_guideline(given, output.guideline, NAME)
             check_guideline(guideline)
             context = _context(result)
@@ -55,12 +59,74 @@ def write(results: Iterable[BaseResult], output: Output) -> None:
                 elif meaning.marks is None and not rule:
                     doubts[_UNKNOWN] += 1
                 else:
-                    doubts[_NO_PATIENT] += "subject" not in context
-                    doubts[_NO_DATE] += "effectiveDateTime" not in context
                     observation = _observation(meaning, rule, _identity(result, index, meaning), output.text)
-                    file.write(json.dumps(observation | context, separators=(",", ":")) + "\n")
+                    file.write(_line(observation | context, doubts))
     for message, number in (+doubts).items():
         warn(f"{output.path}: {message.format(number)}")
+
+
+def _line(observation: Json, doubts: Counter[str]) -> str:
+    doubts[_NO_PATIENT] += "subject" not in observation
+    doubts[_NO_DATE] += "effectiveDateTime" not in observation
+    return json.dumps(observation, separators=(",", ":")) + "\n"
+
+
+def _record_observations(result: RecordResult, doubts: Counter[str]) -> Iterator[Json]:
+    """One for each value. The values of a list's item stay together, as the components of one."""
+    items: dict[FieldPath, dict[FieldPath, Leaf]] = {}
+    for path, leaf in supported(result, doubts):
+        depth = next((at for at, step in enumerate(path, 1) if isinstance(step, int)), len(path))
+        items.setdefault(path[:depth], {})[path[depth:]] = leaf
+    context, meta = _context(result), result.meta
+    for path, own in items.items():
+        identity = json.dumps([result.guideline, meta.get(PATIENT), meta.get(DATE), result.id, path])
+        observation: Json = {
+            "resourceType": "Observation",
+            "id": str(uuid.uuid5(uuid.NAMESPACE_OID, identity)),
+            "status": "preliminary",
+            "code": {"text": ".".join(step for step in path if isinstance(step, str))},
+        }
+        if () in own:
+            observation |= _leaf_value(own[()])
+        else:
+            observation["component"] = [
+                {"code": {"text": column_name(at)}, **_leaf_value(leaf)} for at, leaf in own.items()
+            ]
+        notes = [
+            *dict.fromkeys(_quoted(span, span.text) for leaf in own.values() for span in leaf.evidence),
+            *(f"Doubt: {_code_span(_string(leaf.doubt))}" for leaf in own.values() if leaf.doubt),
+        ]
+        yield observation | ({"note": [{"text": it} for it in notes]} if notes else {}) | context
+
+
+def _leaf_value(leaf: Leaf) -> Json:
+    if isinstance(leaf.value, bool):
+        return {"valueBoolean": leaf.value}
+    if isinstance(leaf.value, int | float | Range):
+        return _amount(leaf.value, leaf.unit)
+    if leaf.words:  # The only text that is computed is a date.
+        return {"valueDateTime": leaf.value}
+    if concept := leaf.concept:
+        coding = {"code": concept.code} | ({"system": uri} if (uri := system_uri(concept.system)) else {})
+        return {"valueCodeableConcept": {"coding": [coding], "text": _string(leaf.text)}}
+    return {"valueString": _string(leaf.text)}
+
+
+def _amount(value: float | Range, unit: str | None) -> Json:
+    def quantity(number: float | None) -> Json:
+        return {"value": number} | ({"unit": unit} if unit else {})
+
+    if not isinstance(value, Range):
+        return {"valueQuantity": quantity(value)}
+    if sign := value.comparator:
+        return {
+            "valueQuantity": quantity(value.high if value.low is None else value.low) | {"comparator": sign}
+        }
+    return {"valueRange": {"low": quantity(value.low), "high": quantity(value.high)}}
+
+
+def _quoted(span: Span, words: str) -> str:
+    return f"Characters {span.start}-{span.end}: {_code_span(_string(words))}"
 
 
 def _identity(result: Result, index: int, meaning: Meaning) -> str:
@@ -70,7 +136,7 @@ def _identity(result: Result, index: int, meaning: Meaning) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_OID, json.dumps([*parts, meaning.event.type, trigger.start])))
 
 
-def _context(result: Result) -> Json:
+def _context(result: AnyResult) -> Json:
     meta = result.meta
     context: Json = {}
     if patient := meta.get(PATIENT, "").strip():
@@ -116,8 +182,7 @@ def _observation(meaning: Meaning, rule: CodeRule | None, identity: str, with_te
     ]:
         observation["component"] = components
     quote = meaning.quotes.sentence(event, _LONGEST_QUOTE) if with_text else event.trigger.text
-    place = f"Characters {event.trigger.start}-{event.trigger.end}"
-    return observation | {"note": [{"text": f"{place}: {_code_span(_string(quote))}"}]}
+    return observation | {"note": [{"text": _quoted(event.trigger, quote)}]}
 
 
 def _in_words(meaning: Meaning) -> str:

@@ -10,11 +10,16 @@ from itertools import chain
 
 from notespan.errors import warn
 from notespan.guidelines.codes import OMOP, Code
-from notespan.model import BaseResult
-from notespan.parsers.exports.facts import Meaning, meanings, with_guideline
+from notespan.model import AnyResult, Leaf, Range, RecordResult, Result, Span
+from notespan.parsers.exports.facts import Meaning, NoteWords, meanings, supported, with_guideline
 from notespan.parsers.exports.rows import spooled, write_database_csv, write_parquet_rows
+from notespan.parsers.exports.wide import column_name
 from notespan.parsers.format import Output
 from notespan.parsers.notes import SOURCE_ID
+
+Row = dict[str, object]
+_Found = tuple[str, str, Span, Row]
+"""The note's id, the guideline's name, the words, and the columns that differ between events and records."""
 
 NAME = "OMOP output"
 _COLUMNS: dict[str, type] = {
@@ -49,13 +54,14 @@ _TOO_LARGE = (
     "NOTE_NLP.note_id has 32 bits, and some notes have larger ids ({}). Make that column a bigint, as it must"
     " be in your NOTE table, before loading."
 )
+_NO_PLACE = "values that have no quote are left out ({}), since a row needs a place in its note."
 _UNKNOWN = (
     "term_exists is empty for events that may or may not be denied ({}). Give the guideline's labels their"
     " `marks:`, and each event its required labels."
 )
 
 
-def write(results: Iterable[BaseResult], output: Output) -> None:
+def write(results: Iterable[AnyResult], output: Output) -> None:
     doubts: Counter[str] = Counter()
     rows = _numbered(_rows(results, output, doubts))
     if output.path.suffix.lower() != ".parquet":
@@ -69,12 +75,12 @@ def write(results: Iterable[BaseResult], output: Output) -> None:
         warn(f"{output.path}: {message.format(number)}")
 
 
-def _values(row: dict[str, object], id_type: type) -> list[object]:
+def _values(row: Row, id_type: type) -> list[object]:
     row |= {"note_id": id_type(row["note_id"]), "nlp_date": date.fromisoformat(str(row["nlp_date"]))}
     return [*map(row.get, _COLUMNS)]
 
 
-def _numbered(rows: Iterator[dict[str, object]]) -> Iterator[dict[str, object]]:
+def _numbered(rows: Iterator[Row]) -> Iterator[Row]:
     """From a start that the first row decides, so that exports of other notes can go into the same table.
 
     A hash of each row would collide within some 50,000 rows, in a column of 32 bits.
@@ -91,33 +97,80 @@ def _storable(text: str) -> str:
     return _UNLOADABLE.sub(" ", text)
 
 
-def _rows(results: Iterable[BaseResult], output: Output, doubts: Counter[str]) -> Iterator[dict[str, object]]:
+def _rows(results: Iterable[AnyResult], output: Output, doubts: Counter[str]) -> Iterator[Row]:
     system, today = f"notespan {version('notespan')}", date.today().isoformat()
-    for given in results:
-        result, guideline = with_guideline(given, output.guideline, NAME)
-        note_id = _AS_PANDAS_WRITES.sub(r"\1", result.meta.get(SOURCE_ID, result.id))
-        if result.events and not _INTEGER.fullmatch(note_id):
-            doubts[_NOT_INTEGERS] += 1
-        elif result.events and abs(int(note_id)) > _LARGEST_ID:
-            doubts[_TOO_LARGE] += 1
-        for meaning in meanings(result, guideline):
-            doubts[_UNKNOWN] += meaning.marks is None
-            trigger = meaning.event.trigger
-            rule = meaning.code_rule()
-            codes = (rule.value or rule.code) if rule else []
-            yield {
-                "note_id": _storable(note_id),
-                "snippet": _storable(meaning.quotes.sentence(meaning.event, _SHORT))
-                if output.text and result.text
-                else None,
-                "offset": str(trigger.start),
-                "lexical_variant": _storable(trigger.text[:_SHORT]),
-                "note_nlp_concept_id": next((int(it.code) for it in codes if it.system == OMOP), _NO_CONCEPT),
-                "nlp_system": f"{system} {guideline.name}"[:_SHORT],
+    for result in results:
+        ids: dict[str, str] = {}
+        found = (
+            _event_rows(result, output, doubts)
+            if isinstance(result, Result)
+            else _record_rows(result, output, doubts)
+        )
+        for note, guideline, span, row in found:
+            if note not in ids:
+                ids[note] = _note_id(result.meta.get(SOURCE_ID, note) if note == result.id else note, doubts)
+            yield row | {
+                "note_id": ids[note],
+                "offset": str(span.start),
+                "lexical_variant": _storable(span.text[:_SHORT]),
+                "nlp_system": f"{system} {guideline}".strip()[:_SHORT],
                 "nlp_date": today,
-                "term_modifiers": _modifiers(meaning, codes),
-                **_standing(meaning),
             }
+
+
+def _note_id(given: str, doubts: Counter[str]) -> str:
+    note_id = _AS_PANDAS_WRITES.sub(r"\1", given)
+    if not _INTEGER.fullmatch(note_id):
+        doubts[_NOT_INTEGERS] += 1
+    elif abs(int(note_id)) > _LARGEST_ID:
+        doubts[_TOO_LARGE] += 1
+    return _storable(note_id)
+
+
+def _event_rows(given: Result, output: Output, doubts: Counter[str]) -> Iterator[_Found]:
+    result, guideline = with_guideline(given, output.guideline, NAME)
+    for meaning in meanings(result, guideline):
+        doubts[_UNKNOWN] += meaning.marks is None
+        rule = meaning.code_rule()
+        codes = (rule.value or rule.code) if rule else []
+        row: Row = {
+            "note_nlp_concept_id": next((int(it.code) for it in codes if it.system == OMOP), _NO_CONCEPT),
+            "term_modifiers": _modifiers(meaning, codes),
+            **_standing(meaning),
+        }
+        if output.text and result.text:
+            row["snippet"] = _storable(meaning.quotes.sentence(meaning.event, _SHORT))
+        yield result.id, guideline.name, meaning.event.trigger, row
+
+
+def _record_rows(result: RecordResult, output: Output, doubts: Counter[str]) -> Iterator[_Found]:
+    """A row for each value, at its first quote. Only a yes or a no says whether something exists."""
+    notes = {name: NoteWords(it.text) for name, it in result.sources.items() if output.text and it.text}
+    for path, leaf in supported(result, doubts):
+        if not leaf.evidence:
+            doubts[_NO_PLACE] += 1
+            continue
+        span, concept = leaf.evidence[0], leaf.concept
+        pairs = [("field", column_name(path)), ("support", leaf.support)]
+        pairs += [("code", "|".join(filter(None, [concept.system, concept.code])))] if concept else []
+        pairs += [("unit", leaf.unit)] if leaf.unit else []
+        pairs += [(part, str(it)) for part, it in _amounts(leaf).items() if it is not None]
+        row: Row = {
+            "note_nlp_concept_id": (concept and concept.omop_id) or _NO_CONCEPT,
+            "note_nlp_source_concept_id": concept and concept.omop_source_id,
+            "term_modifiers": _joined([*pairs, *([("doubt", leaf.doubt)] if leaf.doubt else [])]),
+        }
+        if isinstance(leaf.value, bool):
+            row["term_exists"] = "Y" if leaf.value else "N"
+        if words := notes.get(span.note):
+            row["snippet"] = _storable(words.passage(span.start, span.end, span, _SHORT))
+        yield span.note, result.guideline or "", span, row
+
+
+def _amounts(leaf: Leaf) -> dict[str, object]:
+    if isinstance(leaf.value, Range):
+        return {"low": leaf.value.low, "high": leaf.value.high}
+    return {"value": leaf.value if leaf.unit else leaf.text}
 
 
 def _standing(meaning: Meaning) -> dict[str, str]:
@@ -136,5 +189,9 @@ def _modifiers(meaning: Meaning, codes: list[Code]) -> str:
     pairs += [("mark", mark) for mark in sorted(meaning.marks or ())]
     pairs += [("code", f"{it.system}|{it.code}") for it in codes if it.system != OMOP]
     pairs += [(name, span.text) for name, spans in event.spans.items() for span in spans]
-    # A note's words must not be able to pass for another modifier.
+    return _joined(pairs)
+
+
+def _joined(pairs: Iterable[tuple[str, str]]) -> str:
+    """A note's words must not be able to pass for another modifier."""
     return ";".join(f"{name}={_SYNTAX.sub(' ', value)}" for name, value in pairs)[:_LONG]

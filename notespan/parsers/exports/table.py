@@ -14,6 +14,7 @@ from notespan.guidelines.events import Mark
 from notespan.model import BaseResult, Leaf, Outcome, RecordResult, Result, leaves
 from notespan.parsers.exports.facts import known_guideline
 from notespan.parsers.exports.rows import Columns, Rows, arrow_table, spooled
+from notespan.parsers.exports.wide import WideTable
 from notespan.parsers.format import Output
 from notespan.parsers.notes import DATE, PATIENT
 from notespan.parsers.results import read_results
@@ -50,27 +51,32 @@ def write(
 ) -> None:
     layout = _ExportColumns(output.guideline)
     with spooled(filter(None, map(layout.cells, results)), output.path) as notes:
-        write_rows(output.path, layout.columns(), layout.rows(row for note in notes for row in note))
+        write_rows(output.path, *layout.table(notes))
 
 
 def to_frame(
-    results: str | PathLike[str] | BaseResult | Iterable[BaseResult], schema: Schema | None = None
+    results: str | PathLike[str] | BaseResult | Iterable[BaseResult],
+    schema: Schema | None = None,
+    *,
+    wide: bool = False,
 ) -> pandas.DataFrame:
     """A row for each event of some results, or of a results file. The columns are those of the CSV export.
 
+    Records have a row for each value, or with `wide` a row each, and a column for each field.
     `frame.attrs["not_ok"]` has the outcome of each note that was not fully processed, by its id.
     """
     require("pandas", "to_frame", "pandas")
-    layout = _ExportColumns(load_guideline(schema) if schema else None)
+    guideline = load_guideline(schema) if schema else None
+    layout = WideTable(guideline) if wide else _ExportColumns(guideline)
     not_ok: dict[str, Outcome] = {}
-    cells: list[Cells] = []
+    notes: list[Any] = []
     for result in each_result(results):
-        cells += layout.cells(result)
+        notes.append(layout.cells(result))
         if result.outcome != "ok":
             not_ok[result.id] = result.outcome
-    if not_ok:
+    if not_ok and not wide:
         warn(f"notes that are not ok may lack rows ({len(not_ok)}). See frame.attrs['not_ok'].")
-    frame: pandas.DataFrame = arrow_table(layout.columns(), layout.rows(cells)).to_pandas()
+    frame: pandas.DataFrame = arrow_table(*layout.table(notes)).to_pandas()
     frame.attrs["not_ok"] = not_ok
     return frame
 
@@ -103,9 +109,11 @@ class _ExportColumns:
         assert isinstance(result, RecordResult)
         self._keys |= {(_FACT, name): None for name in _LEAF}
         record: Any = result.record
-        return [shared | _leaf_cells(path, leaf) for path, leaf in leaves(dict(record))]
+        rows = [shared | _leaf_cells(path, leaf) for path, leaf in leaves(dict(record))]
+        self._keys |= {key: None for row in rows if (_FACT, "code") in row for key in row}
+        return rows
 
-    def columns(self) -> Columns:
+    def table(self, notes: Iterable[list[Cells]]) -> tuple[Columns, Rows]:
         columns: dict[str, type] = {}
         ours = {name for group, name in self._keys if group not in _PREFIXES}
         for group, name in self._ordered():
@@ -114,11 +122,8 @@ class _ExportColumns:
             while group in _PREFIXES and name.casefold() in {*ours, *map(str.casefold, columns)}:
                 name = _PREFIXES[group] + name
             columns[name] = kind
-        return columns
-
-    def rows(self, cells: Iterable[Cells]) -> Rows:
         keys = self._ordered()
-        return (list(map(row.get, keys)) for row in cells)
+        return columns, (list(map(row.get, keys)) for note in notes for row in note)
 
     def _ordered(self) -> list[Key]:
         return sorted(self._keys, key=lambda key: (key[0], key != (_META, PATIENT), key != (_META, DATE)))
@@ -167,6 +172,8 @@ def _leaf_cells(path: Iterable[object], leaf: Leaf) -> Cells:
         "doubt": leaf.doubt,
         "conflicts": _JOINER.join(other.text for other in leaf.conflicts) or None,
     }
+    if leaf.concept:
+        cells |= {"code": leaf.concept.code, "term": leaf.concept.term}
     if leaf.evidence:
         first = leaf.evidence[0]
         cells |= {"source": first.note, "start": first.start, "end": first.end}
