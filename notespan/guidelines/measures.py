@@ -101,6 +101,8 @@ class Measured(Defined):
 
     def read_freely(self, words: str, today: dt.date | None = None, *, implied: bool = False) -> Reading:
         """Whatever the limits. With `implied`, as in gold, a bare number is in this part's unit."""
+        if self.type == "date" and implied and re.fullmatch(r"\d{4}-(?:0[1-9]|1[0-2])", words):
+            return Reading(words)
         if self.type == "date":
             return _date(words, today, self.date_order)
         return _amount(words, self.value_unit, self.pick, implied)

@@ -72,7 +72,7 @@ class Placed:
         self.labels = {name: it.default for name, it in arguments.items() if it.default}
         self.labels |= {name: it.label for name, it in event.labels.items()}
         self.marks = guideline.marks(event) or set()
-        self.of_patient = not {"other_person", "future"} & self.marks
+        self.of_patient = not {"other_person", "future", "uncertain"} & self.marks
         self.spans = spans_of(event)
         self.confidence = 1.0 if event.confidence is None else event.confidence
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from notespan.model import Range, Reading
-from notespan.values.numerals import ABOUT, in_digits
+from notespan.values.numerals import ABOUT, TENS, in_digits
 from notespan.values.units import UNIT, Unit, converted, folded, is_time, name_of, unit_named
 
 Pick = Literal["greatest", "least", "first", "second", "third"]
@@ -33,13 +33,16 @@ _BOUND_AFTER = re.compile(
 )
 _UNSURE = re.compile(
     r"[<>≤≥±=]\W*[a-z]|[<>≤≥±]|\b(?:not?|than|least|few|several|couple|many|half|dozens?|hundreds|thousands"
-    r"|millions?|(?:in|de)creased?|reduced?|ul?n|lln|times|fold|or so|something|odd)\b"
+    r"|millions?|(?:in|de)creased?|reduced?|ul?n|lln|times|fold|or so|something|odd|point(?= $)|titrated?)\b"
 )
 _TERM = re.compile(
     rf"(?:(?<![a-z\d.])|(?<=\bx)|(?<=\bq)|(?<=\dx)|(?<=mx)|(?<=\d[wyh]))({_DECIMAL})(\+)?(?:[- ]?({UNIT}))?"
 )
 _SPELLINGS = {
     r"(?<=\d)·(?=\d)": ".",
+    r"-+>|→": " then ",
+    # The names of axes, as in "2 cm AP x 3 cm (length) x 1 cm".
+    r"(?<=[cm]m) (?:\([a-z -]+\)|(?:in |(?!hg))[a-z]+)(?= (?:x|by) \d)": "",
     r"(?<![\d,.])(0(?=,\d)|\d+(?=,\d\d?(?!\d))),(\d+)(?![,.]?\d)": r"\1.\2",
     r"(?<=\d) (?=000(?!\d))": "",
     r"(?<=\d) ?(?:\"|''|[”″])": " inches ",
@@ -56,20 +59,21 @@ _ONE = re.compile(rf"(?:^|\b(?:for|x|{ABOUT}) )(?:an?|(?:the )?past|the last) (?
 _COUNT_OF_COUNT = re.compile(rf"(?<![\d/])\d/\d(?![\d/])(?![- ]?(?:of )?(?:an? )?{UNIT}|-\d| to |$)")
 _RANGE = ("-", "--", "to", "or", "through", "~", "up to")
 _TOGETHER = ("x", "by", "*", "/", "over", "of", "out of", ":", "+")
-_PER_DAY = re.compile(r" (?:(?:once )?daily|(?:a|each|every) day)\b")
-_PER_SOMETHING = re.compile(r" ?/ ?\w| per (?!mouth|os\b|rectum|tube|dose)|[a-z\d]|\.\d|,\d|-[a-z]\b")
+_PER_DAY = re.compile(r"(?: of [a-z]+)? (?:(?:once )?daily|(?:a|each|every|per) day)\b")
+_PER_SOMETHING = re.compile(r" ?/ ?(?!dose)\w| per (?!mouth|os\b|rectum|tube|dose)|[a-z\d]|\.\d|,\d|-[a-z]\b")
+_SIGNED = (("°C",), ("°F",), ("degrees",), ("%",), ("mmol", "L"), ("mEq", "L"), ("cmH2O",))
 _WIDEST_DOSE_RANGE = 20
 """Past this ratio, "5-325 mg" is two drugs in one tablet."""
 _LONGEST = 200
 
-_CUT_BEFORE = re.compile(
-    rf"(?:(?<![a-z])(?!over|within)(?:{_BOUND}) ?)?(?:(?<![\w./-])\d+(?:\.\d+)? ?(?:[-–]|to) ?)?"
-    r"(?:\d[\d,]*[.,]?|(?<!\w)\.|(?<![\w/])\d (?=\d/\d))?\Z",
-    re.IGNORECASE,
-)
+# Only what can belong to nothing else: "from 20 to 40 mg" may be a change, and "Week 2 - 10 mg" no range.
+_CUT_WORDS = rf"(?:(?<![-=])[<>≤≥]=? ?|\b(?:(?:not? )?(?:{_MORE}|{_LESS}) than|at least) )?(?:{TENS}[- ])?"
+_CUT_DIGITS = r"(?:(?<=[ (=:])[-−]|(?<![\w./-])\d+(?:\.\d+)?[-–])?(?:\d[\d,]*[.,]?|(?<!\w)\.)?"
+_CUT_BEFORE = [re.compile(rf"{_CUT_WORDS}{it}\Z", re.IGNORECASE) for it in ("", _CUT_DIGITS)]
+_MAY_BE_CUT = re.compile(r"(?:[^a-z ]|[<>≤≥=] |(?:than|least|ty) )\Z", re.IGNORECASE)
 _CUT_AFTER = re.compile(
-    rf"(?:(?<=\d)(?:[.,]?\d+)*(?: \d/\d\b)?(?:(?: ?[-–] ?| to )\d+(?:\.\d+)?)?(?:[- ]?(?!in\b){UNIT})?)?"
-    r"(?:(?<!\d)/[a-zµμ]+\d?)*",
+    rf"(?:(?<=\d)(?:[.,]?\d+)*(?: \d/\d\b)?(?:[-–]\d+(?:\.\d+)?)?(?:[- ]?(?!in\b){UNIT})?)?"
+    r"(?:(?<!\d)(?:/| per )(?:kg|m[2²]|(?:\d+ ?)?[dm]?l)\b)?",
     re.IGNORECASE,
 )
 
@@ -91,12 +95,10 @@ _SEVERAL = "it gives several numbers"
 
 def whole_amount(text: str, start: int, end: int) -> tuple[int, int]:
     """The bounds with what they cut off: "0.1" may stand in "<0.1", and "5 mg" in "2.5 mg/kg"."""
-    if text[start : start + 1].isdigit():
-        near = text[max(0, start - 40) : start]
-        before = _CUT_BEFORE.search(near)
-        start -= len(before[0]) if before else 0
+    is_cut = _MAY_BE_CUT.search(text, max(0, start - 6), start)
+    before = is_cut and _CUT_BEFORE[text[start : start + 1].isdigit()].search(text, max(0, start - 40), start)
     after = _CUT_AFTER.match(text, end, end + 40)
-    return start, after.end() if after else end
+    return before.start() if before else start, after.end() if after else end
 
 
 def read_amount(words: str, unit: str | None, pick: Pick | None = None, *, implied: bool = False) -> Reading:
@@ -127,6 +129,8 @@ def _read(
     if last and wanted and len(wanted) == len(last) + 1 and _PER_DAY.match(after):
         last = (*last, "days")
     if re.search(r"(?:^|[ (=:])-$|\bminus $|^negative $", before):
+        if before == "-" and last and last not in _SIGNED:
+            raise _Unread("its dash may be a minus or a bullet")
         terms[0] = terms[0]._replace(number=-terms[0].number)
     above = terms[0]
     if gaps in (["/"], ["per"]) and above.unit and last and above.unit != last and terms[1].number:
@@ -235,7 +239,8 @@ def _one_of(
             map(float.__lt__, map(float, numbers[1:]), map(float, sizes))
         ):
             return _tidy(sum(numbers))  # "5 ft 10 in"
-    if not set(gaps) <= set(_TOGETHER) or (gaps and not pick):
+    sizes_in_a_range = ["to"] if pick in ("greatest", "least") and "x" in gaps else []
+    if not set(gaps) <= {*_TOGETHER, *sizes_in_a_range} or (gaps and not pick):
         raise _Unread(_SEVERAL)
     if pick in (None, "greatest", "least"):
         return _tidy(min(numbers) if pick == "least" else max(numbers))

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from typing import Literal
 
 from notespan.model import Reading
-from notespan.values.numerals import ABOUT, in_digits
+from notespan.values.numerals import ABOUT, TENS, in_digits
 from notespan.values.times import MONTH, month_number
 from notespan.values.units import UNIT
 
@@ -24,7 +24,7 @@ _WRITTEN = [
         rf"(?P<year>{_YEAR})(?P<mark>[-/.])(?P<month>\d\d?|{_NAMED})(?P=mark){_DAY}",
         rf"(?P<day>\d\d?)(?P<either>[-/.])(?P<month>\d\d?)(?P=either)(?P<year>{_YEAR}|\d\d)",
         rf"{_DAY}[-/. ]*(?:of )?(?P<month>{_NAMED})[-/, ]*(?:of )?'?(?P<year>{_YEAR}|\d\d(?!:))",
-        rf"(?P<month>{_NAMED})[-/ ]?(?:the )?{_DAY}[-/, ]+(?:of )?'?(?P<year>{_YEAR}|\d\d(?!:))",
+        rf"(?P<month>{_NAMED})[-/ ]?(?:the )?{_DAY}[-/, ]+(?:of )?'?(?P<year>{_YEAR}|(?<=')\d\d)",
         rf"(?P<month>{_NAMED}|\d\d?(?=[-/]))[-/, ]*(?:of )?'?(?P<year>{_YEAR}|(?<=')\d\d)",
         rf"(?P<year>{_YEAR})[-/](?P<month>\d\d)",
         rf"'?(?P<year>{_YEAR}|(?<=')\d\d)(?! ?{UNIT})",
@@ -56,6 +56,10 @@ _UNSURE = re.compile(
     rf"\d|[<>≤≥+]|\b{MONTH}|\b(?:before|after|prior|earlier|later|preceding|following|than|over|under|least"
     r"|within|up to|not?|or|between|few|several|couple|days?|weeks?|months?|years|yesterday|tomorrow|today)\b"
 )
+_CUT_BEFORE = re.compile(
+    rf"(?:\b(?:[a-z]+ than|over|at least|day before|day after) |\b\d+(?:[-–.]| to | or )|{TENS}[- ])\Z",
+    re.IGNORECASE,
+)
 _SOON, _FAR = 2, 15
 """So many years after its note, a year of two digits is still to come; past the second, it is long gone."""
 _NO_DATE = "it gives no one date"
@@ -67,11 +71,9 @@ class _Unread(Exception):
 
 def whole_date(text: str, start: int, end: int) -> tuple[int, int]:
     """The bounds with what they cut off, as "3 weeks ago" does from "2-3 weeks ago"."""
-    before = re.search(r"(?:\d+(?:[-–/.]|(?: to | or )(?=\Z)))+\Z", text[max(0, start - 12) : start])
-    after = re.match(r"(?:[-/.]\d+)+", text[end : end + 12]) if text[end - 1 : end].isdigit() else None
-    cut = len(before[0]) if before and text[start : start + 1].isdigit() else 0
-    is_other_date = before and " " in before[0] and not re.match(r"\d\d? [a-z]+ ago", text[start:end])
-    return start - (0 if is_other_date else cut), end + (len(after[0]) if after else 0)
+    is_relative = text[start:end].lower().endswith(("ago", "back", "yesterday", "tomorrow"))
+    before = is_relative and _CUT_BEFORE.search(text, max(0, start - 20), start)
+    return before.start() if before else start, end
 
 
 def read_date(words: str, today: date | None = None, order: DateOrder | None = None) -> Reading:
@@ -98,7 +100,7 @@ def _written(found: re.Match[str], today: date | None, order: DateOrder | None) 
         return (year,)
     month = month_number(given["month"]) or int(given["month"])
     if "day" not in given:
-        if found[0] == f"{year}-{(year + 1) % 100:02}":  # 2011-12
+        if found[0].startswith(f"{year}-") and month > year % 100:  # 2010-12 may be three years
             raise _Unread(_NO_DATE)
         return date(year, month, 1).timetuple()[:2]
     day = int(given["day"])
@@ -124,6 +126,8 @@ def _relative(found: re.Match[str], today: date | None) -> _Parts:
     if not today:
         raise _Unread("it counts from the note's date, and the note has none")
     given = found.groupdict()
+    if "unit" in given and any(it in found.string for it in _WEEKDAYS):  # "two weeks ago Monday"
+        raise _Unread(_NO_DATE)
     if named := given.get("named"):
         return _moved(today, _DAYS_AWAY[named], "d")
     if latest := given.get("latest"):

@@ -13,6 +13,7 @@ _PLAIN = r"(?:\d+(?:\.\d+)?|\.\d+)"
 ABOVE = r">=?|≥|(?:more|greater|longer) than|over|at least|in excess of|upwards of"
 BELOW = r"<=?|≤|(?:less|fewer) than|under|at most|up to|no more than"
 ABOUT = r"~|about|approx\w*\.?|around|roughly|nearly|almost|some|est\w*\.?"
+TENS = r"\b(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
 NUMBER = (
     rf"(?:(?<![a-z])(?:{BELOW}|{ABOVE}) ?)?(?:(?<![a-z])(?:{ABOUT}) ?)?(?<![\d./]){_PLAIN}"
     rf"(?: ?(?:-|to|or) ?{_PLAIN})?(?!\.?\d)(?: ?\+|[- ]plus| or more)?"

@@ -85,6 +85,8 @@ def _scope(owners: list[str], type_names: Collection[str]) -> Iterator[str]:
 
 
 def _usage(argument: Argument) -> Iterator[str]:
+    if argument.is_computed:
+        yield argument.wanted_words
     if argument.required:
         yield "required"
     if argument.default:
