@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, NamedTuple, Self, TypeAlias, cast
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypeAliasType, TypeVar
 
 from notespan import extras
@@ -251,6 +252,8 @@ class RelationSpelling(Value, extra="forbid"):
     """Of its source and its target."""
     equivalence: bool | None = omit_when_empty(default=None)
     """Written as `*` lines, each of which joins any number of spans."""
+    symmetric: SkipJsonSchema[bool | None] = omit_when_empty(default=None)
+    """Copied from the guideline into results, so that they can be scored without it."""
 
 
 class BaseResult(Data):

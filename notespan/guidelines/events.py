@@ -110,6 +110,11 @@ class RelationType(Added):
     """It says the same in both directions. Results give it once, from the earlier end to the later."""
     brat: RelationSpelling = RelationSpelling()
 
+    @cached_property
+    def spelling(self) -> RelationSpelling:
+        said_already = self.brat.equivalence or not self.symmetric
+        return self.brat if said_already else self.brat.model_copy(update={"symmetric": True})
+
     def joins(self, source: str, target: str) -> bool:
         """Whether it can lead from an event of the one type to an event of the other."""
         ends = [(source, target), (target, source)] if self.symmetric else [(source, target)]
@@ -329,7 +334,7 @@ class EventGuideline(BaseGuideline):
         """A note's result, in the order of the text. What points to none of these events is left out."""
         ordered = sorted(events, key=lambda event: (event.trigger.start, event.trigger.end, event.type))
         spellings = {event.type: self.events[event.type].spelling for event in ordered}
-        relation_spellings = {it.type: self.relations[it.type].brat for it in relations}
+        relation_spellings = {it.type: self.relations[it.type].spelling for it in relations}
         result = Result(
             id=note.id,
             guideline=self.name,

@@ -115,15 +115,24 @@ def paired_tests(first: ArrayLike, second: ArrayLike, statistic: Statistic, samp
 
 
 def _resampled_sums(per_note: Array, samples: int) -> Array:
+    """Many columns are the same, such as the gold count of each measure of a type, and are summed once."""
     notes = len(per_note)
+    columns = per_note.reshape(notes, -1).T
+    first: dict[bytes, int] = {}
+    twins = [first.setdefault(column.tobytes(), at) for at, column in enumerate(columns)]
+    kept, places = np.unique(np.array(twins, dtype=int), return_inverse=True)
+    distinct = columns[kept].T
+    # Single precision is twice as fast, and exact for whole numbers up to 2**24.
+    if notes * np.abs(distinct).max(initial=0) < 2**24 and np.array_equal(distinct, distinct.round()):
+        distinct = distinct.astype(np.float32)
     generator = np.random.default_rng(0)
     step = max(1, _DRAWS_AT_ONCE // notes)
     sums = []
     for done in range(0, samples, step):
         draws = generator.integers(notes, size=(min(step, samples - done), notes))
-        weights = np.array([np.bincount(draw, minlength=notes) for draw in draws], dtype=float)
-        sums.append(np.tensordot(weights, per_note, axes=1))
-    return np.concatenate(sums)
+        weights = np.array([np.bincount(draw, minlength=notes) for draw in draws], dtype=distinct.dtype)
+        sums.append(weights @ distinct)
+    return np.concatenate(sums, dtype=float)[:, places].reshape(samples, *per_note.shape[1:])
 
 
 def _middle(scores: Array) -> list[Interval]:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from notespan.errors import GuidelineError, InputError, UsageError
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.brat_conf import read_conf
 from notespan.guidelines.names import BINARY_LABEL
-from notespan.model import Mention, Outcome, Result
+from notespan.model import Outcome, Range, RelationSpelling, Result, Span, ValueSpan
 from notespan.parsers.brat import Document, find_confs, is_brat, read_brat, to_document
 from notespan.parsers.brat.document import Attribute, TextBound, plain_role
 from notespan.parsers.corrections import is_corrections
@@ -21,6 +20,9 @@ from notespan.parsers.results import read_event_results
 from notespan.parsers.tools import is_export, read_export
 
 Source = str | PathLike[str] | Iterable[Result]
+Directions = dict[tuple[str, frozenset[str]], str]
+"""By a relation's type and its two roles, the role of its source. The sides of a comparison share it."""
+_USUAL_SOURCE = RelationSpelling().roles[0]
 
 
 class ScoredMention(NamedTuple):
@@ -33,6 +35,10 @@ class ScoredMention(NamedTuple):
     text: str
     role: str = ""
     """That of an argument."""
+    code: str | None = None
+    """Gold may allow several, with `|` between them."""
+    value: str | None = None
+    """With its unit."""
 
 
 class ScoredRelation(NamedTuple):
@@ -43,6 +49,10 @@ class ScoredRelation(NamedTuple):
     @property
     def ends(self) -> tuple[ScoredMention, ScoredMention]:
         return self.source, self.target
+
+    @property
+    def bounds(self) -> tuple[int, int]:
+        return min(self.source.start, self.target.start), max(self.source.end, self.target.end)
 
     def __str__(self) -> str:
         return " → ".join(f"{end.text} ({end.type} {end.start}-{end.end})" for end in self.ends)
@@ -61,7 +71,6 @@ class ScoredNote(NamedTuple):
     text: str | None
     events: list[ScoredEvent]
     relations: list[ScoredRelation]
-    normalisations: int
 
 
 @dataclass(repr=False)
@@ -73,8 +82,12 @@ class Corpus:
     """The span types that its `annotation.conf` gives to events."""
     looked_for: set[frozenset[str]] = field(default_factory=set)
     """Each choice of `--events` that its notes were extracted with."""
-    symmetric: set[str] = field(default_factory=set)
-    """The relations that say the same in both directions."""
+    symmetric: dict[str, bool] = field(default_factory=dict)
+    """By relation, where it is known, whether it says the same in both directions."""
+    slots: set[tuple[str, str, str]] = field(default_factory=set)
+    """Each event type with the type and the role of each argument that it has."""
+    answered: set[tuple[str, str]] = field(default_factory=set)
+    """Each type of span that has a "code" or a "value" somewhere, behind that word."""
     held: set[str] = field(default_factory=set)
     """The types of event that are arguments of other events."""
 
@@ -90,11 +103,14 @@ class Corpus:
         return set(+balance)
 
 
-def read_corpus(source: Source, name: str, guideline: EventGuideline | None = None) -> Corpus:
+def read_corpus(
+    source: Source, name: str, guideline: EventGuideline | None, directions: Directions
+) -> Corpus:
     """Results are scored as the BRAT that they would be written as, so both forms get the same scores."""
     corpus = Corpus(name)
-    if guideline:
-        corpus.symmetric = {name for name, it in guideline.relations.items() if it.symmetric}
+    for relation, kind in guideline.relations.items() if guideline else ():
+        corpus.symmetric[relation] = kind.symmetric
+        _source_role(relation, kind.brat.roles, directions)
     if not isinstance(source, str | PathLike):
         documents = _documents(source, guideline, corpus)
     else:
@@ -106,7 +122,7 @@ def read_corpus(source: Source, name: str, guideline: EventGuideline | None = No
             documents = read_export(path, guideline)
         elif is_brat(path):
             documents = read_brat(path)
-            _take_from_conf(path, corpus)
+            _take_from_conf(path, corpus, directions)
         else:
             documents = _documents(read_event_results(path), guideline, corpus)
     for document in documents:
@@ -114,10 +130,9 @@ def read_corpus(source: Source, name: str, guideline: EventGuideline | None = No
             raise InputError(f"{corpus.name}: two notes have the id {document.note.id!r}. Keep one of them.")
         if document.note.types is not None:
             corpus.looked_for.add(frozenset(document.note.types))
-        corpus.symmetric.update(link.type for link in document.links if link.id == "*")
-        coded = sum(link.id[0] == "N" for link in document.links)
+        corpus.symmetric |= {link.type: True for link in document.links if link.id == "*"}
         corpus.notes[document.note.id] = ScoredNote(
-            document.note.outcome, document.text, _events(document, corpus.held), _relations(document), coded
+            document.note.outcome, document.text, _events(document, corpus), _relations(document, directions)
         )
     return corpus
 
@@ -132,12 +147,13 @@ def _documents(
                 " go to notespan.score."
             )
         result = in_terms_of(result, guideline) if guideline else result
-        arguments = (span for event in result.events for spans in event.spans.values() for span in spans)
-        corpus.held.update(it.type for it in arguments if type(it) is Mention)
+        for relation, spelling in result.brat_relations.items():
+            if spelling.symmetric:
+                corpus.symmetric.setdefault(relation, True)
         yield to_document(result)
 
 
-def _take_from_conf(path: Path, corpus: Corpus) -> None:
+def _take_from_conf(path: Path, corpus: Corpus, directions: Directions) -> None:
     if not (file := find_confs(path).get("annotation.conf")):
         return
     try:
@@ -146,11 +162,22 @@ def _take_from_conf(path: Path, corpus: Corpus) -> None:
         return  # the annotations can be scored without it
     roles = (role for roles in conf.events.values() for role in roles.values())
     corpus.declared_arguments = {name for role in roles for name in role.types}
-    corpus.symmetric.update(name for name, it in conf.relations.items() if it.symmetric)
+    for name, relation in conf.relations.items():
+        corpus.symmetric[name] = corpus.symmetric.get(name) or relation.symmetric
+        _source_role(name, relation.spelling.roles, directions)
 
 
-def _events(document: Document, held: set[str]) -> list[ScoredEvent]:
-    attributes = document.attributes
+def _events(document: Document, corpus: Corpus) -> list[ScoredEvent]:
+    attributes, answers = document.attributes, _answers(document)
+    for name, (code, value) in answers.items():
+        given = {"code": code, "value": value}
+        corpus.answered.update((what, document.spans[name].type) for what, it in given.items() if it)
+
+    def mention(span: TextBound, label: str | None = None, role: str = "") -> ScoredMention:
+        return ScoredMention(
+            span.type, label, span.start, span.end, span.text, role, *answers.get(span.id, ())
+        )
+
     events = []
     for line in document.events.values():
         trigger = document.spans[line.trigger]
@@ -158,36 +185,78 @@ def _events(document: Document, held: set[str]) -> list[ScoredEvent]:
         for role, target in line.arguments:
             span = document.span_of(target)
             if target != span.id:
-                held.add(span.type)
+                corpus.held.add(span.type)
             label = _label(attributes[target]) if target in attributes and target == span.id else None
-            role = plain_role(role, span.type)
-            arguments.append(ScoredMention(span.type, label, span.start, span.end, span.text, role))
+            arguments.append(argument := mention(span, label, plain_role(role, span.type)))
+            corpus.slots.add((trigger.type, span.type, argument.role))
         own = [*attributes.get(line.trigger, ()), *attributes.get(line.id, ())]
-        events.append(_event(trigger, arguments, own, entity=False))
-    return events + [_event(span, [], attributes.get(span.id, ()), True) for span in document.loose_spans()]
+        events.append(_event(mention(trigger), arguments, own, entity=False))
+    return events + [
+        _event(mention(it), [], attributes.get(it.id, ()), True) for it in document.loose_spans()
+    ]
 
 
-def _relations(document: Document) -> list[ScoredRelation]:
-    """A line that is repeated states one relation."""
-    stated = dict.fromkeys(
-        (link.type, source, target)
-        for link in document.links
-        if link.id[0] in "R*"
-        for (_, source), (_, target) in combinations(sorted(link.arguments), 2)
-        if all(end in document.spans or end in document.events for end in (source, target))
+def _answers(document: Document) -> dict[str, tuple[str | None, str | None]]:
+    """By id, the code and the value of each span that has either."""
+    answers = {}
+    for name, span in document.made_from.items():
+        if span.concept or type(span) is not Span:
+            answers[name] = (span.concept.code if span.concept else None, _value(span))
+    return answers
+
+
+def _value(span: Span) -> str | None:
+    """Spelled so that 23, 23.0 and what a change of unit leaves of them are equal."""
+    if not isinstance(span, ValueSpan) or span.value is None:
+        return None
+
+    def spelled(part: object) -> str:
+        return f"{part:.12g}" if isinstance(part, int | float) else str(part)
+
+    if isinstance(value := span.value, Range):
+        ends = " to ".join(spelled(end) for end in (value.low, value.high) if end is not None)
+        value = f"{value.comparator or ''}{ends}"
+    return f"{spelled(value)} {span.unit or ''}".rstrip()
+
+
+def _relations(document: Document, directions: Directions) -> list[ScoredRelation]:
+    """`*` lines that share a member make one set, with a relation for each pair in it."""
+    stated: list[tuple[str, str, str]] = []
+    sets: dict[tuple[str, str], set[str]] = {}
+    for link in document.links:
+        if link.id == "*":
+            members = set[str]().union(*(sets.get((link.type, it), [it]) for _, it in link.arguments))
+            sets |= {(link.type, it): members for it in members}
+        elif link.is_relation:
+            (role, one), (other_role, other) = link.arguments
+            forward = role == _source_role(link.type, (role, other_role), directions)
+            stated.append((link.type, one, other) if forward else (link.type, other, one))
+    stated += [
+        (name, one, other) for (name, one), members in sets.items() for other in members if one < other
+    ]
+    return [
+        ScoredRelation(
+            name,
+            *(ScoredMention(it.type, None, it.start, it.end, it.text) for it in map(document.span_of, ends)),
+        )
+        for name, *ends in stated
+    ]
+
+
+def _source_role(relation: str, roles: tuple[str, str], directions: Directions) -> str:
+    """A line may give its ends in either order. Undeclared roles go by the first line that has them."""
+    return (
+        _USUAL_SOURCE
+        if _USUAL_SOURCE in roles
+        else directions.setdefault((relation, frozenset(roles)), roles[0])
     )
-    return [ScoredRelation(name, *(_mention(document.span_of(it)) for it in ends)) for name, *ends in stated]
 
 
 def _event(
-    span: TextBound, arguments: list[ScoredMention], own: Sequence[Attribute], entity: bool
+    span: ScoredMention, arguments: list[ScoredMention], own: Sequence[Attribute], entity: bool
 ) -> ScoredEvent:
     labels = [ScoredMention(a.name, a.value or BINARY_LABEL, span.start, span.end, span.text) for a in own]
-    return ScoredEvent(_mention(span), arguments, labels, entity)
-
-
-def _mention(span: TextBound) -> ScoredMention:
-    return ScoredMention(span.type, None, span.start, span.end, span.text)
+    return ScoredEvent(span, arguments, labels, entity)
 
 
 def _label(attributes: list[Attribute]) -> str:
@@ -202,11 +271,22 @@ def event_types(gold: Corpus, others: Sequence[Corpus]) -> tuple[set[str], set[s
     sides = [corpus.events() for corpus in (gold, *others)]
     triggers = [{event.trigger.type for event in events if not event.entity} for events in sides]
     bare = [{event.trigger.type for event in events if event.entity} for events in sides]
-    arguments = {argument.type for events in sides for event in events for argument in event.arguments}
+    arguments = {name for corpus in (gold, *others) for _, name, _ in corpus.slots}
     all_triggers = set[str]().union(*triggers)
     entities = (bare[0] - triggers[0]) | (set[str]().union(*bare) - all_triggers)
     entities -= arguments.union(gold.declared_arguments)
     return all_triggers | entities, entities
+
+
+def entity_types(gold: Corpus, others: Sequence[Corpus], types: set[str]) -> set[str]:
+    """Those of which the gold's spans stand by themselves. Flat events alone make none."""
+    ends = {end.type for note in gold.notes.values() for it in note.relations for end in it.ends}
+    if gold.slots and not ends and not gold.held:
+        return set()
+    standing = types | ends
+    if gold.held:
+        standing.update(gold.declared_arguments, (name for it in (gold, *others) for _, name, _ in it.slots))
+    return standing - gold.held - {name for name, _, _ in gold.slots}
 
 
 def check_same_text(note_id: str, gold: Corpus, predicted: Corpus) -> None:

@@ -1,6 +1,6 @@
 """Precision, recall and F1, and their sums and means over the fields of a record."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import zip_longest
 from statistics import fmean
@@ -54,9 +54,14 @@ class Ratios(NamedTuple):
 
 def paired_labels(gold: Iterable[str], predicted: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Equal labels pair first. One that is left over is paired with `ABSENT`."""
-    ours, theirs = Counter(gold), Counter(predicted)
-    yield from ((label, label) for label in (ours & theirs).elements())
-    yield from zip_longest((ours - theirs).elements(), (theirs - ours).elements(), fillvalue=ABSENT)
+    ours, theirs = [], list(predicted)
+    for label in gold:
+        if label in theirs:
+            theirs.remove(label)
+            yield label, label
+        else:
+            ours.append(label)
+    yield from zip_longest(ours, theirs, fillvalue=ABSENT)
 
 
 def known_label(text: str, labels: Iterable[str]) -> str:

@@ -1,20 +1,26 @@
 """Scoring events by the criteria of the n2c2 2022 task on social determinants of health."""
 
-from collections import Counter
-from collections.abc import Collection, Sequence
+import gc
+from collections import ChainMap
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import TypedDict, Unpack
 
 from notespan.errors import InputError, UsageError, choices, warn
 from notespan.guidelines import EventGuideline, load_event_guideline
+from notespan.guidelines.names import brat_names
 from notespan.parsers.corrections import is_corrections, not_independent
 from notespan.scoring.corpus import (
     Corpus,
+    Directions,
     ScoredEvent,
+    ScoredMention,
     ScoredRelation,
     Source,
     check_same_text,
+    entity_types,
     event_types,
     read_corpus,
 )
@@ -84,25 +90,45 @@ def _by_one_reviewer(first: Source, second: Source, shared: set[str]) -> set[str
     return same
 
 
+@contextmanager
+def _uncollected(wanted: bool = True) -> Iterator[None]:
+    """Scoring keeps many objects and makes no cycles. Looking for any took a quarter of its time."""
+    if paused := wanted and gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if paused:
+            gc.enable()
+
+
 def _read(options: ScoreOptions, **sources: Source) -> list[Corpus]:
     if unknown := options.keys() - ScoreOptions.__optional_keys__:
         raise UsageError(choices("option", min(unknown), ScoreOptions.__annotations__))
-    guideline = load_event_guideline(schema) if (schema := options.get("schema")) else None
-    return [read_corpus(source, f"the {name} results", guideline) for name, source in sources.items()]
+    guideline = options["schema"] = load_event_guideline(it) if (it := options.get("schema")) else None
+    directions: Directions = {}
+    # An iterator may be a whole extraction, which does make cycles.
+    with _uncollected(not any(isinstance(it, Iterator) for it in sources.values())):
+        return [
+            read_corpus(side, f"the {name} results", guideline, directions) for name, side in sources.items()
+        ]
 
 
 def _labelled(corpus: Corpus) -> dict[str, list[ScoredEvent]]:
     return {note_id: note.events for note_id, note in corpus.notes.items() if note.outcome == "ok"}
 
 
+@_uncollected()
 def _reports(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) -> list[Report]:
     labelled = _labelled(gold)
     if not labelled:
         raise InputError(f"{gold.name}: no note here has labels, so there is nothing to score against.")
     types, entities = event_types(gold, systems)
-    criteria = _criteria(gold, systems, types, options)
+    standing = entity_types(gold, systems, types)
     if wanted := listed_names(options.get("events")):
-        types = _chosen(wanted, types, options)
+        types = _chosen(wanted, types | standing, options)
+        standing &= types
+    criteria = _criteria(gold, systems, standing, options)
 
     for side in (gold, *systems):
         if unsought := sorted({name for chosen in side.looked_for for name in types - chosen}):
@@ -114,11 +140,21 @@ def _reports(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) -> 
     def scored(events: list[ScoredEvent]) -> list[ScoredEvent]:
         return [e for e in events if e.trigger.type in types and (not e.entity or e.trigger.type in entities)]
 
+    def spans(events: list[ScoredEvent]) -> list[ScoredMention]:
+        return [
+            it
+            for event in events
+            for it in (event.trigger, *event.arguments)
+            if not wanted or event.trigger.type in types or it.type in types
+        ]
+
     def joining(relations: list[ScoredRelation]) -> list[ScoredRelation]:
         return [
             it for it in relations if not wanted or (it.source.type in wanted and it.target.type in wanted)
         ]
 
+    counted = entities | standing
+    loose = sum(it.entity and it.trigger.type not in counted for events in labelled.values() for it in events)
     reports = []
     for system in systems:
         if system.notes and system.notes.keys().isdisjoint(gold.notes):
@@ -134,10 +170,13 @@ def _reports(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) -> 
             else:
                 check_same_text(note_id, gold, system)
             report.tally.add_note(note_id, scored(events), scored(note.events) if note else [])
+            if criteria.entities or criteria.answered:
+                report.tally.add_spans(note_id, spans(events), spans(note.events) if note else [])
             relations = joining(gold.notes[note_id].relations), joining(note.relations) if note else []
             report.tally.add_relations(note_id, *relations)
         _warn_of_other_terms(report, system)
-        _note_what_is_not_compared(report, gold, None if wanted else entities)
+        if loose and not wanted:
+            report.not_compared["spans outside any event"] = loose
         reports.append(report)
     return reports
 
@@ -148,27 +187,32 @@ def listed_names(given: Collection[str] | None) -> list[str]:
     return [name.strip() for name in names if name.strip()]
 
 
-def _criteria(gold: Corpus, systems: Sequence[Corpus], types: set[str], options: ScoreOptions) -> Criteria:
-    sides = (gold, *systems)
-    slots = [{(e.trigger.type, a.type, a.role) for e in side.events() for a in e.arguments} for side in sides]
-    every_slot = set[tuple[str, str, str]]().union(*slots)
-    held = set[str]().union(*(side.held for side in sides))
-    roles_tell = held or len({slot[:2] for slot in every_slot}) < len(every_slot)
-    of_entities = not slots[0] or any(note.relations for note in gold.notes.values())
+def _criteria(gold: Corpus, systems: Sequence[Corpus], entities: set[str], options: ScoreOptions) -> Criteria:
+    slots = gold.slots.union(*(system.slots for system in systems))
     if named := listed_names(options.get("labeled_args")):
-        present = {span_type for _, span_type, _ in every_slot}
+        present = {span_type for _, span_type, _ in slots}
         if absent := [name for name in named if name not in present]:
             warn(f"--labeled_args: no argument has the type {' or '.join(absent)}.")
+    held, defined = gold.held.union(*(system.held for system in systems)), set()
+    if schema := options.get("schema"):
+        for event, kind in load_event_guideline(schema).events.items():
+            for name, argument in kind.arguments.items():
+                held.update(argument.events)
+                if not argument.brat.on:
+                    defined.add((event, *brat_names(name, argument.brat)[:2]))
+    roles_tell = held or any(len({slot[:2] for slot in some}) < len(some) for some in (slots, defined))
+    symmetric = ChainMap(gold.symmetric, *(system.symmetric for system in systems))
     return Criteria(
         options.get("score_trig", "overlap"),
         options.get("score_span", "exact"),
         options.get("score_labeled", "label"),
         labeled_args=frozenset(named or gold.labelled_types()),
         any_label=not named,
-        roles={(event, role) for event, _, role in slots[0]} if roles_tell else (),
+        roles={(event, role) for event, _, role in gold.slots | defined} if roles_tell else (),
         held=held,
-        entities=types - {event for event, _, _ in slots[0]} if of_entities else (),
-        symmetric=set[str]().union(*(side.symmetric for side in sides)),
+        entities=entities,
+        symmetric={name for name, both_ways in symmetric.items() if both_ways},
+        answered=gold.answered,
     )
 
 
@@ -200,17 +244,6 @@ def _warn_of_other_terms(report: Report, system: Corpus) -> None:
                 " score the JSONL results and give the gold's guideline as --schema."
             )
             return
-
-
-def _note_what_is_not_compared(report: Report, gold: Corpus, entities: set[str] | None) -> None:
-    """A perfect score says nothing about these."""
-    notes = [gold.notes[note_id] for note_id in report.tally.notes]
-    ignored = Counter(normalisations=sum(note.normalisations for note in notes))
-    if entities is not None:
-        ignored["spans outside any event"] = sum(
-            it.entity and it.trigger.type not in entities for note in notes for it in note.events
-        )
-    report.not_compared = +ignored
 
 
 def _nothing_in_common(first: Corpus, second: Corpus) -> InputError:

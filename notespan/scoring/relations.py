@@ -11,6 +11,8 @@ from notespan.scoring.corpus import ScoredMention, ScoredRelation
 RelationKind = Literal["missed", "spurious", "swapped", "wrong_span"]
 Ends = tuple[ScoredMention, ...]
 """A relation's source and target, or an entity alone."""
+Fits = Callable[[ScoredMention, ScoredMention], bool]
+"""Whether a predicted mention may stand for one of the gold. It asks at least that they touch."""
 
 
 class RelationDifference(NamedTuple):
@@ -27,20 +29,28 @@ class RelationDifference(NamedTuple):
         return next(filter(None, (self.gold, self.predicted)))
 
 
-def pair_exactly(gold: Sequence[Ends], predicted: Sequence[Ends], symmetric: bool = False) -> Pairs:
-    def place(ends: Ends) -> tuple[object, ...]:
-        places = [end[:4] for end in ends]
-        return tuple(sorted(places) if symmetric else places)
+def place(ends: Ends, symmetric: bool = False) -> tuple[object, ...]:
+    """Equal for two that are strictly the same."""
+    places = [(end.start, end.end, end.type) for end in ends]
+    return tuple(sorted(places) if symmetric else places)
 
+
+def pair_exactly(gold: Sequence[Ends], predicted: Sequence[Ends], symmetric: bool = False) -> Pairs:
     free = defaultdict(list)
     for index, ends in enumerate(predicted):
-        free[place(ends)].append(index)
-    return {index: same.pop() for index, ends in enumerate(gold) if (same := free.get(place(ends)))}
+        free[place(ends, symmetric)].append(index)
+    return {
+        index: same.pop() for index, ends in enumerate(gold) if (same := free.get(place(ends, symmetric)))
+    }
 
 
-def pair_leniently(gold: Sequence[Ends], predicted: Sequence[Ends], symmetric: bool = False) -> Pairs:
+def pair_leniently(
+    gold: Sequence[Ends], predicted: Sequence[Ends], symmetric: bool = False, fits: Fits | None = None
+) -> Pairs:
     """As many pairs as can be made, so their number does not depend on the order of either side."""
     pairs = pair_exactly(gold, predicted, symmetric)
+    if fits:
+        pairs = {index: at for index, at in pairs.items() if all(map(fits, gold[index], predicted[at]))}
     if len(pairs) == min(len(gold), len(predicted)):
         return pairs
     ways = (1, -1) if symmetric else (1,)
@@ -50,7 +60,7 @@ def pair_leniently(gold: Sequence[Ends], predicted: Sequence[Ends], symmetric: b
     def candidates(index: int) -> Iterator[int]:
         first = gold[index][0]
         near = line[bisect_left(line, (first.start - longest,)) : bisect_left(line, (first.end + 1,))]
-        return (at for _, at, way in near if all(map(_touches, gold[index], predicted[at][::way])))
+        return (at for _, at, way in near if all(map(fits or touches, gold[index], predicted[at][::way])))
 
     owners = {at: index for index, at in pairs.items()}
     for index in range(len(gold)):
@@ -59,7 +69,7 @@ def pair_leniently(gold: Sequence[Ends], predicted: Sequence[Ends], symmetric: b
     return pairs
 
 
-def _touches(ours: ScoredMention, theirs: ScoredMention) -> bool:
+def touches(ours: ScoredMention, theirs: ScoredMention) -> bool:
     return ours.type == theirs.type and (overlap(ours, theirs) or ours[2:4] == theirs[2:4])
 
 

@@ -16,7 +16,7 @@ from notespan.scoring.relations import RelationDifference
 from notespan.scoring.tally import TRIGGER, Difference, EventRowKind, RowKind, ScoreRow, Tally
 
 if TYPE_CHECKING:
-    from notespan.scoring.bootstrap import Interval, PairedTest, RatioIntervals
+    from notespan.scoring.bootstrap import Array, Interval, PairedTest, RatioIntervals
 
 Measure = Literal[
     "overall",
@@ -33,6 +33,10 @@ Measure = Literal[
     "lenient_entities",
     "relations",
     "lenient_relations",
+    "codes",
+    "code_accuracy",
+    "values",
+    "value_accuracy",
 ]
 MEASURES: dict[Measure, tuple[RowKind, ...]] = {
     "overall": ("trigger", "labeled", "span"),
@@ -49,8 +53,18 @@ MEASURES: dict[Measure, tuple[RowKind, ...]] = {
     "lenient_entities": ("lenient_entity",),
     "relations": ("relation",),
     "lenient_relations": ("lenient_relation",),
+    "codes": ("code",),
+    "code_accuracy": ("matched_code",),
+    "values": ("value",),
+    "value_accuracy": ("matched_value",),
 }
-OF_RELATIONS: tuple[Measure, ...] = ("relations", "lenient_relations")
+APART: dict[str, tuple[Measure, Measure]] = {
+    "entity_types": ("entities", "lenient_entities"),
+    "relation_types": ("relations", "lenient_relations"),
+    "coded_types": ("codes", "code_accuracy"),
+    "valued_types": ("values", "value_accuracy"),
+}
+"""The measures that are not of events, by the key under which the JSON gives them type by type."""
 SAMPLES = 10_000
 
 _CSV_KINDS = (*MEASURES["overall"], "attribute")
@@ -101,6 +115,10 @@ class Report:
         return self.tally.relation_errors
 
     @property
+    def fact_errors(self) -> list[Difference]:
+        return self.tally.fact_errors
+
+    @property
     def swapped(self) -> Counter[str]:
         """By type, the relations that were predicted from their target to their source."""
         return Counter(it.relation.type for it in self.relation_errors if it.kind == "swapped")
@@ -131,10 +149,11 @@ class Report:
     @cached_property
     def rows(self) -> dict[ScoreRow, Counts]:
         """Those of triggers, of arguments by their types and labels, and of whole events."""
-        return {row: it for row, it in self._all_rows.items() if row.kind in get_args(EventRowKind)}
+        kinds = get_args(EventRowKind)
+        return {row: it for row, it in self.all_rows.items() if row.kind in kinds}
 
     @cached_property
-    def _all_rows(self) -> dict[ScoreRow, Counts]:
+    def all_rows(self) -> dict[ScoreRow, Counts]:
         parts = defaultdict(list)
         for note in self.tally.notes.values():
             for row, numbers in note.items():
@@ -148,7 +167,7 @@ class Report:
         wanted = {events} if isinstance(events, str) else set(events)
         return Counts.total(
             counts
-            for row, counts in self._all_rows.items()
+            for row, counts in self.all_rows.items()
             if row.kind in MEASURES[measure]
             and (not wanted or row.event in wanted)
             and argument in (None, row.argument)
@@ -165,11 +184,11 @@ class Report:
     def _by_type(self) -> dict[str, dict[Measure, Counts]]:
         return {
             event: {name: it for name in self.summary if any(it := self.total(name, events=[event]))}
-            for event in dict.fromkeys(row.event for row in self._all_rows)
+            for event in dict.fromkeys(row.event for row in self.all_rows)
         }
 
-    def _types_with(self, measures: Collection[Measure]) -> dict[str, dict[Measure, Counts]]:
-        """A relation may have the name of an event type."""
+    def types_with(self, measures: Collection[Measure]) -> dict[str, dict[Measure, Counts]]:
+        """These measures of each type that has any of them."""
         return {
             name: some
             for name, own in self._by_type.items()
@@ -179,11 +198,11 @@ class Report:
     @cached_property
     def types(self) -> dict[str, dict[Measure, Counts]]:
         """The summary of each event type, less the measures that neither side has for it."""
-        return self._types_with(MEASURES.keys() - OF_RELATIONS)
+        return self.types_with(set(MEASURES).difference(*APART.values()))
 
     @property
     def relation_types(self) -> dict[str, dict[Measure, Counts]]:
-        return self._types_with(OF_RELATIONS)
+        return self.types_with(APART["relation_types"])
 
     @property
     def macro(self) -> dict[Measure, Ratios]:
@@ -204,13 +223,23 @@ class Report:
     def confusion(self) -> Confusion:
         return confusion_tables(self.tally.confusion)
 
-    def per_note(self, measures: Iterable[Measure]) -> list[list[Counts]]:
-        """By note and measure, for the bootstrap."""
-        kinds = [MEASURES[name] for name in measures]
-        return [
-            [Counts.total(numbers for row, numbers in note.items() if row.kind in some) for some in kinds]
-            for note in self.tally.notes.values()
-        ]
+    def per_note(self, measures: Iterable[Measure]) -> "Array":
+        """The counts by note and measure, for the bootstrap."""
+        return self._per_note([{row for row in self.all_rows if row.kind in MEASURES[it]} for it in measures])
+
+    def _per_note(self, groups: list[set[ScoreRow]]) -> "Array":
+        import numpy as np
+
+        notes = self.tally.notes.values()
+        place = {row: at for at, row in enumerate(self.all_rows)}
+        rows = np.array([place[row] for note in notes for row in note], dtype=int)
+        numbers = np.array([it for note in notes for it in note.values()], dtype=float).reshape(-1, 3)
+        owners = np.repeat(np.arange(len(notes)), [len(note) for note in notes])
+        counts = np.zeros((len(notes), len(groups), 3))
+        for at, group in enumerate(groups):
+            chosen = np.flatnonzero(np.array([row in group for row in place], dtype=bool)[rows])
+            np.add.at(counts[:, at], owners[chosen], numbers[chosen])
+        return counts
 
     def intervals(self, samples: int = SAMPLES) -> "dict[Measure, Interval]":
         """The 95% interval of each F1 in the summary, by resampling notes."""
@@ -220,25 +249,19 @@ class Report:
 
     def all_intervals(self, samples: int = SAMPLES) -> Intervals:
         """Those of precision and recall too, for each type and argument, and for the macro averages."""
-        import numpy as np
-
         from notespan.scoring.bootstrap import ratio_intervals
 
+        measured = {
+            name: {row for row in self.all_rows if row.kind in MEASURES[name]} for name in self.summary
+        }
         typed = [(event, name) for event, own in self._by_type.items() for name in own]
-        keys = [*(("", name) for name in self.summary), *typed, *((*it, "") for it in self.by_argument)]
-        place = {key: at for at, key in enumerate(keys)}
-        targets = {}
-        for row in self._all_rows:
-            names = [name for name in self.summary if row.kind in MEASURES[name]]
-            own = [*((event, name) for event in ("", row.event) for name in names)]
-            own += [(*row[:2], "")] if row in self.rows else []
-            targets[row] = [place[key] for key in own if key in place]
-        per_note = np.zeros((len(self.tally.notes), len(keys), 3))
-        for counts, note in zip(per_note, self.tally.notes.values(), strict=True):
-            for row, numbers in note.items():
-                counts[targets[row]] += numbers
-        means = [[place[key] for key in typed if key[1] == name] for name in self.macro]
-        found = iter(ratio_intervals(per_note, samples, means))
+        groups = [
+            *measured.values(),
+            *({row for row in measured[name] if row.event == event} for event, name in typed),
+            *({row for row in self.rows if row[:2] == name} for name in self.by_argument),
+        ]
+        means = [[at for at, key in enumerate(typed, len(measured)) if key[1] == name] for name in self.macro]
+        found = iter(ratio_intervals(self._per_note(groups), samples, means))
         return Intervals(
             {name: next(found) for name in self.summary},
             {event: {name: next(found) for name in own} for event, own in self._by_type.items()},
@@ -249,7 +272,6 @@ class Report:
     def as_dict(self) -> dict[str, Any]:
         """For JSON. It holds no words of the notes."""
         criteria = self.tally.criteria
-        relation_types = _as_dicts(self.relation_types)
         return {
             "criteria": {
                 "score_trig": criteria.score_trig,
@@ -265,7 +287,8 @@ class Report:
             **{name: counts.as_dict() for name, counts in self.summary.items()},
             "macro": {name: it._asdict() for name, it in self.macro.items()},
             "types": _as_dicts(self.types),
-            **({"relation_types": relation_types, "swapped": dict(self.swapped)} if relation_types else {}),
+            **{key: _as_dicts(it) for key, measures in APART.items() if (it := self.types_with(measures))},
+            **({"swapped": dict(self.swapped)} if self.relation_types else {}),
             "by_argument": {".".join(name): it.as_dict() for name, it in self.by_argument.items()},
             "confusion": self.confusion,
             "rows": [row._asdict() | counts.as_dict() for row, counts in self.rows.items()],

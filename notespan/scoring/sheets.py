@@ -12,7 +12,7 @@ from notespan.overlap import check_output
 from notespan.scoring import Comparison, Counts, Report, events
 from notespan.scoring.counts import ABSENT, Confusion, Ratios
 from notespan.scoring.events import ScoreOptions
-from notespan.scoring.report import OF_RELATIONS, SAMPLES, Intervals, Measure
+from notespan.scoring.report import APART, SAMPLES, Intervals, Measure
 from notespan.scoring.tally import write_differences
 
 if TYPE_CHECKING:
@@ -34,6 +34,10 @@ _TITLES: dict[Measure, str] = {
     "lenient_entities": "Entities, lenient",
     "relations": "Relations, strict",
     "lenient_relations": "Relations, lenient",
+    "codes": "Codes, end to end",
+    "code_accuracy": "Codes, accuracy where found",
+    "values": "Values, end to end",
+    "value_accuracy": "Values, accuracy where found",
 }
 _COLUMNS = ("gold", "predicted", "correct", "P", "R", "F1")
 _SPREAD = ("P, 95%", "R, 95%", "F1, 95%")
@@ -42,11 +46,13 @@ _OF_A_TYPE: dict[Measure, str] = {
     "roles": "(with roles)",
     "whole_events": "(whole event)",
 }
-_BOTH_WAYS: dict[str, tuple[Measure, ...]] = {
-    "Entity": ("entities", "lenient_entities"),
-    "Relation": OF_RELATIONS,
+_APART = {
+    "entity_types": ("Entity", "strict", "lenient"),
+    "relation_types": ("Relation", "strict", "lenient"),
+    "coded_types": ("Codes of", "end to end", "accuracy"),
+    "valued_types": ("Values of", "end to end", "accuracy"),
 }
-_WITH_MACRO = ("overall", "triggers", "whole_events", *_BOTH_WAYS["Entity"], *OF_RELATIONS)
+_WITH_MACRO = ("overall", "triggers", "whole_events", *APART["entity_types"], *APART["relation_types"])
 _IDS_SHOWN = 5
 _Row = tuple[Sequence[str], Counts | Ratios, "RatioIntervals | None"]
 
@@ -146,7 +152,7 @@ class EventSheet:
                 (found["by_argument"], {".".join(name): it for name, it in spread.by_argument.items()}),
                 *(
                     (scores, {measure: spread.types[name][measure] for measure in scores})
-                    for part in ("types", "relation_types")
+                    for part in ("types", *APART)
                     for name, scores in found.get(part, {}).items()
                 ),
             ]
@@ -196,16 +202,15 @@ class EventSheet:
                 if arguments and name in own
             ]
         yield _scores_table(("Event", "Argument"), details)
-        types = [*report.types.items(), *report.relation_types.items()]
-        for title, measures in _BOTH_WAYS.items():
+        for key, (title, *ways) in _APART.items():
             rows: list[_Row] = [
-                ((shown, match), own[measure], found.types[name][measure] if found else None)
-                for name, own in types
-                for shown, match, measure in zip((name, ""), ("strict", "lenient"), measures, strict=True)
+                ((shown, way), own[measure], found.types[name][measure] if found else None)
+                for name, own in report.types_with(APART[key]).items()
+                for shown, way, measure in zip((name, ""), ways, APART[key], strict=True)
                 if measure in own
             ]
             if rows:
-                yield _scores_table((title, "Match"), rows)
+                yield _scores_table((title, ""), rows)
         summary: list[_Row] = [
             ((_TITLES[name],), it, found.summary[name] if found else None)
             for name, it in report.summary.items()
@@ -213,8 +218,7 @@ class EventSheet:
         summary += [
             ((f"{_TITLES[name]}, macro",), it, found.macro[name] if found else None)
             for name, it in report.macro.items()
-            if name in _WITH_MACRO
-            and len(report.relation_types if name in OF_RELATIONS else report.types) > 1
+            if name in _WITH_MACRO and len(report.types_with([name])) > 1
         ]
         yield _scores_table(("",), summary)
         yield from _matrices(report.confusion if self.confusion else {})

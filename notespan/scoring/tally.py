@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar, get_args
 
@@ -17,9 +18,13 @@ from notespan.scoring.relations import (
     explain_relations,
     pair_exactly,
     pair_leniently,
+    place,
+    touches,
 )
 
-Kind = Literal["missed", "spurious", "wrong_label", "wrong_span", "wrong_role", "swapped"]
+Kind = Literal[
+    "missed", "spurious", "wrong_label", "wrong_span", "wrong_role", "swapped", "wrong_code", "wrong_value"
+]
 TriggerCriterion = Literal["exact", "overlap", "min_dist"]
 SpanCriterion = Literal["exact", "overlap", "partial"]
 LabelCriterion = Literal["exact", "overlap", "label"]
@@ -27,11 +32,13 @@ EventRowKind = Literal["trigger", "labeled", "span", "attribute", "labeled_event
 RowKind = (
     EventRowKind
     | Literal["role", "event_argument", "entity", "lenient_entity", "relation", "lenient_relation"]
+    | Literal["code", "matched_code", "value", "matched_value"]
 )
 
 TRIGGER = "Trigger"
 RELATION = "Relation"
 NO_LABEL = "N/A"
+_SHOWN_AS_LABEL = {"wrong_role": "role", "wrong_code": "code", "wrong_value": "value"}
 
 T = TypeVar("T")
 Mentions = list[ScoredMention]
@@ -73,25 +80,23 @@ def write_differences(tally: "Tally", path: Path) -> None:
     """A CSV file. It holds words of the notes."""
     parts = ("label", "start", "end", "text")
     header = [f"{side}_{part}" for side in ("gold", "predicted") for part in parts]
-    place = {note_id: at for at, note_id in enumerate(tally.notes)}
-    errors = [*tally.errors, *map(_as_difference, tally.relation_errors)]
+    order = {note_id: at for at, note_id in enumerate(tally.notes)}
+    errors = [*tally.errors, *tally.fact_errors, *map(_as_difference, tally.relation_errors)]
     with writing_csv(
         path, ["id", "kind", "event", "argument", "trigger_start", "trigger_text", *header]
     ) as add:
-        for error in sorted(errors, key=lambda error: place[error.note]):
-            shown = ("role", *parts[1:]) if error.kind == "wrong_role" else parts
+        for error in sorted(errors, key=lambda error: order[error.note]):
+            shown = (_SHOWN_AS_LABEL.get(error.kind, "label"), *parts[1:])
             cells = [getattr(side, part, None) for side in (error.gold, error.predicted) for part in shown]
             add([*error[:4], error.trigger.start, error.trigger.text, *cells])
 
 
 def _as_difference(error: RelationDifference) -> Difference:
     """Each side runs from its earlier end to its later one, and its text names both."""
-
-    def whole(it: ScoredRelation) -> ScoredMention:
-        start, end = min(it.source.start, it.target.start), max(it.source.end, it.target.end)
-        return ScoredMention(it.type, None, start, end, str(it))
-
-    sides = [whole(it) if it else None for it in (error.gold, error.predicted)]
+    sides = [
+        ScoredMention(it.type, None, *it.bounds, str(it)) if it else None
+        for it in (error.gold, error.predicted)
+    ]
     return Difference(error.note, error.kind, error.relation.type, RELATION, error.relation.source, *sides)
 
 
@@ -109,6 +114,8 @@ class Criteria:
     """The types of event that are arguments of other events."""
     entities: Collection[str] = ()
     symmetric: Collection[str] = ()
+    answered: Collection[tuple[str, str]] = ()
+    """The types of span to which the gold gives a "code" or a "value", each behind that word."""
 
     def __post_init__(self) -> None:
         known = {"score_trig": TriggerCriterion, "score_span": SpanCriterion, "score_labeled": LabelCriterion}
@@ -134,6 +141,8 @@ class Tally:
     notes: dict[str, dict[ScoreRow, list[int]]] = field(default_factory=dict)
     errors: list[Difference] = field(default_factory=list, repr=False)
     relation_errors: list[RelationDifference] = field(default_factory=list, repr=False)
+    fact_errors: list[Difference] = field(default_factory=list, repr=False)
+    """Wrong codes and values of spans that were found."""
     label_pairs: Counter[tuple[str, str, str]] = field(default_factory=Counter)
     """Over aligned events: an argument's type, its gold label and its predicted label."""
     confusion: Counter[tuple[str, str, str]] = field(default_factory=Counter)
@@ -144,20 +153,52 @@ class Tally:
         for ours, theirs in grouped(gold, predicted, lambda event: event.trigger.type):
             triggers = [event.trigger for event in ours], [event.trigger for event in theirs]
             pairs = align(*triggers, self.criteria.score_trig)
-            if (name := (ours or theirs)[0].trigger.type) in self.criteria.entities:
-                ends: list[list[Ends]] = [[(it,) for it in side] for side in triggers]
-                self._add_both_ways(note_id, name, TRIGGER, ends[0], ends[1])
             for index, event in enumerate(ours):
                 self._add_event(note_id, event, theirs[pairs[index]] if index in pairs else None)
             for event in others(theirs, pairs.values()):
                 self._add_event(note_id, None, event)
 
+    def add_spans(self, note_id: str, gold: Mentions, predicted: Mentions) -> None:
+        """Entities, codes and values. A span counts once, however many events it is in."""
+        for sides in grouped(gold, predicted, lambda mention: mention.type):
+            name = (sides[0] or sides[1])[0].type
+            if name in self.criteria.entities:
+                self._add_both_ways(note_id, name, TRIGGER, _distinct(sides[0]), _distinct(sides[1]))
+            for what in _ANSWER_KINDS:
+                if (what, name) in self.criteria.answered:
+                    self._add_answers(note_id, name, what, *(_distinct(side, what) for side in sides))
+
+    def _add_answers(
+        self, note_id: str, name: str, what: str, gold: list[Ends], predicted: list[Ends]
+    ) -> None:
+        """`what` is "code" or "value". A span that was found and has none is a miss, not a false one."""
+        answer = attrgetter(what)
+
+        def found(ours: ScoredMention, theirs: ScoredMention) -> bool:
+            return ours[2:4] == theirs[2:4] if self.criteria.score_trig == "exact" else touches(ours, theirs)
+
+        def right(ours: ScoredMention, theirs: ScoredMention) -> bool:
+            return found(ours, theirs) and {*(answer(theirs) or "").split("|")} <= {*answer(ours).split("|")}
+
+        gold = [it for it in gold if answer(it[0])]
+        matched, correct = (pair_leniently(gold, predicted, fits=fits) for fits in (found, right))
+        given = sum(bool(answer(it[0])) for it in predicted)
+        whole, accuracy, wrong = _ANSWER_KINDS[what]
+        counts = self.notes[note_id]
+        counts[ScoreRow(name, TRIGGER, NO_LABEL, whole)] = [len(gold), given, len(correct)]
+        counts[ScoreRow(name, TRIGGER, NO_LABEL, accuracy)] = [len(matched), len(matched), len(correct)]
+        gold, predicted = others(gold, correct.keys()), others(predicted, correct.values())
+        for index, at in pair_leniently(gold, predicted, fits=found).items():
+            (ours,), (theirs,) = gold[index], predicted[at]
+            self.fact_errors.append(Difference(note_id, wrong, name, TRIGGER, ours, ours, theirs))
+
     def add_relations(
         self, note_id: str, gold: list[ScoredRelation], predicted: list[ScoredRelation]
     ) -> None:
-        for ours, theirs in grouped(sorted(gold), sorted(predicted), lambda relation: relation.type):
-            name = (ours or theirs)[0].type
+        for stated in grouped(sorted(gold), sorted(predicted), lambda relation: relation.type):
+            name = (stated[0] or stated[1])[0].type
             symmetric = name in self.criteria.symmetric
+            ours, theirs = ([*{place(it.ends, symmetric): it for it in side}.values()] for side in stated)
             ends = [it.ends for it in ours], [it.ends for it in theirs]
             if not self._add_both_ways(note_id, name, RELATION, *ends, symmetric):
                 errors = explain_relations(ours, theirs, symmetric)
@@ -273,6 +314,10 @@ _BOTH_WAYS: dict[str, tuple[RowKind, RowKind]] = {
     TRIGGER: ("entity", "lenient_entity"),
     RELATION: ("relation", "lenient_relation"),
 }
+_ANSWER_KINDS: dict[str, tuple[RowKind, RowKind, Kind]] = {
+    "code": ("code", "matched_code", "wrong_code"),
+    "value": ("value", "matched_value", "wrong_value"),
+}
 _EVENT_KINDS: tuple[RowKind, ...] = ("trigger", "labeled_event", "whole_event")
 
 
@@ -285,6 +330,12 @@ def grouped(
     for item in predicted:
         groups[key(item)][1].append(item)
     return groups.values()
+
+
+def _distinct(mentions: Mentions, what: str = "type") -> list[Ends]:
+    """One of those that have the same place and the same `what`, in the order of the text."""
+    found = {(it.start, it.end, getattr(it, what) or ""): it for it in mentions}
+    return [(found[key],) for key in sorted(found)]
 
 
 def _add(counts: dict[ScoreRow, list[int]], row: ScoreRow, numbers: tuple[int, int, int]) -> None:

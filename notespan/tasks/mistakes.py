@@ -15,8 +15,9 @@ from notespan.guidelines.parts import field_keys
 from notespan.guidelines.records import QUESTION, Names
 from notespan.model import AnyResult, Leaf, Note, RecordResult, Result, leaves, note_of
 from notespan.parsers.notes import PATIENT
-from notespan.scoring import Difference, score
+from notespan.scoring import Counts, Difference, score
 from notespan.scoring.fields import compare_records
+from notespan.scoring.relations import RelationDifference
 from notespan.scoring.report import MEASURES
 from notespan.scoring.tally import TRIGGER
 from notespan.scoring.text import rouge
@@ -25,7 +26,6 @@ from notespan.text import CleanText, one_line, sentences
 Numbers = tuple[float, float, float]
 """Laid out as `Counts`. A text is one value, which is right as far as its ROUGE says."""
 
-_EVENT_ROWS = (*MEASURES["overall"], *MEASURES["attributes"])
 _GOOD_ENOUGH = 0.95
 _AROUND = 150
 _LONGEST_SHOWN = 600
@@ -92,30 +92,64 @@ def clipped(text: str) -> str:
 
 def mark_events(case: LabelledNote, gold: Result, result: Result, guideline: EventGuideline) -> Marked:
     report = score([gold], [result], schema=guideline)
-    rows = defaultdict(list)
-    for row, counts in report.rows.items():
-        if row.kind in _EVENT_ROWS:
-            rows[_event_place(guideline, row.event, row.argument)].append(counts)
+    # Where the types of spans do not tell the arguments apart, their roles do.
+    by_role = "roles" in report.summary
+    kinds = (*MEASURES["triggers"], *MEASURES["attributes"], *MEASURES["roles" if by_role else "arguments"])
+    rows: dict[Place, list[Counts]] = defaultdict(list)
+    for row, counts in report.all_rows.items():
+        if row.kind == "relation":
+            rows["relations", row.event].append(counts)
+        elif row.kind in kinds:
+            spelled = ("", row.argument) if row.kind in MEASURES["roles"] else (row.argument, "")
+            rows[_event_place(guideline, row.event, *spelled)].append(counts)
     mistakes = [_event_mistake(case, error, guideline) for error in report.errors]
+    mistakes += [_relation_mistake(case, error) for error in report.relation_errors]
     return Marked({place: total(own) for place, own in rows.items()}, mistakes)
 
 
-def _event_place(guideline: EventGuideline, type_name: str, spelled: str) -> Place:
-    """The scorer knows an argument by its name in BRAT."""
-    for name, argument in guideline.events[type_name].arguments.items():
+def _event_place(guideline: EventGuideline, type_name: str, spelled: str, role: str = "") -> Place:
+    """The scorer knows an argument by its type and its role in BRAT. The best fit of the two wins."""
+    arguments = guideline.events[type_name].arguments if spelled != TRIGGER else {}
+    fits = {}
+    for name, argument in arguments.items():
         names = brat_names(name, argument.brat)
-        if spelled != TRIGGER and spelled == (names.attribute if argument.brat.on else names.type):
-            return "events", type_name, "arguments", name
-    return "events", type_name
+        types = argument.events or [names.attribute if argument.brat.on else names.type]
+        fits[name] = (role == names.role and not argument.brat.on, spelled in types)
+    best = max(fits, key=fits.__getitem__, default=None)
+    return ("events", type_name, "arguments", best) if best and any(fits[best]) else ("events", type_name)
+
+
+def _excerpt(case: LabelledNote, first: int, last: int) -> str:
+    """The sentences that hold these offsets, but not much more than they do."""
+    text = case.note.text
+    around = [it for it in sentences(text) if first < it[1] and it[0] < last] or [(first, last)]
+    return clipped(text[max(around[0][0], first - _AROUND) : min(max(around[-1][1], last), last + _AROUND)])
+
+
+def _relation_mistake(case: LabelledNote, error: RelationDifference) -> ModelMistake:
+    relation = error.relation
+    right, given = (
+        f'from "{it.source.text}" to "{it.target.text}"' if it else "nothing"
+        for it in (error.gold, error.predicted)
+    )
+    if error.gold:
+        problem = f"There is a {relation.type} relation {right}. The model gave {given}."
+    else:
+        problem = f"The model wrongly gave a {relation.type} relation {given}."
+    place = ("relations", relation.type)
+    return ModelMistake(case, place, (place,), _excerpt(case, *relation.bounds), clipped(problem))
 
 
 def _event_mistake(case: LabelledNote, error: Difference, guideline: EventGuideline) -> ModelMistake:
-    place, trigger, text = _event_place(guideline, error.event, error.argument), error.trigger, case.note.text
-    start, end = next((it for it in sentences(text) if trigger.start < it[1]), (trigger.start, trigger.end))
-    start, end = max(start, trigger.start - _AROUND), min(max(end, trigger.end), trigger.end + _AROUND)
-    event = f'"{trigger.text}"'
-    sides = (error.gold, error.predicted)
-    if len(place) > 2:
+    trigger, sides = error.trigger, (error.gold, error.predicted)
+    places = [_event_place(guideline, error.event, error.argument, it.role) for it in sides if it]
+    place, event = places[0], f'"{trigger.text}"'
+    if error.kind == "wrong_role" and error.gold:
+        problem = (
+            f'For the {error.event} event {event}, "{error.gold.text}" is the {place[-1]}.'
+            f" The model gave it as the {places[-1][-1]}."
+        )
+    elif len(place) > 2:
         right, given = (f'"{it.label or it.text}"' if it else "nothing" for it in sides)
         problem = (
             f"For the {error.event} event {event}, {place[-1]} should be {right}. The model gave {given}."
@@ -124,8 +158,8 @@ def _event_mistake(case: LabelledNote, error: Difference, guideline: EventGuidel
         problem = f"The model missed the {error.event} event {event}."
     else:
         problem = f"The model wrongly gave {event} as {error.event}."
-    blamed = (place, *((*place, "labels", it.label) for it in sides if it and it.label))
-    return ModelMistake(case, place, blamed, clipped(text[start:end]), clipped(problem))
+    blamed = (*dict.fromkeys(places), *((*place, "labels", it.label) for it in sides if it and it.label))
+    return ModelMistake(case, place, blamed, _excerpt(case, trigger.start, trigger.end), clipped(problem))
 
 
 def mark_record(
