@@ -309,13 +309,20 @@ def read_conf_guideline(path: Path) -> EventGuideline:
     return EventGuideline(name=path.stem, events=events, relations=relations)
 
 
+def flat_guideline(path: Path) -> EventGuideline:
+    """Without its relations and nested events, which is how a run that was stored by 0.1.0 knows a conf."""
+    conf = read_conf(path)
+    conf.relations.clear()
+    return EventGuideline(name=path.stem, events=_Translation(conf, nest=False).event_types())
+
+
 class _Translation:
     """An entity type that fills a role is a span or a label of the event, unless it must stand alone.
 
     It must if a relation can end on it. Where events nest, all do, so that every role is of one kind.
     """
 
-    def __init__(self, conf: Conf) -> None:
+    def __init__(self, conf: Conf, nest: bool = True) -> None:
         self._conf, self._size = conf, Size()
         self._argument_types: set[str] = set()
         self._attributes: dict[str, list[str]] = defaultdict(list)
@@ -328,7 +335,7 @@ class _Translation:
         self._measure()
         self._declared = set(conf.expand(["<ANY>"]))
         fillers = (conf.expand(role.types) for roles in conf.events.values() for role in roles.values())
-        self._nested = any(name in conf.events for names in fillers for name in names)
+        self._nested = nest and any(name in conf.events for names in fillers for name in names)
         ends = (name for it in conf.relations.values() for name in conf.expand(it.source | it.target))
         self._standalone = self._declared if self._nested else self._declared.intersection(ends)
 
@@ -391,7 +398,7 @@ class _Translation:
                     self._add_holder(
                         arguments, spell_argument(spelling, arguments, wish)[0], name, [span_type]
                     )
-                else:
+                elif span_type not in self._conf.events:
                     self._argument_types.add(span_type)
                     self._add_role(arguments, wish, spelling, role, only)
         for attribute in self._attributes[type_name]:

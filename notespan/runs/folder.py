@@ -2,7 +2,8 @@
 
 import os
 import time
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, suppress, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -14,8 +15,10 @@ from notespan.files import (
     refuse_existing,
     remove_leftovers,
     run_folder,
+    write_text,
 )
-from notespan.guidelines import BUILT_IN, guideline_file
+from notespan.guidelines import BUILT_IN, EventGuideline, guideline_file
+from notespan.guidelines.brat_conf import flat_guideline
 from notespan.guidelines.loader import earlier_file
 from notespan.llm.cache import Database, ReplyStore
 from notespan.llm.session import REPLIES
@@ -78,6 +81,7 @@ class RunFolder:
         self.format = output_format(output, job.format, text=job.text, guideline=job.guideline)
         self.job = job.moved(Path(), self.path.parent)
         self.overwrite = overwrite
+        self._guideline, self._guideline_file = job.guideline, guideline_file(job.guideline_source)
         self.has_older_replies = False
         """Whether it holds replies that an earlier version asked for, perhaps in other words."""
         self._check_output(job)
@@ -142,17 +146,36 @@ class RunFolder:
         theirs = (
             {"weights"} - {*earlier.job.settings, *self.job.settings} if "model" not in identity else set()
         )
-        if earlier.job.guideline_source == self.job.guideline_source in BUILT_IN:
+        if earlier.job.guideline_source == self.job.guideline_source in BUILT_IN or self._flat_conf:
             theirs.add("guideline")
         if earlier.identity["notespan"] != identity["notespan"] and not finished:
             theirs = {"guideline", "weights"}  # the same file may now have another fingerprint
         changed = earlier.changed(identity)
         return bool(changed) and theirs.issuperset(changed) and not (finished and self.overwrite)
 
+    @cached_property
+    def _flat_conf(self) -> EventGuideline | None:
+        """The run's `annotation.conf` without its links, if the run began before those were read."""
+        file, guideline = self._guideline_file, self._guideline
+        if (
+            self._earlier
+            and file
+            and file.suffix.lower() == ".conf"
+            and getattr(guideline, "has_links", False)
+        ):
+            with suppress(ValueError):  # Then no run can have begun with it.
+                if (flat := flat_guideline(file)).fingerprint == self._earlier.identity["guideline"]:
+                    return flat
+        return None
+
     def earlier_job(self, job: Job) -> Job | None:
-        """The job under the built-in guideline that the run began with, if that has changed since."""
+        """The job under the guideline that the run began with, if an upgrade has changed that."""
         began_with = self._earlier.identity["guideline"] if self._earlier else ""
         file = earlier_file(job.guideline_source, began_with)
+        if self._flat_conf:
+            from notespan.guidelines.editor import guideline_yaml
+
+            write_text(file := self.path / "guideline.yaml", guideline_yaml(self._flat_conf))
         return job.changed(guideline_source=str(file)) if file else None
 
     def _holds_work(self, manifest: Manifest) -> bool:

@@ -157,3 +157,21 @@ def test_a_model_is_not_asked_for_a_type_of_a_later_edition(cli):
     Path("falls.yaml").write_text(Path("falls.yaml").read_text() + "  Injury: {since: 2}\n")
     run = extract(cli, "falls.yaml", "new.jsonl", "--weights", "model", "--events", "Injury")
     assert (run.status, "trained before the guideline had Injury" in run.err) == (2, True)
+
+
+def test_a_batch_that_began_with_a_conf_is_collected_without_its_links(cli):
+    conf = "[entities]\nAid\n[events]\nFall\n[relations]\n"
+    Path("a.conf").write_text(conf)
+    command = ["--schema", "a.conf", "notes.jsonl", "--model", "m", "-o", "a.jsonl"]
+    assert cli("batch", "prepare", *command).status == 0
+    # To an earlier release, this was the same guideline.
+    Path("a.conf").write_text(conf + "With Arg1:Fall, Arg2:Aid\n")
+    reply = {"choices": [{"message": {"content": '{"events": []}'}, "finish_reason": "stop"}]}
+    replies = [
+        {"custom_id": it["custom_id"], "response": {"status_code": 200, "body": reply}}
+        for it in lines("a.jsonl.run/requests-1-0001.jsonl")
+    ]
+    Path("replies.jsonl").write_text("".join(json.dumps(it) + "\n" for it in replies))
+    run = cli("batch", "collect", "replies.jsonl", "-o", "a.jsonl")
+    assert "goes on with the guideline as it was then" in run.err
+    assert {line["outcome"] for line in lines("a.jsonl")} == {"ok"}

@@ -13,6 +13,7 @@ from notespan.guidelines.codes import CodeRule
 from notespan.guidelines.events import Mark
 from notespan.guidelines.loader import built_in
 from notespan.model import Event, FieldPath, Leaf, RecordResult, Result, Span, leaves
+from notespan.parsers.exports.links import with_links
 from notespan.text import sentence_ends
 
 _CLAUSE_END = re.compile(r"[,;]")
@@ -72,6 +73,8 @@ class Meaning:
     quotes: NoteWords
     marks: set[Mark] | None
     """None if they cannot be told. See `EventGuideline.marks`."""
+    unlinked: Event
+    """The event without the words of what it is related to, which must not decide its code."""
 
     @property
     def labels(self) -> dict[str, str]:
@@ -79,14 +82,14 @@ class Meaning:
 
     def code_rule(self) -> CodeRule | None:
         rules = self.guideline.code_rules(self.event)
-        own = "\n".join(span.text for span in spans_of(self.event)) if rules else ""
+        own = "\n".join(span.text for span in spans_of(self.unlinked)) if rules else ""
         return next((it for it in rules if it.fits_words(own, self.quotes.clause(self.event.trigger))), None)
 
 
 def meanings(result: Result, guideline: EventGuideline) -> Iterator[Meaning]:
     quotes = NoteWords(result.text)
-    for event in result.events:
-        yield Meaning(event, guideline, quotes, guideline.marks(event))
+    for event, linked in zip(result.events, with_links(result, guideline), strict=True):
+        yield Meaning(linked, guideline, quotes, guideline.marks(event), event)
 
 
 def supported(result: RecordResult, doubts: Counter[str]) -> Iterator[tuple[FieldPath, Leaf]]:

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from notespan.errors import warn
+from notespan.errors import UsageError, warn
 from notespan.extras import require
 from notespan.guidelines import EventGuideline, Guideline, Schema, load_guideline
 from notespan.guidelines.events import Mark
-from notespan.model import BaseResult, Leaf, Outcome, RecordResult, Result, leaves
+from notespan.model import BaseResult, Leaf, Outcome, RecordResult, Result, leaves, mentions
 from notespan.parsers.exports.facts import known_guideline
+from notespan.parsers.exports.links import end_names, with_links
 from notespan.parsers.exports.rows import Columns, Rows, arrow_table, spooled
+from notespan.parsers.exports.rows import write_rows as write_table
 from notespan.parsers.exports.wide import WideTable
 from notespan.parsers.format import Output
 from notespan.parsers.notes import DATE, PATIENT
@@ -40,6 +42,9 @@ _LEAF: dict[str, type] = {
 }
 _LEAF |= {"source": str, "start": int, "end": int}
 _TYPES: dict[Key, type] = {(_FACT, name): kind for name, kind in (_EVENT | _LEAF).items()}
+_TYPES |= {
+    (_FACT, f"{end}_{name}"): kind for (_, name), kind in _TYPES.items() for end in ("source", "target")
+}
 _TYPES[_QUALITY, "confidence"] = float
 _JOINER = " | "
 _NO_GUIDELINE = "the column `present` is empty, since the guideline is not built in. Name it with --schema."
@@ -49,9 +54,21 @@ _NO_MARKS = "the column `present` is empty, since the guideline has no `marks:` 
 def write(
     write_rows: Callable[[Path, Columns, Rows], None], results: Iterable[BaseResult], output: Output
 ) -> None:
-    layout = _ExportColumns(output.guideline)
-    with spooled(filter(None, map(layout.cells, results)), output.path) as notes:
-        write_rows(output.path, *layout.table(notes))
+    _write(_ExportColumns(output.guideline), write_rows, results, output.path)
+
+
+def write_relations(results: Iterable[BaseResult], output: Output) -> None:
+    _write(_RelationColumns(output.guideline), write_table, results, output.path)
+
+
+def _write(
+    layout: _ExportColumns,
+    write_rows: Callable[[Path, Columns, Rows], None],
+    results: Iterable[BaseResult],
+    path: Path,
+) -> None:
+    with spooled(filter(None, map(layout.cells, results)), path) as notes:
+        write_rows(path, *layout.table(notes))
 
 
 def to_frame(
@@ -59,15 +76,19 @@ def to_frame(
     schema: Schema | None = None,
     *,
     wide: bool = False,
+    relations: bool = False,
 ) -> pandas.DataFrame:
     """A row for each event of some results, or of a results file. The columns are those of the CSV export.
 
+    With `relations`, there is a row for each relation instead.
     Records have a row for each value, or with `wide` a row each, and a column for each field.
     `frame.attrs["not_ok"]` has the outcome of each note that was not fully processed, by its id.
     """
     require("pandas", "to_frame", "pandas")
     guideline = load_guideline(schema) if schema else None
-    layout = WideTable(guideline) if wide else _ExportColumns(guideline)
+    if wide and relations:
+        raise UsageError("wide is for records, and relations for events. Give one of the two.")
+    layout = (WideTable if wide else _RelationColumns if relations else _ExportColumns)(guideline)
     not_ok: dict[str, Outcome] = {}
     notes: list[Any] = []
     for result in each_result(results):
@@ -137,6 +158,8 @@ class _ExportColumns:
             self._keys |= {
                 (_ARGUMENT, name): None for name, _ in sorted(arguments, key=lambda it: not it[1].labels)
             }
+            ends = (end_names(name, it.symmetric) for name, it in guideline.relations.items())
+            self._keys |= {(_ARGUMENT, name): None for names in ends for name in names}
 
     def _event_cells(self, result: Result) -> Iterator[Cells]:
         if guideline := known_guideline(result, self._given):
@@ -146,12 +169,12 @@ class _ExportColumns:
         if result.events and not (self._warned or (guideline and guideline.has_marks)):
             self._warned = True
             warn(_NO_MARKS if guideline else _NO_GUIDELINE)
-        for event in result.events:
+        for event in with_links(result, guideline):
             marks = guideline.marks(event) if guideline else None
             arguments: Cells = {(_ARGUMENT, name): found.label for name, found in event.labels.items()}
             for name, spans in event.spans.items():
                 arguments[_ARGUMENT, name] = _JOINER.join(span.text for span in spans)
-            if not guideline:
+            if not guideline or guideline.has_links:
                 self._keys |= dict.fromkeys(arguments)
             yield arguments | {
                 (_FACT, "type"): event.type,
@@ -162,6 +185,37 @@ class _ExportColumns:
                 (_FACT, "marks"): " ".join(it for it in get_args(Mark) if it in marks) if marks else None,
                 (_QUALITY, "confidence"): event.confidence,
             }
+
+
+class _RelationColumns(_ExportColumns):
+    """A row for each relation. Each end has the columns of an event, apart from its arguments."""
+
+    def cells(self, result: BaseResult) -> list[Cells]:
+        if not isinstance(result, Result):
+            raise UsageError("records have no relations. Leave out `relations`.")
+        rows = super().cells(result)
+        events = dict(zip((mention.key for mention in mentions(result.events)), rows, strict=True))
+        return [
+            {key: it for key, it in events[link.source.key].items() if key[0] != _ARGUMENT}
+            | _end_cells("source", events[link.source.key])
+            | _end_cells("target", events[link.target.key])
+            | {(_FACT, "relation"): link.type, (_QUALITY, "confidence"): link.confidence}
+            for link in result.relations
+            if link.source.key in events and link.target.key in events
+        ]
+
+    def _ordered(self) -> list[Key]:
+        keys = [key for key in super()._ordered() if key[0] != _ARGUMENT]
+        facts = dict.fromkeys(
+            [*((_FACT, name) for name in _EVENT), *(key for key in keys if key[0] == _FACT)]
+        )
+        ends = [(_FACT, "relation"), *_end_cells("source", facts), *_end_cells("target", facts)]
+        return sorted([key for key in keys if key[0] != _FACT] + ends, key=lambda key: key[0])
+
+
+def _end_cells(end: str, event: Mapping[Key, object]) -> Cells:
+    facts = ((name, it) for (group, name), it in event.items() if group == _FACT)
+    return {(_FACT, f"{end}_{'text' if name == 'trigger' else name}"): it for name, it in facts}
 
 
 def _leaf_cells(path: Iterable[object], leaf: Leaf) -> Cells:

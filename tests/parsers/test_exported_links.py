@@ -1,0 +1,93 @@
+import csv
+import json
+
+import pytest
+
+import notespan
+from tests.marked_up import DRUGS, RASH, result, saved
+
+DENIED = "{No|status=absent#1} {hives|Effect#1 Caused_by>2} on {aspirin|Drug#2}."
+RESULTS = [result(RASH, "1", DRUGS, patient="p"), result(DENIED, "2", DRUGS), result("Well.", "3", DRUGS)]
+
+
+@pytest.fixture
+def export(cli, tmp_path):
+    (tmp_path / "drugs.json").write_text(json.dumps(DRUGS))
+
+    def export(name, schema=True):
+        options = ["--schema", tmp_path / "drugs.json"] if schema else []
+        assert cli("convert", saved(tmp_path, *RESULTS), "-o", tmp_path / name, *options).status == 0
+        with (tmp_path / name).open(encoding="utf-8-sig", newline="") as file:
+            return list(map(json.loads, file) if name.endswith("ndjson") else csv.DictReader(file))
+
+    return export
+
+
+def test_an_events_row_shows_what_it_is_linked_to(export):
+    rows = export("a.csv")
+    assert [
+        [row[it] for it in ("trigger", "dose", "Caused_by", "Caused_by_from", "With")] for row in rows
+    ] == [
+        ["Rash", "", "penicillin", "", ""],
+        ["penicillin", "2 g", "", "Rash", "aspirin"],
+        ["2 g", "", "", "", ""],
+        ["aspirin", "", "", "", "penicillin"],
+        ["hives", "", "aspirin", "", ""],
+        ["aspirin", "", "", "hives (negated)", ""],
+    ]
+
+
+def test_without_the_guideline_no_relation_is_dropped(export):
+    rows = export("a.csv", schema=False)
+    assert (rows[1]["Caused_by_from"], rows[1]["With"], rows[3]["With_from"]) == (
+        "Rash",
+        "aspirin",
+        "penicillin",
+    )
+
+
+def test_a_row_for_each_relation(export):
+    first, _, denied = export("a.relations.csv")
+    assert [(name, it) for name, it in first.items() if it] == [
+        ("note_id", "1"),
+        ("patient", "p"),
+        ("relation", "Caused_by"),
+        ("source_type", "Effect"),
+        ("source_text", "Rash"),
+        ("source_start", "0"),
+        ("source_end", "4"),
+        ("source_present", "True"),
+        ("target_type", "Drug"),
+        ("target_text", "penicillin"),
+        ("target_start", "11"),
+        ("target_end", "21"),
+        ("target_present", "True"),
+        ("outcome", "ok"),
+    ]
+    assert (denied["source_present"], denied["source_marks"]) == ("False", "negated")
+
+
+def test_a_frame_of_relations_has_its_columns_even_without_rows():
+    pytest.importorskip("pandas")
+    frame = notespan.to_frame(RESULTS, DRUGS, relations=True)
+    assert frame.target_start.tolist() == [11, 30, 12]
+    empty = notespan.to_frame(RESULTS[2:], DRUGS, relations=True)
+    assert (len(empty), list(empty)) == (0, [name for name in frame if name != "patient"])
+
+
+def test_omop_and_fhir_name_the_other_end(export):
+    modifiers = [row["term_modifiers"] for row in export("a.omop.csv")]
+    assert modifiers[1] == "type=Drug;dose=2 g;Caused_by_from=Rash;With=aspirin"
+    assert modifiers[-1] == "type=Drug;Caused_by_from=hives (negated)"
+    rash = export("a.fhir.ndjson")[0]
+    assert rash["component"] == [{"code": {"text": "Caused_by"}, "valueString": "penicillin"}]
+
+
+def test_a_relation_cannot_replace_an_events_own_field():
+    pytest.importorskip("pandas")
+    schema = {
+        "events": {"A": {"arguments": {"side": {"labels": {"left": {"marks": "past"}}}}}},
+        "relations": {name: {"from": "A", "to": "A"} for name in ("type", "side")},
+    }
+    frame = notespan.to_frame(result("{a|A side=left type>1 side>1} {b|A#1}", schema=schema), schema)
+    assert frame.loc[0, ["type", "side", "type_to", "side_to"]].tolist() == ["A", "left", "b", "b"]
