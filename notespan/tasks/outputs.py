@@ -214,13 +214,14 @@ def convert(
         )
     if format == "brat" and guideline is None and is_brat(source) and not (exported or markup_files(source)):
         return write_brat(read_brat(source), output, confs=find_confs(source))
-    read: Iterator[AnyResult]
-    if choice:
-        read = read_labelled(source, load_event_guideline(guideline) if guideline else None, choice)
-    else:
-        read = read_any(source, guideline)
+
+    def read() -> Iterator[AnyResult]:
+        if choice:
+            return read_labelled(source, load_event_guideline(guideline) if guideline else None, choice)
+        return read_any(source, guideline)
+
     gold = is_corrections(source) or not is_results_file(source)
     # Closed, or an error's traceback would keep the source among the files that are being read.
-    with closing(result for result in read) as results:
+    with closing(result for result in read()) as results:
         completed = map(task_for(guideline).completed, results) if guideline else results
         return write_checked(completed, output, format, guideline, text=True, gold=gold)
