@@ -31,6 +31,8 @@ TYPES_OF_KEYS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(["date_order", "full_date"], ("date",)),
     **dict.fromkeys(["pattern", "min_length", "max_length"], ("text", "narrative")),
 }
+_EDGE = r"(?!(?<=\d)\d|(?<=[a-z])[a-z])"
+"""Not within a number or a word."""
 _MOST_WORDS = 6
 
 
@@ -117,7 +119,7 @@ class Measured(Defined):
     def find(self, stated: str, text: str, today: dt.date | None = None) -> tuple[int, int] | None:
         """Where the text has these words, or else the fewest words that come to the same value."""
         spaced = r"\s*".join(map(re.escape, stated.split()))
-        copies = [it.span() for it in re.finditer(rf"(?<!\d){spaced}(?!\d)", text, re.IGNORECASE)]
+        copies = [it.span() for it in re.finditer(f"{_EDGE}{spaced}{_EDGE}", text, re.IGNORECASE)]
         if copies:
             return next((it for it in copies if self.whole(text, *it) == it), copies[0])
         if (value := self.read_freely(stated, today, implied=True).value) is None:

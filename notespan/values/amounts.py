@@ -129,7 +129,7 @@ def _read(
     if last and wanted and len(wanted) == len(last) + 1 and _PER_DAY.match(after):
         last = (*last, "days")
     if re.search(r"(?:^|[ (=:])-$|\bminus $|^negative $", before):
-        if before == "-" and last and last not in _SIGNED:
+        if before == "-" and last and last not in _SIGNED and not implied:
             raise _Unread("its dash may be a minus or a bullet")
         terms[0] = terms[0]._replace(number=-terms[0].number)
     above = terms[0]

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +12,7 @@ from notespan.guidelines import BUILT_IN, EventGuideline, Guideline
 from notespan.guidelines.codes import CodeRule
 from notespan.guidelines.events import Mark
 from notespan.guidelines.loader import built_in
-from notespan.model import Event, FieldPath, Leaf, RecordResult, Result, Span, leaves
+from notespan.model import Event, FieldPath, Leaf, Range, RecordResult, Result, Span, ValueSpan, leaves
 from notespan.parsers.exports.links import with_links
 from notespan.text import sentence_ends
 
@@ -29,6 +29,23 @@ def spans_of(event: Event) -> list[Span]:
     arguments = (span for spans in event.spans.values() for span in spans)
     by_place = {(span.start, span.end): span for span in (event.trigger, *cues, *arguments)}
     return [by_place[place] for place in sorted(by_place)]
+
+
+def value_spans(event: Event) -> dict[str, list[ValueSpan]]:
+    """The trigger and the arguments that are numbers, dates or durations, by name."""
+    named: dict[str, Sequence[Span]] = {"trigger": [event.trigger], **event.spans}
+    found = {name: [it for it in spans if isinstance(it, ValueSpan)] for name, spans in named.items()}
+    return {name: spans for name, spans in found.items() if spans}
+
+
+def value_parts(span: ValueSpan) -> dict[str, object]:
+    """Its value as plain cells, by the endings of their names."""
+    value = span.value
+    if isinstance(value, Range):
+        parts: dict[str, object] = {"low": value.low, "high": value.high}
+    else:
+        parts = {"date" if isinstance(value, str) else "value": value}
+    return {name: it for name, it in (parts | {"unit": span.unit}).items() if it is not None}
 
 
 class NoteWords:

@@ -11,8 +11,8 @@ from notespan.errors import UsageError, warn
 from notespan.files import writing
 from notespan.guidelines import EventGuideline, Guideline
 from notespan.guidelines.codes import OMOP, SYSTEMS, Code, CodeRule, system_uri
-from notespan.model import AnyResult, FieldPath, Json, Leaf, Range, RecordResult, Result, Span
-from notespan.parsers.exports.facts import Meaning, meanings, supported, with_guideline
+from notespan.model import AnyResult, FieldPath, Json, Leaf, Range, RecordResult, Result, Span, ValueSpan
+from notespan.parsers.exports.facts import Meaning, meanings, supported, value_spans, with_guideline
 from notespan.parsers.exports.wide import column_name
 from notespan.parsers.format import Output
 from notespan.parsers.notes.options import DATE, PATIENT, REFERENCE, SOURCE_ID
@@ -112,6 +112,12 @@ def _leaf_value(leaf: Leaf) -> Json:
     return {"valueString": _string(leaf.text)}
 
 
+def _span_value(span: ValueSpan) -> Json:
+    if span.value is None:
+        return {"valueString": _string(span.text)}
+    return {"valueDateTime": span.value} if isinstance(span.value, str) else _amount(span.value, span.unit)
+
+
 def _amount(value: float | Range, unit: str | None) -> Json:
     def quantity(number: float | None) -> Json:
         return {"value": number} | ({"unit": unit} if unit else {})
@@ -170,16 +176,23 @@ def _observation(meaning: Meaning, rule: CodeRule | None, identity: str, with_te
     if categories:
         observation["category"] = [{"coding": [{"system": it, "code": categories[it]}]} for it in categories]
     observation["code"] = _concept(rule.code if rule else [], event.type)
-    if rule and not rule.value:
+    values = value_spans(event)
+    if "trigger" in values and not meaning.marks and not (rule and rule.value):
+        observation |= _span_value(values.pop("trigger")[0])
+    elif rule and not rule.value:
         observation["valueBoolean"] = True
     else:
         observation["valueCodeableConcept"] = _concept(rule.value if rule else [], _in_words(meaning))
     details: Mapping[str, str] = meaning.labels | {
         name: " | ".join(span.text for span in spans) for name, spans in event.spans.items()
     }
-    if components := [
-        {"code": {"text": name}, "valueString": _string(it)} for name, it in details.items() if _string(it)
-    ]:
+    components = [
+        {"code": {"text": name}, "valueString": _string(it)}
+        for name, it in details.items()
+        if _string(it) and name not in values
+    ]
+    components += [{"code": {"text": name}, **_span_value(it)} for name, own in values.items() for it in own]
+    if components:
         observation["component"] = components
     quote = meaning.quotes.sentence(event, _LONGEST_QUOTE) if with_text else event.trigger.text
     return observation | {"note": [{"text": _quoted(event.trigger, quote)}]}

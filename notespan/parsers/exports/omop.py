@@ -11,7 +11,15 @@ from itertools import chain
 from notespan.errors import warn
 from notespan.guidelines.codes import OMOP, Code
 from notespan.model import AnyResult, Leaf, Range, RecordResult, Result, Span
-from notespan.parsers.exports.facts import Meaning, NoteWords, meanings, supported, with_guideline
+from notespan.parsers.exports.facts import (
+    Meaning,
+    NoteWords,
+    meanings,
+    supported,
+    value_parts,
+    value_spans,
+    with_guideline,
+)
 from notespan.parsers.exports.rows import spooled, write_database_csv, write_parquet_rows
 from notespan.parsers.exports.wide import column_name
 from notespan.parsers.format import Output
@@ -188,6 +196,8 @@ def _modifiers(meaning: Meaning, codes: list[Code]) -> str:
     pairs = [("type", event.type), *meaning.labels.items()]
     pairs += [("mark", mark) for mark in sorted(meaning.marks or ())]
     pairs += [("code", f"{it.system}|{it.code}") for it in codes if it.system != OMOP]
+    for name, own in value_spans(event).items():
+        pairs += [(f"{name}_{part}", str(it)) for span in own for part, it in value_parts(span).items()]
     pairs += [(name, span.text) for name, spans in event.spans.items() for span in spans]
     return _joined(pairs)
 

@@ -11,8 +11,8 @@ from notespan.errors import UsageError, warn
 from notespan.extras import require
 from notespan.guidelines import EventGuideline, Guideline, Schema, load_guideline
 from notespan.guidelines.events import Mark
-from notespan.model import BaseResult, Leaf, Outcome, RecordResult, Result, leaves, mentions
-from notespan.parsers.exports.facts import known_guideline
+from notespan.model import BaseResult, Event, Leaf, Outcome, RecordResult, Result, leaves, mentions
+from notespan.parsers.exports.facts import known_guideline, value_parts, value_spans
 from notespan.parsers.exports.links import end_names, with_links
 from notespan.parsers.exports.rows import Columns, Rows, arrow_table, spooled
 from notespan.parsers.exports.rows import write_rows as write_table
@@ -46,6 +46,7 @@ _TYPES |= {
     (_FACT, f"{end}_{name}"): kind for (_, name), kind in _TYPES.items() for end in ("source", "target")
 }
 _TYPES[_QUALITY, "confidence"] = float
+_AMOUNT = {"value": float, "low": float, "high": float, "unit": str}
 _JOINER = " | "
 _NO_GUIDELINE = "the column `present` is empty, since the guideline is not built in. Name it with --schema."
 _NO_MARKS = "the column `present` is empty, since the guideline has no `marks:` to tell a denial by."
@@ -115,6 +116,7 @@ class _ExportColumns:
         self._given = guideline
         self._declared: set[str] = set()
         self._warned = False
+        self._types = dict(_TYPES)
         self._keys: dict[Key, None] = dict.fromkeys(
             [(_NOTE, "note_id"), (_QUALITY, "confidence"), (_QUALITY, "outcome")]
         )
@@ -138,7 +140,7 @@ class _ExportColumns:
         columns: dict[str, type] = {}
         ours = {name for group, name in self._keys if group not in _PREFIXES}
         for group, name in self._ordered():
-            kind = _TYPES.get((group, name), str)
+            kind = self._types.get((group, name), str)
             # Databases do not tell Status from status.
             while group in _PREFIXES and name.casefold() in {*ours, *map(str.casefold, columns)}:
                 name = _PREFIXES[group] + name
@@ -160,6 +162,26 @@ class _ExportColumns:
             }
             ends = (end_names(name, it.symmetric) for name, it in guideline.relations.items())
             self._keys |= {(_ARGUMENT, name): None for names in ends for name in names}
+            for parts in guideline.measured.values():
+                for name, part in parts.items():
+                    self._declare_value(name, ["date"] if part.type == "date" else _AMOUNT)
+
+    def _declare_value(self, name: str, endings: Iterable[str]) -> None:
+        kinds = {(_ARGUMENT, f"{name}_{it}"): _AMOUNT.get(it, str) for it in endings}
+        self._keys |= dict.fromkeys(kinds)
+        self._types |= kinds
+
+    def _value_cells(self, event: Event) -> Cells:
+        """Several values of one argument fit no column of numbers, so they are listed in one of text."""
+        cells: Cells = {}
+        for name, spans in value_spans(event).items():
+            parts = value_parts(spans[0])
+            if any(value_parts(it) != parts for it in spans[1:]):
+                listed = ("" if it.value is None else f"{it.value} {it.unit or ''}".strip() for it in spans)
+                parts = {"values": _JOINER.join(listed)}
+            self._declare_value(name, parts)
+            cells |= {(_ARGUMENT, f"{name}_{part}"): it for part, it in parts.items()}
+        return cells
 
     def _event_cells(self, result: Result) -> Iterator[Cells]:
         if guideline := known_guideline(result, self._given):
@@ -176,6 +198,8 @@ class _ExportColumns:
                 arguments[_ARGUMENT, name] = _JOINER.join(span.text for span in spans)
             if not guideline or guideline.has_links:
                 self._keys |= dict.fromkeys(arguments)
+            if not guideline or guideline.measured:
+                arguments |= self._value_cells(event)
             yield arguments | {
                 (_FACT, "type"): event.type,
                 (_FACT, "trigger"): event.trigger.text,
