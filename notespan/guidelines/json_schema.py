@@ -6,6 +6,8 @@ from typing import Any
 from jsonschema import Draft202012Validator, SchemaError
 from jsonschema.validators import validator_for
 from pydantic import ValidationError
+from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core.core_schema import DecimalSchema
 
 from notespan.errors import GuidelineError
 from notespan.guidelines.base import Mistake
@@ -39,6 +41,14 @@ _TOLD = (
     "maxLength",
     "maxItems",
 )
+
+
+class DecimalsAsNumbers(GenerateJsonSchema):
+    """Pydantic would let a Decimal be any text."""
+
+    def decimal_schema(self, schema: DecimalSchema) -> Json:
+        number: Json = super().decimal_schema(schema)["anyOf"][0]
+        return number
 
 
 def schema_guideline(schema: Any, name: str, origin: str) -> RecordGuideline:
@@ -183,8 +193,8 @@ def _one_of(options: list[Json], path: tuple[str, ...]) -> Json:
             "enum": [value for it in options for value in it.get("enum") or [it["const"]]],
             "meanings": meanings,
         }
-    if [it.get("type") for it in options] == ["number", "string"] and "pattern" in options[1]:
-        return options[0]  # Pydantic's Decimal
+    if [it.get("type") for it in options] == ["number", "string"] and _limits(options[0]):
+        return options[0]  # as Pydantic writes a Decimal that has bounds
     return {"type": [it["type"] if isinstance(it.get("type"), str) else "string" for it in options]}
 
 

@@ -131,8 +131,10 @@ def _read_json(path: Path) -> Any:
 def _load_class(model: type[BaseModel]) -> RecordGuideline:
     if not issubclass(model, BaseModel):
         raise GuidelineError(f"{model.__name__} is not a Pydantic model. Derive it from pydantic.BaseModel.")
+    from notespan.guidelines.json_schema import DecimalsAsNumbers
+
     try:
-        schema = model.model_json_schema()
+        schema = model.model_json_schema(schema_generator=DecimalsAsNumbers)
     except RecursionError:
         raise GuidelineError(f"{model.__name__}: {TOO_DEEP}") from None
     return _from_schema(schema, model.__name__, model.__name__)
