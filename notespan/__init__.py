@@ -28,10 +28,12 @@ if TYPE_CHECKING:
     from notespan.model import Leaf as Leaf
     from notespan.model import Mention as Mention
     from notespan.model import Note as Note
+    from notespan.model import Range as Range
     from notespan.model import RecordResult as RecordResult
     from notespan.model import Relation as Relation
     from notespan.model import Result as Result
     from notespan.model import Span as Span
+    from notespan.model import ValueSpan as ValueSpan
     from notespan.parsers.exports.table import to_frame as to_frame
     from notespan.parsers.results import read_results as read_results
     from notespan.patients import rollup as rollup
@@ -58,6 +60,8 @@ else:
         "Relation": "model",
         "Result": "model",
         "Span": "model",
+        "ValueSpan": "model",
+        "Range": "model",
         "to_frame": "parsers.exports.table",
         "read_gold": "api",
         "read_notes": "api",

@@ -60,7 +60,9 @@ _COUNT_OF_COUNT = re.compile(rf"(?<![\d/])\d/\d(?![\d/])(?![- ]?(?:of )?(?:an? )
 _RANGE = ("-", "--", "to", "or", "through", "~", "up to")
 _TOGETHER = ("x", "by", "*", "/", "over", "of", "out of", ":", "+")
 _PER_DAY = re.compile(r"(?: of [a-z]+)? (?:(?:once )?daily|(?:a|each|every|per) day)\b")
-_PER_SOMETHING = re.compile(r" ?/ ?(?!dose)\w| per (?!mouth|os\b|rectum|tube|dose)|[a-z\d]|\.\d|,\d|-[a-z]\b")
+_PER_SOMETHING = re.compile(
+    r" ?/ ?(?!dose)\w| per (?!mouth|os\b|rectum|tube|dose)|[a-z\d%]|\.\d|,\d|-[a-z]\b"
+)
 _SIGNED = (("°C",), ("°F",), ("degrees",), ("%",), ("mmol", "L"), ("mEq", "L"), ("cmH2O",))
 _WIDEST_DOSE_RANGE = 20
 """Past this ratio, "5-325 mg" is two drugs in one tablet."""

@@ -33,7 +33,9 @@ _ATOMS = {
     **_metric("L", "liter", "lit(?:er|re)", "dmuf", {"m": "mls|ccs?|cm3", "u": "mcl|mm3|cu ?mm"}),
     **_metric("m", "meter", "met(?:er|re)", "kcmu", {"c": "cms", "m": "mms", "u": "microns?"}),
     **_metric("mol", "mole", "mole?", "munp", {}),
-    **_metric("Gy", "gray", "gray", "c", {}),
+    "Gy": _Atom("Gy", "gray", "gy"),
+    "cGy": _Atom("cGy", "centigray", "cgy"),
+    "fl oz": _Atom("[foz_us]", "fluid_ounce", r"fl\.? ?oz|fluid ounces?"),
     "lb": _Atom("[lb_av]", "pound", "lbs?|pounds?"),
     "oz": _Atom("[oz_av]", "ounce", "oz|ounces?"),
     "stone": _Atom("[stone_av]", "stone", "stone"),
@@ -65,7 +67,7 @@ _ATOMS = {
     "mOsm": _Atom("mosm", "", "mosm(?:ol)?"),
     "units": _Atom("U", "activity_unit", "u|units?"),
     "IU": _Atom("[IU]", "activity_unit", r"iu|i\.u|international units?"),
-    "mIU": _Atom("m[IU]", "milliactivity_unit", "miu|mu"),
+    "mIU": _Atom("m[IU]", "milliactivity_unit", "miu|mu(?=/)"),
     "uIU": _Atom("u[IU]", "microactivity_unit", "uiu|uu"),
     "": _Atom("", "thing", "cells?|copies|beats|breaths"),
     "10^3": _Atom("10*3", "kilothing", r"(?:[x*] ?)?10[\^*e]3|k(?=/)"),
@@ -80,7 +82,7 @@ _ATOMS = {
 }
 _TIMES = {"ms", "seconds", "min", "hours", "days", "weeks", "months", "years", "decades"}
 # Those that begin with another unit come first, as "mm hg" does with "mm".
-_LONG_FIRST = sorted(_ATOMS, key=lambda name: not name.endswith(("Hg", "H2O", "m2")))
+_LONG_FIRST = sorted(_ATOMS, key=lambda name: not name.endswith(("Hg", "H2O", "m2", " oz")))
 _ATOM = rf"(?:{'|'.join(_ATOMS[name].spellings for name in _LONG_FIRST)})(?![a-wyz]|x[a-z])"
 _PER = r"(?: ?/ ?| per )"
 UNIT = rf"(?:{_ATOM}(?:{_PER}{_ATOM})*|(?:{_PER}{_ATOM})+|bpm\b)"
@@ -103,8 +105,12 @@ def unit_named(name: str) -> Unit | None:
     spelled = re.sub(r"(?<=[a-z])-(?=[a-z])", " ", folded(name).strip())
     spelled = {"bpm": "/min", "mm/hg": "mmhg", "y/o": "yo", "s": "sec"}.get(spelled, spelled)
     parts = re.split(f"{_PER}|^per ", spelled)
+    end = "/" if len(parts) > 1 else ""  # Some spellings hold only before a slash.
     atoms = [
-        next((name for name, it in _ATOMS.items() if re.fullmatch(f"(?:{it.spellings})/", f"{part}/")), None)
+        next(
+            (name for name, it in _ATOMS.items() if re.fullmatch(f"(?:{it.spellings}){end}", part + end)),
+            None,
+        )
         for part in parts
     ]
     if len(parts) > 1 and not parts[0]:
