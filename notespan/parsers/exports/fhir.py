@@ -17,12 +17,15 @@ from notespan.parsers.exports.wide import column_name
 from notespan.parsers.format import Output
 from notespan.parsers.notes.options import DATE, PATIENT, REFERENCE, SOURCE_ID
 from notespan.parsers.tables import parse_date
+from notespan.values.units import ucum
 
 NAME = "FHIR output"
 
 _CATEGORIES = "http://terminology.hl7.org/CodeSystem/observation-category"
 _US_CORE_CATEGORIES = "http://hl7.org/fhir/us/core/CodeSystem/us-core-category"
 _DOMAINS = "http://hl7.org/fhir/us/sdoh-clinicalcare/CodeSystem/SDOHCC-CodeSystemTemporaryCodes"
+_UCUM = "http://unitsofmeasure.org"
+_DAY = re.compile(r"[0-9]{4}-[01][0-9]-[0-3][0-9]")
 _ID = re.compile(r"(?!\.+$)[A-Za-z0-9.-]{1,64}")
 _DOCUMENT = re.compile(r"(DocumentReference|DiagnosticReport)/[A-Za-z0-9.-]{1,64}")
 _SPACES = re.compile(r"[\s\x00-\x1f]+")
@@ -104,7 +107,7 @@ def _leaf_value(leaf: Leaf) -> Json:
         return {"valueBoolean": leaf.value}
     if isinstance(leaf.value, int | float | Range):
         return _amount(leaf.value, leaf.unit)
-    if leaf.words:  # The only text that is computed is a date.
+    if leaf.words or (leaf.support == "reviewed" and _DAY.fullmatch(leaf.text)):  # No other text is computed.
         return {"valueDateTime": leaf.value}
     if concept := leaf.concept:
         coding = {"code": concept.code} | ({"system": uri} if (uri := system_uri(concept.system)) else {})
@@ -119,8 +122,12 @@ def _span_value(span: ValueSpan) -> Json:
 
 
 def _amount(value: float | Range, unit: str | None) -> Json:
+    named = {"unit": unit} if unit else {}
+    if unit and (code := ucum(unit)):
+        named |= {"system": _UCUM, "code": code}
+
     def quantity(number: float | None) -> Json:
-        return {"value": number} | ({"unit": unit} if unit else {})
+        return {"value": number, **named}
 
     if not isinstance(value, Range):
         return {"valueQuantity": quantity(value)}
