@@ -122,6 +122,7 @@ def score(
     from notespan.guidelines import guideline_file
     from notespan.overlap import refuse_overlap
     from notespan.parsers.corrections import saved_kind
+    from notespan.parsers.tools import is_export
     from notespan.scoring.sheets import RecordSheet, event_sheet, refuse_other
     from notespan.tasks import task_to_score
     from notespan.validation import is_validation
@@ -149,6 +150,11 @@ def score(
         raise UsageError(
             f"{flag(option)} is for a chart review, or a table of true values with a patient column."
         )
+    elif predicted is None and is_export(gold):
+        if not agreement:
+            raise UsageError("give both GOLD and PREDICTED, or --agreement for the export's two annotators.")
+        asked.pop("require_ok", None)
+        sheet = event_sheet(gold, None, schema=schema, **asked)
     elif predicted is None or two_raters or two_sheets:
         from notespan.tasks.ratings import score_ratings
 

@@ -2,7 +2,7 @@
 
 import os
 import time
-from contextlib import ExitStack, closing, suppress, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple

@@ -94,6 +94,11 @@ class Corpus:
     def events(self) -> list[ScoredEvent]:
         return [event for note in self.notes.values() for event in note.events]
 
+    def names(self) -> set[str]:
+        """Of its types of span and of relation."""
+        spans = {it.type for event in self.events() for it in (event.trigger, *event.arguments)}
+        return spans | {it.type for note in self.notes.values() for it in note.relations}
+
     def labelled_types(self) -> set[str]:
         """The argument types that carry a label more often than not."""
         balance: Counter[str] = Counter()
@@ -104,9 +109,16 @@ class Corpus:
 
 
 def read_corpus(
-    source: Source, name: str, guideline: EventGuideline | None, directions: Directions
+    source: Source,
+    name: str,
+    guideline: EventGuideline | None,
+    directions: Directions,
+    others: Iterable[Corpus] = (),
 ) -> Corpus:
-    """Results are scored as the BRAT that they would be written as, so both forms get the same scores."""
+    """Results are scored as the BRAT that they would be written as, so both forms get the same scores.
+
+    A tool's labels take the spelling of the guideline, or else of the `others`.
+    """
     corpus = Corpus(name)
     for relation, kind in guideline.relations.items() if guideline else ():
         corpus.symmetric[relation] = kind.symmetric
@@ -119,7 +131,8 @@ def read_corpus(
         if markup_files(path) or is_corrections(path) or exported_from(path, guideline):
             documents = _documents(read_labelled(path, guideline), None, corpus)
         elif is_export(path):
-            documents = read_export(path, guideline)
+            names = [] if guideline else [it for side in others for it in side.names()]
+            documents = read_export(path, guideline, others=names)
         elif is_brat(path):
             documents = read_brat(path)
             _take_from_conf(path, corpus, directions)

@@ -12,6 +12,7 @@ from notespan.errors import InputError, UsageError, choices, warn
 from notespan.guidelines import EventGuideline, load_event_guideline
 from notespan.guidelines.names import brat_names
 from notespan.parsers.corrections import is_corrections, not_independent
+from notespan.parsers.tools import is_export
 from notespan.scoring.corpus import (
     Corpus,
     Directions,
@@ -107,11 +108,19 @@ def _read(options: ScoreOptions, **sources: Source) -> list[Corpus]:
         raise UsageError(choices("option", min(unknown), ScoreOptions.__annotations__))
     guideline = options["schema"] = load_event_guideline(it) if (it := options.get("schema")) else None
     directions: Directions = {}
+    exports = [name for name, it in sources.items() if isinstance(it, str | PathLike) and is_export(Path(it))]
+    read: dict[str, Corpus] = {}
     # An iterator may be a whole extraction, which does make cycles.
     with _uncollected(not any(isinstance(it, Iterator) for it in sources.values())):
-        return [
-            read_corpus(side, f"the {name} results", guideline, directions) for name, side in sources.items()
-        ]
+        for name in sorted(sources, key=exports.__contains__):
+            read[name] = read_corpus(
+                sources[name], f"the {name} results", guideline, directions, read.values()
+            )
+    if exports and not guideline:
+        with_arguments = {name for name, side in read.items() if any(it.arguments for it in side.events())}
+        for name in set(exports) - with_arguments if with_arguments else ():
+            warn(f"{read[name].name} has no arguments. If its arcs are meant as those, give --schema.")
+    return [read[name] for name in sources]
 
 
 def _labelled(corpus: Corpus) -> dict[str, list[ScoredEvent]]:

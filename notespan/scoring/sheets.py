@@ -7,8 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Unpack
 
 from notespan.errors import UsageError
-from notespan.model import Json
+from notespan.guidelines import Schema, load_event_guideline
+from notespan.model import Json, Result
 from notespan.overlap import check_output
+from notespan.parsers.gold import read_labelled
+from notespan.parsers.tools import Choice, annotators_of
 from notespan.scoring import Comparison, Counts, Report, events
 from notespan.scoring.counts import ABSENT, Confusion, Ratios
 from notespan.scoring.events import ScoreOptions
@@ -76,9 +79,19 @@ def refuse_other(asked: Collection[str], known: Collection[str], what: str) -> N
         raise UsageError(f"{flags.get(name, f'--{name}')} is not for {what}. Leave it out.")
 
 
+def _two_annotators(path: Path, schema: Schema | None) -> list[list[Result]]:
+    if len(names := annotators_of(path)) != 2:
+        raise UsageError(
+            f"{path} names {len(names)} annotators ({', '.join(names)}), and --agreement is between two. Give"
+            " two files. `notespan convert --annotator NAME` writes one annotator's work."
+        )
+    guideline = load_event_guideline(schema) if schema else None
+    return [list(read_labelled(path, guideline, Choice([name]))) for name in names]
+
+
 def event_sheet(
     gold: Path,
-    predicted: Path,
+    predicted: Path | None,
     *,
     output: Path | None = None,
     include_detailed: bool = False,
@@ -109,7 +122,11 @@ def event_sheet(
             raise UsageError(f"{path} is a folder or another output. Name a new CSV file.")
         check_output(path, [gold, predicted, compare], overwrite)
 
-    if compare:
+    if predicted is None:
+        first, second = _two_annotators(gold, options.get("schema"))
+        agreed = events.agreement(first, second, **options)
+        sheet = EventSheet(agreed.report, kappa=agreed.kappa)
+    elif compare:
         comparison = events.compare(gold, predicted, compare, **options)
         sheet = EventSheet(comparison.first, comparison=comparison)
     elif agreement:

@@ -140,11 +140,10 @@ ENTITIES = [region("r", "adverse effect", RASH), region("a", "DRUG", ASPIRIN)]
 
 
 def test_label_studio_with_a_teams_own_labels(tmp_path, guideline):
-    choice = {"id": "a", "from_name": "Status", "type": "choices"}
-    choice["value"] = {"start": 14, "end": 21, "choices": ["Not taken"]}
-    links = [arc("a", "r", "left", "caused by"), arc("a", "d", "right")]
+    status = choice("Status", "Not taken")
+    links = [arc("a", "r", "left", "caused by"), arc("d", "a", "right")]
     path = saved(
-        tmp_path / "x.json", task(7, {"result": [*ENTITIES, region("d", "dose", DOSE), choice, *links]})
+        tmp_path / "x.json", task(7, {"result": [*ENTITIES, region("d", "dose", DOSE), status, *links]})
     )
     arguments = {("aspirin", "dose", "81 mg"), ("aspirin", "status", "not_taken")}
     assert read(path, guideline) == {"7": CAUSED | arguments}
@@ -192,6 +191,44 @@ def test_annotators_who_differ_are_never_merged(tmp_path, cli):
     assert cli("convert", path, "-o", tmp_path / "gold.jsonl", "--annotator", "2,1").status == 0
     assert read(tmp_path / "gold.jsonl") == {"1": drug, "2": effect, "3": drug}
     assert "unknown annotator" in cli("convert", path, "-o", tmp_path / "b.jsonl", "--annotator", "9").err
+
+
+def test_one_export_gives_the_agreement_of_its_two_annotators(tmp_path, cli):
+    ann, bo = {"result": ENTITIES, "completed_by": 1}, {"result": ENTITIES[:1], "completed_by": 2}
+    path = saved(tmp_path / "x.json", task(1, ann, bo), task(2, ann))
+    overall = json.loads(cli("score", path, "--agreement", "--json").out)["overall"]
+    assert (overall["gold"], overall["predicted"], overall["correct"]) == (2, 1, 1)
+    assert "names 1 annotators" in cli("score", saved(path, task(1, ann)), "--agreement").err
+
+
+def test_predictions_in_an_export_are_read_by_their_models_name(tmp_path):
+    path = saved(tmp_path / "x.json", task(1, predictions=[{"result": ENTITIES[1:], "model_version": "v2"}]))
+    assert read(path, unfinished=True) == {"1": "nobody has annotated it"}
+    assert read(path, annotators=["v2"]) == {"1": {("DRUG", "aspirin")}}
+
+
+def test_without_a_guideline_labels_are_spelt_as_on_the_other_side(brat, tmp_path):
+    done = task(1, {"result": [*ENTITIES, arc("r", "a", "right", "CAUSED BY")]})
+    path = saved(tmp_path / "x.json", done | {"data": {"note_id": "a", "text": TEXT}})
+    with pytest.warns(NotespanWarning, match="has no arguments"):
+        report = notespan.score(path, brat)
+    assert (report.triggers.correct, report.relations.correct) == (2, 1)
+
+
+def choice(name, value):
+    return {"id": "a", "from_name": name, "type": "choices", "value": {"start": 14, "choices": [value]}}
+
+
+def test_a_choice_is_not_given_to_an_argument_that_it_does_not_name(tmp_path, guideline):
+    path = saved(tmp_path / "x.json", task(1, {"result": [ENTITIES[1], choice("photo", "taken")]}))
+    with pytest.warns(NotespanWarning, match=r"photo labels \(1\)"):
+        assert read(path, guideline) == {"1": {("Drug", "aspirin")}}
+
+
+def test_a_choice_of_true_or_false_keeps_its_value(tmp_path):
+    tasks = (task(it, {"result": [ENTITIES[1], choice("new", it)]}) for it in ("true", "false"))
+    convert(saved(tmp_path / "x.json", *tasks), out := tmp_path / "out", "brat")
+    assert all((out / f"{it}.ann").read_text().endswith(f"new T1 {it}\n") for it in ("true", "false"))
 
 
 def test_a_models_results_are_predictions_and_come_with_a_configuration(brat, tmp_path, cli):

@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -18,18 +18,18 @@ from notespan.parsers.brat.document import ANNOTATION_SUFFIXES
 from notespan.parsers.format import Format, Output
 from notespan.parsers.outcomes import NoteOutcome, outcomes_beside, read_outcomes
 from notespan.parsers.tables.objects import json_values
-from notespan.parsers.tables.source import is_text, opened
+from notespan.parsers.tables.source import opened
 from notespan.parsers.tools import docbin, doccano, inception, label_studio, prodigy
-from notespan.parsers.tools.annotation import Annotation, Reading
+from notespan.parsers.tools.annotation import Annotation
 from notespan.parsers.tools.choice import Choice, one_for_each_note
 from notespan.parsers.tools.documents import DocumentMaker, to_annotation
 from notespan.parsers.tools.members import ZIP, Member, blaming, check_growth, members_of
+from notespan.parsers.tools.terms import Terms
 
-__all__ = ["FORMATS", "Choice", "is_export", "read_export", "written_with"]
+__all__ = ["FORMATS", "Choice", "annotators_of", "is_export", "read_export", "written_with"]
 
 _IN_JSON = {label_studio: "a Label Studio task", prodigy: "a Prodigy task", doccano: "a doccano note"}
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".gz", ".zip", ".spacy", ".xmi")
-_NOT_THEIRS = ("events", "record", "outcome")
 _LONGEST_NOTE = 50_000_000
 
 
@@ -51,7 +51,9 @@ def _tool_of(member: Member) -> ModuleType | None:
     with suppress(InputError):
         is_json = start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"["))
         for _, value in islice(_values(member), 20 * is_json):
-            if not isinstance(value, dict) or any(key in value for key in _NOT_THEIRS):
+            if not isinstance(value, dict) or isinstance(
+                value.get("events", value.get("record")), list | dict
+            ):
                 break
             if found := next((tool for tool in _IN_JSON if tool.recognises(value)), None):
                 return found
@@ -64,7 +66,7 @@ def _values(member: Member) -> Iterator[tuple[str, object]]:
         yield from json_values(member.place, iter(partial(text.read, 2**14), ""), _LONGEST_NOTE)
 
 
-def _annotations(path: Path, reading: Reading) -> Iterator[Annotation]:
+def _annotations(path: Path, terms: Terms, lost: Counter[str]) -> Iterator[Annotation]:
     with members_of(path) as members:
         tools = {
             it: _tool_of(it) for it in members.values() if not inception.is_beside_the_point(it, members)
@@ -76,68 +78,67 @@ def _annotations(path: Path, reading: Reading) -> Iterator[Annotation]:
                 " Export from INCEpTION as UIMA CAS XMI or JSON, also in a backup. Unpack a zip of BRAT."
             )
         if documents := [member for member, tool in files.items() if tool is inception]:
-            yield from inception.read(documents, members, reading)
+            yield from inception.read(documents, members, terms, lost)
         for member, tool in files.items():
-            for note in () if tool is inception else _of_file(member, tool, reading):
+            for note in () if tool is inception else _of_file(member, tool, lost):
                 note.annotator = note.annotator or (member.stem if len(files) > 1 else "")
                 yield note
 
 
-def _of_file(member: Member, tool: ModuleType, reading: Reading) -> Iterator[Annotation]:
-    if tool is docbin:
-        with blaming(member.place, "a whole DocBin"):
+def _of_file(member: Member, tool: ModuleType, lost: Counter[str]) -> Iterator[Annotation]:
+    with blaming(member.place, "a whole file of its kind"):
+        if tool is docbin:
             check_growth(content := member.read(), member.place)
-            yield from docbin.read(content, reading)
-        return
-    values = enumerate(_values(member), 1)
-    while True:
-        with blaming(member.place, "a whole file"):
-            if not (found := next(values, None)):
-                return
-        number, (place, value) = found
-        with blaming(place, f"{_IN_JSON[tool]} with spans of plain text"):
-            notes = list(tool.read(value, number, reading))
-            for note in notes:
-                labels = (word for it in note.regions for pair in it.attributes for word in pair if word)
-                labels = (*labels, *(it.label for it in (*note.regions, *note.arcs)))  # type: ignore[assignment]
-                if not is_text("".join([note.id, note.text, *labels])):
-                    raise InputError("this is not UTF-8 text. Export it again, and leave it as it is.")
-                hash((*note.regions, *note.arcs))
-        yield from notes
+            yield from docbin.read(content, lost)
+            return
+        for number, (place, value) in enumerate(_values(member), 1):
+            with blaming(place, f"{_IN_JSON[tool]} with spans of plain text"):
+                for note in tool.read(value, number, lost):
+                    note.check()
+                    yield note
 
 
 def read_export(
-    path: Path, guideline: EventGuideline | None = None, choice: Choice | None = None
+    path: Path,
+    guideline: EventGuideline | None = None,
+    choice: Choice | None = None,
+    others: Collection[str] = (),
 ) -> list[Document]:
-    """One document for each note. With a guideline, labels have its spelling."""
+    """One document for each note. With a guideline, labels have its spelling, or else that of `others`."""
     lost: Counter[str] = Counter()
-    notes = one_for_each_note(_annotations(path, Reading(lost, guideline)), choice or Choice(), path)
+    terms = Terms(guideline, others)
+    notes = one_for_each_note(_annotations(path, terms, lost), choice or Choice(), path)
     recorded = {row.id: row for row in read_outcomes(outcomes_beside(path))} if path.is_file() else {}
-    maker, documents = DocumentMaker(guideline, notes, lost), []
+    maker, documents = DocumentMaker(terms, notes, lost), []
     for note in notes:
         row = recorded.pop(note.id, NoteOutcome(note.id))._replace(outcome="ok", reason=None)
         failed = row._replace(outcome="failed", reason=note.unusable)
         documents.append(Document(failed, note.text) if note.unusable else maker(note, row))
-    _tell(path, "notespan", lost)
+    _tell(path, "left out", lost)
     return documents + [Document(row) for row in recorded.values() if row.outcome != "ok"]
+
+
+def annotators_of(path: Path) -> list[str]:
+    notes = _annotations(path, Terms(None), Counter())
+    return sorted({it.annotator for it in notes if it.annotator and not it.predicted})
 
 
 def written_with(path: Path) -> str | None:
     """The name of the guideline, if we wrote what the tool was given."""
-    first = next(_annotations(path, Reading(Counter(), None)), None)
+    first = next(_annotations(path, Terms(None), Counter()), None)
     return first.stamp.get("guideline") if first else None
 
 
-def _tell(path: Path, holder: str, lost: Counter[str]) -> None:
+def _tell(path: Path, opening: str, lost: Counter[str]) -> None:
     if losses := ", ".join(f"{kind} ({count})" for kind, count in (+lost).most_common()):
-        warn(f"{path}: left out, since {holder} has no place for them: {losses}.")
+        warn(f"{path}: {opening}: {losses}.")
 
 
 def _format(write: Callable[[Iterable[Annotation], Output], None], suffix: str, *beside: str) -> Format:
     def write_results(results: Iterable[Result], output: Output) -> None:
         lost: Counter[str] = Counter()
         write((to_annotation(it, lost) for it in results if it.outcome == "ok"), output)
-        _tell(output.path, "this format", lost)
+        _tell(output.path, "left out, since this format has no place for them", lost)
 
     return Format(write_results, (suffix,), needs_text=True, only_for="events", beside=beside)
 

@@ -1,16 +1,15 @@
 """What all annotation tools have in common: labelled regions of a text, and arcs between them."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from notespan.errors import InputError
-from notespan.guidelines import EventGuideline
 from notespan.model import Json
 from notespan.parsers.tables.objects import as_text
+from notespan.parsers.tables.source import is_text
 
 ARGUMENT = "arg:"
 """Starts the label of an arc from a trigger to its argument. No relation's name has a colon."""
@@ -70,21 +69,24 @@ class Annotation:
     annotator: str = ""
     curated: bool = False
     """It settles what the annotators differ on."""
+    predicted: bool = False
+    """It is a model's, and counts only if that model is asked for by name."""
     unusable: str = ""
     """Why this says nothing of the note."""
     unfinished: str = ""
     """Why this may lack what nobody has looked for."""
 
+    def check(self) -> None:
+        """Raises a `TypeError` where a file has put another kind of value in a field."""
+        words = [it.label for it in self.regions] + [it.label for it in self.arcs]
+        words += (word for it in self.regions for pair in it.attributes for word in pair if word)
+        hash((*self.regions, *self.arcs))
+        if not is_text("".join([self.id, self.text, *words])):
+            raise InputError("this is not UTF-8 text. Export it again, and leave it as it is.")
+
     @property
     def own_keys(self) -> Json:
         return {"note_id": self.id, "text": self.text, STAMP: self.stamp}
-
-
-class Reading(NamedTuple):
-    """What a tool's reader is given beside the file."""
-
-    lost: Counter[str]
-    guideline: EventGuideline | None
 
 
 def stamp_of(holder: Any) -> Json:
@@ -101,11 +103,6 @@ def note_id(holders: Iterable[Any], otherwise: object) -> str:
     given = [{str(k).lower(): v for k, v in it.items()} for it in holders if isinstance(it, dict)]
     found = (as_text(it.get(name)).strip() for name in ID_NAMES for it in given)
     return next(filter(None, found), as_text(otherwise))
-
-
-def plain_name(label: str) -> str:
-    """Equal for `Adverse effect`, `ADVERSE_EFFECT` and `AdverseEffect`. Signs count, as in `HER2+`."""
-    return re.sub(r"[\s_]+|(?<=\w)[-:/](?=\w)", "", label).casefold()
 
 
 def utf16_offsets(text: str) -> list[int] | None:

@@ -30,6 +30,7 @@ def one_for_each_note(annotations: Iterable[Annotation], choice: Choice, path: P
     told: Counter[str] = Counter()
     uses: Counter[str] = Counter()
     for found in by_note.values():
+        found = [it for it in found if not it.predicted or it.annotator in choice.annotators]
         done = [it for it in found if not it.unusable and (choice.unfinished or not it.unfinished)]
         latest = {it.annotator: it for it in [it for it in done if it.curated] or done}
         if choice.annotators:

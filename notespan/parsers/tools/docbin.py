@@ -1,7 +1,7 @@
 """spaCy's DocBin: `doc.ents`, span groups, and the extensions in which its users keep the rest."""
 
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,6 @@ from notespan.parsers.tools.annotation import (
     STAMP,
     Annotation,
     Arc,
-    Reading,
     Region,
     note_id,
     stamp_of,
@@ -38,7 +37,7 @@ def recognises(start: bytes) -> bool:
     return False
 
 
-def read(content: bytes, reading: Reading) -> Iterator[Annotation]:
+def read(content: bytes, lost: Counter[str]) -> Iterator[Annotation]:
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
 
@@ -49,12 +48,12 @@ def read(content: bytes, reading: Reading) -> Iterator[Annotation]:
                 extensions[key[2:4]][key[1]] = value
         of_doc = extensions[None, None]
         note = Annotation(note_id([doc.user_data, of_doc], number), doc.text, stamp=stamp_of(doc.user_data))
-        _add_regions(note, doc, extensions, reading)
+        _add_regions(note, doc, extensions, lost)
         if note.stamp:
             note.arcs = [Arc(*it) for it in note.stamp["arcs"]]
         else:
             note.arcs = list(_arcs(doc, of_doc.get("rel") or of_doc.get("relations") or (), note.regions))
-        reading.lost["labels of whole notes"] += bool(doc.cats)
+        lost["labels of whole notes"] += bool(doc.cats)
         if not doc.spans and not doc.has_annotation("ENT_IOB"):
             note.unusable = "nobody has annotated it"
         elif not doc.spans and not doc.has_annotation("ENT_IOB", require_complete=True):
@@ -63,13 +62,13 @@ def read(content: bytes, reading: Reading) -> Iterator[Annotation]:
 
 
 def _add_regions(
-    note: Annotation, doc: "Doc", extensions: dict[object, dict[str, Any]], reading: Reading
+    note: Annotation, doc: "Doc", extensions: dict[object, dict[str, Any]], lost: Counter[str]
 ) -> None:
     """The span categoriser's group, or else all groups, and any of `doc.ents` that those lack."""
     seen = set()
     for name, spans in [*doc.spans.items(), ("", doc.ents)]:
         if name not in (_GROUP, "") and _GROUP in doc.spans:
-            reading.lost[f"spans of the group {name}"] += len(spans)
+            lost[f"spans of the group {name}"] += len(spans)
             continue
         for span in spans:
             place = (span.start_char, span.end_char)
@@ -81,8 +80,8 @@ def _add_regions(
                 attributes = [
                     (k, v if isinstance(v, str) else None) for k, v in given if isinstance(v, str | bool)
                 ]
-                reading.lost["extensions that are neither words nor true"] += len(given) - len(attributes)
-                reading.lost["knowledge base ids"] += bool(span.kb_id)
+                lost["extensions that are neither words nor true"] += len(given) - len(attributes)
+                lost["knowledge base ids"] += bool(span.kb_id)
                 attributes += note.stamp.get("attributes", {}).get(own, ())
                 note.regions.append(Region(own or key, *key, tuple(attributes)))
 

@@ -1,6 +1,7 @@
 """doccano's JSONL, with spans as triples, or as entities with relations."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from notespan.files import writing
@@ -9,7 +10,6 @@ from notespan.parsers.format import Output
 from notespan.parsers.tools.annotation import (
     Annotation,
     Arc,
-    Reading,
     Region,
     in_code_points,
     note_id,
@@ -25,14 +25,14 @@ def recognises(line: Json) -> bool:
     return isinstance(text, str) and any(isinstance(line.get(key), list) for key in _SPAN_KEYS)
 
 
-def read(line: Json, number: int, reading: Reading) -> Iterator[Annotation]:
+def read(line: Json, number: int, lost: Counter[str]) -> Iterator[Annotation]:
     text = line["text"] if "text" in line else line["data"]
     # The `id` is doccano's own, unless the imported file had one.
     given = [{key: it for key, it in line.items() if key != "id"}, line.get("meta")]
     note = Annotation(note_id(given, line.get("id", number)), text, stamp=stamp_of(line))
     for span in next((line[key] for key in _SPAN_KEYS if isinstance(line.get(key), list)), []):
         if isinstance(span, str):
-            reading.lost["labels of whole notes"] += 1
+            lost["labels of whole notes"] += 1
         elif isinstance(span, list):
             start, end, label = span
             note.regions.append(Region(None, label, start, end))
@@ -40,8 +40,9 @@ def read(line: Json, number: int, reading: Reading) -> Iterator[Annotation]:
             start, end = (span.get(f"{edge}_offset", span.get(edge)) for edge in ("start", "end"))
             note.regions.append(Region(span.get("id"), str(span["label"]), start, end))
     note.arcs = [Arc(it["type"], it["from_id"], it["to_id"]) for it in line.get("relations") or ()]
-    reading.lost["labels of whole notes"] += len(line.get("cats") or ())
-    reading.lost["comments"] += len(line.get("Comments") or ())
+    lost["labels of whole notes"] += len(line.get("cats") or ())
+    lost["comments"] += len(line.get("Comments") or ())
+    note.regions = [it.split_label() for it in note.regions]
     if not note.regions and not (note.stamp and "Comments" not in line):  # as we wrote it, and not exported
         note.unfinished = "it has no spans, and doccano does not say whether anybody has read it"
     yield in_code_points(note, utf16=True)

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import PurePosixPath
@@ -11,8 +12,9 @@ from typing import Any
 
 from notespan.errors import InputError
 from notespan.extras import require
-from notespan.parsers.tools.annotation import ARGUMENT, Annotation, Arc, Reading, Region, plain_name
+from notespan.parsers.tools.annotation import ARGUMENT, Annotation, Arc, Region
 from notespan.parsers.tools.members import Member, blaming
+from notespan.parsers.tools.terms import Terms
 
 PROJECT = "exportedproject.json"
 
@@ -40,7 +42,9 @@ def is_beside_the_point(member: Member, members: Mapping[str, Member]) -> bool:
     return bool(above and above[1] + PROJECT in members)
 
 
-def read(documents: list[Member], members: Mapping[str, Member], reading: Reading) -> Iterator[Annotation]:
+def read(
+    documents: list[Member], members: Mapping[str, Member], terms: Terms, lost: Counter[str]
+) -> Iterator[Annotation]:
     require("inception", "reading INCEpTION's export", "cassis")
     import cassis
 
@@ -57,13 +61,14 @@ def read(documents: list[Member], members: Mapping[str, Member], reading: Readin
             kind, name, user = place.groups() if place else ("", member.stem, "")
             titles = (it.documentTitle for it in cas.select_all() if it.type.short_name == "DocumentMetaData")
             name = name if place else next(filter(None, titles), name)
-            note = Annotation(re.sub(r"\.(?:txt|xmi|json)$", "", name), cas.sofa_string, annotator=user)
+            note = Annotation(re.sub(r"\.(?:txt|xmi|json)$", "", name), cas.sofa_string)
             note.curated = kind == "curation"
+            note.annotator = "" if note.curated or user == "INITIAL_CAS" else user
             if user == "INITIAL_CAS":
-                note.annotator, note.unusable = "", "nobody has annotated it"
+                note.unusable = "nobody has annotated it"
             else:
-                _add_layers(note, cas, reading)
-        if finished is not None and (name, "" if note.curated else user) not in finished:
+                _add_layers(note, cas, terms, lost)
+        if finished is not None and (name, note.annotator) not in finished:
             note.unfinished = "it is not marked as finished"
         elif finished is None and not note.regions:
             note.unfinished = "it has no spans, and only a project's backup says whether anybody has read it"
@@ -97,15 +102,13 @@ def _finished(members: Mapping[str, Member]) -> set[tuple[str, str]] | None:
         return {(it["name"], it.get("user") or "") for it in states if it["state"] in done}
 
 
-def _add_layers(note: Annotation, cas: Any, reading: Reading) -> None:
-    guideline = reading.guideline
-    known = {plain_name(it) for it in (*guideline.events, *guideline.relations)} if guideline else set()
+def _add_layers(note: Annotation, cas: Any, terms: Terms, lost: Counter[str]) -> None:
     for found in cas.select_all():
         layer = found.type
         if layer.name.startswith(_MACHINERY):
             continue
         if layer.name.startswith(_DKPRO) and not re.search(r"\.(?:ner|semantics)\.", layer.name):
-            reading.lost[f"{layer.short_name} annotations"] += 1
+            lost[f"{layer.short_name} annotations"] += 1
             continue
         features = {it.name: found[it.name] for it in layer.all_features if it.name not in _NOT_FEATURES}
         for name in [name for name, it in features.items() if hasattr(it, "elements")]:
@@ -115,21 +118,21 @@ def _add_layers(note: Annotation, cas: Any, reading: Reading) -> None:
             features[name] = "+".join(sorted(it for it in several if isinstance(it, str)))
         words = {name: it for name, it in features.items() if it and isinstance(it, str)}
         # A layer is either one type, or has a feature that names the type.
-        naming = [name for name, it in words.items() if plain_name(it) in known]
-        if plain_name(layer.short_name) not in known:
+        naming = [name for name, it in words.items() if terms.knows(it)]
+        if not terms.knows(layer.short_name):
             naming += filter(_NAMING_FEATURE.fullmatch, words)
         label = features.pop(naming[0]) if naming else layer.short_name
         given = {name: it for name, it in features.items() if it}
         if hasattr(found, "Governor"):
             label = label if naming or len(given) != 1 else str(given.popitem()[1])
             note.arcs.append(Arc(label, found.Governor.xmiID, found.Dependent.xmiID))
-            reading.lost["features of relations"] += len(given)
+            lost["features of relations"] += len(given)
         elif hasattr(found, "begin"):
             labels = {
                 name: it for name, it in given.items() if isinstance(it, str | bool) and "://" not in str(it)
             }
-            reading.lost["features that are numbers, links or concepts"] += len(given) - len(labels)
+            lost["features that are numbers, links or concepts"] += len(given) - len(labels)
             attributes = tuple((name, None if it is True else str(it)) for name, it in labels.items())
             note.regions.append(Region(found.xmiID, label, found.begin, found.end, attributes))
         else:
-            reading.lost["labels of whole notes"] += 1
+            lost["labels of whole notes"] += 1

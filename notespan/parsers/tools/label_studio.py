@@ -1,7 +1,7 @@
 """Label Studio's tasks, in full or as JSON-MIN, and the labelling configuration that ours need."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 from xml.etree import ElementTree
@@ -16,7 +16,6 @@ from notespan.parsers.tools.annotation import (
     ARGUMENT,
     Annotation,
     Arc,
-    Reading,
     Region,
     in_code_points,
     note_id,
@@ -33,21 +32,24 @@ def recognises(task: Json) -> bool:
     return isinstance(task.get("data"), dict) or {"annotator", "annotation_id"} <= task.keys()
 
 
-def read(task: Json, number: int, reading: Reading) -> Iterator[Annotation]:
+def read(task: Json, number: int, lost: Counter[str]) -> Iterator[Annotation]:
     if not isinstance(data := task.get("data"), dict):
         data, task = task, {"annotations": _from_minimal(task)}
-        reading.lost["any relations and choices, which JSON-MIN does not keep (export as JSON) of tasks"] += 1
-    # An export always has the key, so predictions that nobody has confirmed are never taken for its gold.
+        lost["relations and choices of tasks in JSON-MIN, so export as JSON if they have any"] += 1
+    # An export always has `annotations`, so predictions that nobody has confirmed are never its gold.
     given = task.get("annotations", task.get("completions", task.get("predictions"))) or []
     done = [it for it in given if not (it.get("was_cancelled") or it.get("skipped"))]
-    for work in sorted(done, key=lambda it: str(it.get("updated_at") or "")) or [{}]:
+    done.sort(key=lambda it: str(it.get("updated_at") or ""))
+    predictions = [it for it in task.get("predictions") or () if isinstance(it, dict) and it not in given]
+    for work in (*(done or [{}]), *predictions):
         results = work.get("result") or []
         note = Annotation(note_id([data], task.get("id", number)), _text(data, results), stamp=stamp_of(data))
         who = work.get("completed_by") or work.get("model_version") or ""
         note.annotator = str(who.get("email") or who["id"] if isinstance(who, dict) else who)
-        note.curated = bool(work.get("ground_truth"))
-        note.unusable = "" if done else "its annotator skipped it" if given else "nobody has annotated it"
-        _add_results(note, results, reading)
+        note.curated, note.predicted = bool(work.get("ground_truth")), work in predictions
+        if not work:
+            note.unusable = "its annotator skipped it" if given else "nobody has annotated it"
+        _add_results(note, results, Counter() if note.predicted else lost)
         yield in_code_points(note)
 
 
@@ -70,7 +72,7 @@ def _text(data: Json, results: list[Json]) -> str:
     return next((it for it in texts if words in it), texts[0])
 
 
-def _add_results(note: Annotation, results: list[Json], reading: Reading) -> None:
+def _add_results(note: Annotation, results: list[Json], lost: Counter[str]) -> None:
     """A region is one result for its labels and one for each choice, all with the same id."""
     choices: dict[object, list[tuple[str, str | None]]] = defaultdict(list)
     for result in results:
@@ -85,11 +87,9 @@ def _add_results(note: Annotation, results: list[Json], reading: Reading) -> Non
                 note.regions.append(Region(result.get("id"), label, *bounds, words=value.get("text")))
         elif kind in ("choices", "taxonomy") and "start" in value:
             chosen = (it[-1] if isinstance(it, list) else it for it in value[kind])
-            choices[result["id"]] += [
-                (result["from_name"], None if it == BINARY_LABEL else it) for it in chosen
-            ]
+            choices[result["id"]] += [(result["from_name"], it) for it in chosen]
         else:
-            reading.lost[f"{kind} results" + ("" if "start" in value else " on whole notes")] += 1
+            lost[f"{kind} results" + ("" if "start" in value else " on whole notes")] += 1
     note.regions = [it._replace(attributes=tuple(choices.get(it.id, ()))) for it in note.regions]
 
 

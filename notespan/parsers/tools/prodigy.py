@@ -10,7 +10,6 @@ from notespan.parsers.format import Output
 from notespan.parsers.tools.annotation import (
     Annotation,
     Arc,
-    Reading,
     Region,
     in_code_points,
     note_id,
@@ -29,19 +28,19 @@ def recognises(task: Json) -> bool:
     )
 
 
-def read(task: Json, number: int, reading: Reading) -> Iterator[Annotation]:
+def read(task: Json, number: int, lost: Counter[str]) -> Iterator[Annotation]:
     name = note_id([task, task.get("meta")], task.get("_input_hash", number))
     note = Annotation(name, task["text"], stamp=stamp_of(task), curated=task.get("_view_id") == "review")
     note.annotator = str(task.get("_annotator_id") or task.get("_session_id") or "")
     for span in task.get("spans") or ():
         if span.get("answer", "accept") == "accept":
-            note.regions.append(_region(span, task))
+            note.regions.append(_region(span, task).split_label())
     for relation in task.get("relations") or ():
-        ends = (_end(note, relation[f"{side}_span"], task) for side in ("head", "child"))
-        note.arcs.append(Arc(relation["label"], *ends))  # type: ignore[arg-type]
-    reading.lost["labels of whole notes"] += len(task.get("accept") or ())
+        head, child = (_end(note, relation[f"{side}_span"], task) for side in ("head", "child"))
+        note.arcs.append(Arc(relation["label"], head, child))
+    lost["labels of whole notes"] += len(task.get("accept") or ())
     if "answer" not in task and ("spans" not in task or "_input_hash" in task):
-        note.unusable = "nobody has annotated it"
+        note.unfinished = "nobody has answered it"
     elif task.get("answer", "accept") != "accept":
         note.unusable = _REFUSALS[task["answer"]]
     elif task.get("_view_id") in _YES_OR_NO:
