@@ -1,6 +1,7 @@
 """How long the review page takes to write and to open. Needs Playwright, and chromium on the PATH.
 
 python benchmarks/review.py [NOTES]
+python benchmarks/review.py GOLD SCHEMA    # such as a BRAT folder with relations, and its annotation.conf
 """
 
 import shutil
@@ -20,6 +21,9 @@ STEPS = {
     "first search": "setFilter({search: 'trucker'})",
     "filter and sort": "setFilter({search: '', type: 'Tobacco', order: 'confidence'})",
     "next note": "stepNote(1)",
+    "the note with most events": "setFilter(NO_FILTER); openNote(range(index.rows.length)"
+    ".sort((a, b) => index.rows[b].facts.length - index.rows[a].facts.length)[0])",
+    "next event": "stepWithin(1)",
     "overview": "showView('overview')",
 }
 
@@ -61,13 +65,16 @@ def measure(page_path: Path) -> None:
         browser.close()
 
 
-def main(count: int) -> None:
+def main(source: str = "5000", schema: str | None = None) -> None:
     with tempfile.TemporaryDirectory() as folder:
         results, page = Path(folder, "results.jsonl"), Path(folder, "page.html")
-        print(f"{count} notes, {write_notes(results, count)} events")
+        if schema:
+            results = Path(source)
+        else:
+            print(f"{source} notes, {write_notes(results, int(source))} events")
         for name, gold in (("without gold", None), ("with gold", results)):
             started = time.process_time()
-            write_page(results, page, gold, overwrite=True)
+            write_page(results, page, gold, overwrite=True, schema=schema)
             print(
                 f"{name}: {page.stat().st_size / 1e6:.0f} MB in {time.process_time() - started:.1f} s of CPU"
             )
@@ -75,4 +82,4 @@ def main(count: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 5000)
+    main(*sys.argv[1:])

@@ -5,7 +5,19 @@ from collections.abc import Iterator
 
 import typer
 
-from notespan.model import AnyResult, Event, Evidence, Leaf, RecordResult, Result, Span, leaves
+from notespan.model import (
+    AnyResult,
+    Concept,
+    Event,
+    Evidence,
+    Leaf,
+    Mention,
+    RecordResult,
+    Result,
+    Span,
+    ValueSpan,
+    leaves,
+)
 from notespan.parsers.letter import DRAFT, mark
 from notespan.tasks.answers.case import UNANSWERED, Answer, is_answer
 
@@ -26,15 +38,15 @@ def result_lines(result: AnyResult) -> Iterator[str]:
 
 
 def _event_lines(result: Result) -> Iterator[str]:
-    width = max((len(event.type) for event in result.events), default=0)
+    width = max((len(it.type) for part in (result.events, result.relations) for it in part), default=0)
     for event in result.events:
-        trigger = f"{_quoted(event.trigger)} {event.trigger.start}-{event.trigger.end}"
+        trigger = _placed(event.trigger) + _meaning(event.trigger)
         yield "  ".join(["", typer.style(event.type.ljust(width), fg="cyan"), trigger, *_arguments(event)])
     for it in result.relations:
-        ends = (
-            f"{_one_line(end.type)} {_quoted(end)} {end.start}-{end.end}" for end in (it.source, it.target)
+        name = typer.style(_one_line(it.type).ljust(width), fg="magenta")
+        yield "  ".join(
+            ["", name, f"{_stated(it.source)} -> {_stated(it.target)}", *_confidence(it.confidence)]
         )
-        yield f"  {typer.style(_one_line(it.type), fg='magenta')}  {' -> '.join(ends)}"
     if result.outcome == "ok" and not result.events:
         yield typer.style("  no events", dim=True)
 
@@ -47,9 +59,9 @@ def _record_lines(result: RecordResult) -> Iterator[str]:
         for path, leaf in leaves(node):
             label = "".join(f"{step}: " for step in path[-2:] if isinstance(step, str) and step != name)
             for lead, stated in [(label, leaf), *(("  conflicts with: ", other) for other in leaf.conflicts)]:
-                yield "  ".join(
-                    ["  ", _one_line(lead + stated.text), _marked(stated), *map(_quoted, stated.evidence[:1])]
-                )
+                value = f'"{stated.text}" (no value)' if stated.value is None else stated.text
+                said = _one_line(lead + value) + _coded(stated.concept)
+                yield "  ".join(["  ", said, _marked(stated), *map(_quoted, stated.evidence[:1])])
 
 
 def _answer_lines(answer: Answer) -> Iterator[str]:
@@ -83,12 +95,41 @@ def _marked(leaf: Leaf) -> str:
 
 def _arguments(event: Event) -> Iterator[str]:
     for name, label in event.labels.items():
-        cue = f" {_quoted(label.span)}" if label.span and label.span != event.trigger else ""
+        cue = (
+            f" {_quoted(label.span)}" if label.span and _placed(label.span) != _placed(event.trigger) else ""
+        )
         yield f"{name}={typer.style(label.label, bold=True)}{cue}"
     for name, spans in event.spans.items():
-        yield f"{name}={','.join(map(_quoted, spans))}"
-    if event.confidence is not None:
-        yield typer.style(f"{event.confidence:.2f}", dim=True)
+        yield f"{name}={','.join(map(_stated, spans))}"
+    yield from _confidence(event.confidence)
+
+
+def _confidence(confidence: float | None) -> list[str]:
+    return [] if confidence is None else [typer.style(f"{confidence:.2f}", dim=True)]
+
+
+def _stated(span: Span) -> str:
+    return (
+        f"{_one_line(span.type)} {_placed(span)}"
+        if isinstance(span, Mention)
+        else _quoted(span) + _meaning(span)
+    )
+
+
+def _meaning(span: Span) -> str:
+    if not isinstance(span, ValueSpan):
+        return _coded(span.concept)
+    value = f"no value: {span.doubt}" if span.value is None else f"{span.value} {span.unit or ''}".strip()
+    return f" ({typer.style(_one_line(value), bold=span.value is not None)}){_coded(span.concept)}"
+
+
+def _coded(concept: Concept | None) -> str:
+    words = concept and _one_line(f"{concept.code} {concept.term or ''}").strip()
+    return typer.style(f" <{words}>", fg="green") if words else ""
+
+
+def _placed(span: Span) -> str:
+    return f"{_quoted(span)} {span.start}-{span.end}"
 
 
 def _quoted(span: Span) -> str:

@@ -10,11 +10,24 @@ from pydantic import Field, NonNegativeInt, ValidationError
 
 from notespan.errors import InputError, warn, where
 from notespan.files import read_text
-from notespan.model import AnyResult, Data, Event, EventSpelling, Record, RecordResult, Result, Source
+from notespan.model import (
+    AnyResult,
+    Data,
+    Event,
+    EventSpelling,
+    Json,
+    Record,
+    RecordResult,
+    Relation,
+    RelationSpelling,
+    Result,
+    Source,
+    mentions,
+)
 from notespan.parsers.results import parse_result, result_line
 
 FORMAT = "notespan-corrections"
-VERSION = 2
+VERSION = 3
 REVIEWED_BY = "reviewed_by"
 """In the `meta` of a corrected record, the names of those who finished it."""
 
@@ -53,6 +66,7 @@ class SavedFile(Data, Generic[NoteT]):
     kind: str = "events"
     """The page's mode. Version 1 had only events."""
     brat: dict[str, EventSpelling] = Field(default_factory=dict)
+    brat_relations: dict[str, RelationSpelling] = Field(default_factory=dict)
     notes: list[NoteT]
 
 
@@ -61,13 +75,28 @@ class Decision(Data):
     event: Event
 
 
+class Link(Data):
+    """A relation, or an argument that holds an event. Its ends are positions among the note's decisions."""
+
+    kind: Literal["relation", "argument"]
+    name: str
+    source: NonNegativeInt
+    target: NonNegativeInt
+    verdict: Literal["accepted", "rejected", "added", "withdrawn"] | None
+    dropped: str | None = None
+    """Why its ends keep it from holding, whatever its verdict."""
+
+
 class CorrectedNote(SavedNote):
     guideline: str | None = None
     edition: int = 1
     meta: dict[str, str] = Field(default_factory=dict)
     text: str | None = Field(default=None, repr=False)
     types: list[str] | None = None
+    brat: dict[str, EventSpelling] = Field(default_factory=dict)
+    """Which events are bare spans, where this note differs from the file's `brat`."""
     decisions: list[Decision]
+    links: list[Link] = Field(default_factory=list)
 
 
 class RatedRow(Data):
@@ -154,11 +183,9 @@ def not_independent(first: Path, second: Path) -> set[str]:
 def read_corrections(path: Path) -> Iterator[Result]:
     saved = read_saved(path, CorrectedNote, "events")
     for note in final_notes(path, saved.notes):
-        if any(decision.verdict is None for decision in note.decisions):
-            raise InputError(
-                f"{path}, note {note.id!r}: it is finished, yet an event has no verdict. {_EXPECTED}"
-            )
-        yield cast(Result, _checked(_gold(note, saved.brat), path))
+        if fault := next(_faults(note), None):
+            raise InputError(f"{path}, note {note.id!r}: {fault}. {_EXPECTED}")
+        yield cast(Result, _checked(_gold(note, saved), path))
 
 
 def read_corrected_records(path: Path) -> Iterator[RecordResult]:
@@ -186,9 +213,42 @@ def _checked(result: AnyResult, path: Path) -> AnyResult:
     return parse_result(result_line(result), f"{path}, note {result.id!r}")
 
 
-def _gold(note: CorrectedNote, spellings: dict[str, EventSpelling]) -> Result:
-    kept = [decision.event for decision in note.decisions if decision.verdict != "rejected"]
-    kept.sort(key=lambda event: (event.trigger.start, event.trigger.end, event.type))
+def _faults(note: CorrectedNote) -> Iterator[str]:
+    if any(decision.verdict is None for decision in note.decisions):
+        yield "it is finished, yet an event has no verdict"
+    for link in note.links:
+        if link.verdict is None:
+            yield "it is finished, yet a link has no verdict"
+        elif max(link.source, link.target) >= len(note.decisions):
+            yield "a link points to an event that is not there"
+        elif (
+            link.kind == "argument"
+            and type(getattr(note.decisions[link.source].event, link.name, [])) is not list
+        ):
+            yield f"{link.name!r} is no argument that can hold an event"
+
+
+def _gold(note: CorrectedNote, saved: SavedFile[CorrectedNote]) -> Result:
+    decided = [(at, it.event) for at, it in enumerate(note.decisions) if it.verdict != "rejected"]
+    kept = dict(sorted(decided, key=lambda it: (it[1].trigger.start, it[1].trigger.end, it[1].type)))
+    ends = dict(zip(kept, mentions(kept.values()), strict=True))
+    standing = [
+        it
+        for it in note.links
+        if it.verdict in ("accepted", "added") and not it.dropped and {it.source, it.target} <= ends.keys()
+    ]
+    relations = []
+    changes: dict[int, Json] = {at: {"confidence": None} for at in kept}
+    for link in sorted(standing, key=lambda it: (ends[it.source].key, ends[it.target].key, it.name)):
+        if link.kind == "relation":
+            relations.append(Relation(type=link.name, source=ends[link.source], target=ends[link.target]))
+        else:
+            own = kept[link.source].spans.get(link.name, [])
+            changes[link.source].setdefault(link.name, [*own]).append(ends[link.target])
+    spellings = saved.brat | {
+        name: own.model_copy(update={"arguments": saved.brat.get(name, own).arguments})
+        for name, own in note.brat.items()
+    }
     return Result(
         id=note.id,
         guideline=note.guideline,
@@ -196,6 +256,10 @@ def _gold(note: CorrectedNote, spellings: dict[str, EventSpelling]) -> Result:
         meta=note.meta,
         text=note.text,
         types=note.types,
-        events=[event.model_copy(update={"confidence": None}) for event in kept],
-        brat={event.type: spellings[event.type] for event in kept if event.type in spellings},
+        events=[event.model_copy(update=changes[at]) for at, event in kept.items()],
+        relations=relations,
+        brat_relations={
+            it.type: saved.brat_relations[it.type] for it in relations if it.type in saved.brat_relations
+        },
+        brat={event.type: spellings[event.type] for event in kept.values() if event.type in spellings},
     )

@@ -57,11 +57,10 @@ def notebook_html(result: AnyResult) -> str:
 
 def _page(results: Sequence[Any], guideline: Any, gold: Gold | None, settings: Json) -> Iterator[str]:
     """The results are all of one kind, which is the guideline's."""
-    if isinstance(results[0], RecordResult):
-        notes, index = record_data(results, guideline)
-        return document("records", notes, index | settings)
-    notes, index = event_data(results, guideline, gold)
-    return document("events", notes, index | settings)
+    records = isinstance(results[0], RecordResult)
+    notes, index = record_data(results, guideline) if records else event_data(results, guideline, gold)
+    index["hasCodes"] = bool(index["concepts"] or (guideline and guideline.vocabularies))
+    return document("records" if records else "events", notes, index | settings)
 
 
 def _read(source: Path, guideline: Guideline | None) -> list[AnyResult]:
@@ -111,6 +110,7 @@ def _frame_height(result: AnyResult) -> int:
     else:
         texts = [result.text or ""]
         beside = sum(58 + 25 * (len(event.labels) + len(event.spans)) for event in result.events)
+        beside += 36 * len(result.relations)
     lines = sum(len(line) // 55 + 1 for text in texts for line in text.split("\n"))
     notices = 70 * (result.outcome != "ok") + 60 * len(result.rejected)
     return min(620, 90 + max(32 * lines + notices, beside, 70))

@@ -7,12 +7,15 @@ from itertools import chain
 from typing import NamedTuple
 
 from notespan.guidelines.names import brat_names
-from notespan.model import Event, EventSpelling, Json, Result, Span
+from notespan.model import Event, EventSpelling, Json, Mention, Result, Span, mentions
 from notespan.parsers.brat.results import fragments
 from notespan.scoring import Counts, Difference, Report
 from notespan.scoring.alignment import align
-from notespan.scoring.corpus import ScoredMention
-from notespan.scoring.tally import NO_LABEL, TRIGGER, grouped
+from notespan.scoring.corpus import ScoredMention, ScoredRelation
+from notespan.scoring.relations import RelationDifference
+from notespan.scoring.tally import NO_LABEL, RELATION, TRIGGER, grouped
+
+_ANSWERS = {"wrong_code": "code", "wrong_value": "value"}
 
 
 class _Side(NamedTuple):
@@ -46,6 +49,8 @@ def score_table(report: Report) -> Json:
             place, labels = {"type": event, "argument": argument}, arguments[argument]
             rows.append(place | Counts.total(labels.values()).as_dict())
             rows += [place | {"label": name} | n.as_dict() for name, n in labels.items() if name != NO_LABEL]
+    for name, own in report.relation_types.items():
+        rows.append({"type": name, "argument": RELATION} | own["relations"].as_dict())
     scores = report.as_dict()
     return {
         "rows": rows,
@@ -57,9 +62,32 @@ def score_table(report: Report) -> Json:
     }
 
 
+def links(result: Result) -> list[Json]:
+    """Its relations and the arguments that hold events, each with the positions of its two events."""
+    found = [
+        {"kind": "argument", "name": name, "source": source, "target": span.key}
+        for source, event in enumerate(result.events)
+        for name, spans in event.spans.items()
+        for span in spans
+        if isinstance(span, Mention)
+    ]
+    if not (found or result.relations):
+        return []
+    positions: dict[object, int] = {it.key: at for at, it in enumerate(mentions(result.events))}
+    found += [
+        {"kind": "relation", "name": it.type, "source": positions.get(it.source.key), "target": it.target.key}
+        | ({} if it.confidence is None else {"confidence": it.confidence})
+        for it in result.relations
+    ]
+    placed = (link | {"target": positions.get(link["target"])} for link in found)
+    return [link for link in placed if None not in (link["source"], link["target"])]
+
+
 def paired(gold: Result, predicted: Result, differences: Sequence[Difference], criterion: str) -> list[Json]:
     """One note's events, paired as the scorer paired them. It takes none from a result that is not `ok`."""
     ours, theirs = _sides(gold), _sides(predicted) if predicted.outcome == "ok" else {}
+    answers = [it for it in differences if it.kind in _ANSWERS]
+    differences = [it for it in differences if it.kind not in _ANSWERS]
     pairs = []
     for error in differences:
         if error.argument == TRIGGER and (twins := (ours if error.gold else theirs).get(error.trigger[:4])):
@@ -72,6 +100,8 @@ def paired(gold: Result, predicted: Result, differences: Sequence[Difference], c
         if error.argument != TRIGGER and (sharing := aligned.get(error.trigger[:4])):
             pair = max(sharing, key=lambda p: _has(p.gold, error.gold) + _has(p.predicted, error.predicted))
             pair.errors.append(_described(error, error.argument, error.gold, error.predicted))
+    for error in answers:
+        _add_wrong_answer(pairs, error)
     return [
         {
             "gold": pair.gold and pair.gold.position,
@@ -80,6 +110,51 @@ def paired(gold: Result, predicted: Result, differences: Sequence[Difference], c
         }
         for pair in pairs
     ]
+
+
+def mark_relations(note: Json, gold: Result, predicted: Result, errors: Sequence[RelationDifference]) -> None:
+    """Puts each error on a link of the note, or among those that it has `missed`. It needs the `pairs`."""
+    if not errors:
+        return
+    ours, theirs = _by_ends(gold, links(gold)), _by_ends(predicted, note.get("links", []))
+    partners = {it["gold"]: it["predicted"] for it in note["pairs"] if it["predicted"] is not None}
+    for error in errors:
+        own = _take(theirs, error.predicted) if error.predicted else _take(ours, error.relation)
+        if not own:
+            continue
+        own["error"] = {"kind": error.kind, "type": own["name"], "argument": RELATION, "labels": [None, None]}
+        if error.gold and error.predicted:
+            own["inGold"] = " → ".join(f"“{end.text}”" for end in error.gold.ends)
+        elif error.gold:
+            # On the page, an event that only the gold has is known by a negative position.
+            ends = {end: partners.get(own[end], -1 - own[end]) for end in ("source", "target")}
+            note.setdefault("missed", []).append(own | ends)
+
+
+def _by_ends(result: Result, own: Sequence[Json]) -> dict[object, list[Json]]:
+    places = [_mention(event.type, None, event.trigger)[:4] for event in result.events]
+    found: dict[object, list[Json]] = defaultdict(list)
+    for link in own:
+        if link["kind"] == "relation":
+            found[link["name"], places[link["source"]], places[link["target"]]].append(link)
+    return found
+
+
+def _take(by_ends: dict[object, list[Json]], relation: ScoredRelation) -> Json | None:
+    """The scorer may have a symmetric relation from its other end."""
+    ends = [end[:4] for end in relation.ends]
+    same = by_ends.get((relation.type, *ends)) or by_ends.get((relation.type, *reversed(ends)))
+    return same.pop() if same else None
+
+
+def _add_wrong_answer(pairs: Sequence[_Pair], error: Difference) -> None:
+    """The scorer gives a wrong code or value by its span alone: a trigger, or else an argument."""
+    place = error.trigger[:4]
+    own = [(it, it.gold.trigger.type, TRIGGER) for it in pairs if it.gold and it.gold.trigger[:4] == place]
+    own += [(it, it.gold.trigger.type, error.event) for it in pairs if it.gold and _has(it.gold, error.gold)]
+    for pair, type_name, argument in own[:1]:
+        about = error._replace(event=type_name, argument=argument)
+        pair.errors.append(_described(about, argument, error.gold, error.predicted))
 
 
 def _alone(side: _Side, error: Difference) -> _Pair:
@@ -106,6 +181,7 @@ def _has(side: _Side | None, mention: ScoredMention | None) -> bool:
 def _described(
     error: Difference, argument: str, gold: ScoredMention | None, predicted: ScoredMention | None
 ) -> Json:
+    shown = "role" if error.kind == "wrong_role" else _ANSWERS.get(error.kind)
     return {
         "sort": {
             "kind": error.kind,
@@ -116,6 +192,7 @@ def _described(
         },
         "gold": gold and gold.text,
         "predicted": predicted and predicted.text,
+        "answers": shown and [getattr(side, shown) or "none" for side in (gold, predicted)],
     }
 
 
@@ -135,7 +212,8 @@ def _arguments(event: Event, spelling: EventSpelling) -> Iterator[ScoredMention]
         scored_as = names.attribute if spelled and spelled.on else names.type
         yield _mention(scored_as, label.label, label.span or event.trigger)
     for name, spans in event.spans.items():
-        yield from (_mention(brat_names(name, spelling.arguments.get(name)).type, None, s) for s in spans)
+        own = brat_names(name, spelling.arguments.get(name)).type
+        yield from (_mention(span.type if isinstance(span, Mention) else own, None, span) for span in spans)
 
 
 def _mention(type_name: str, label: str | None, span: Span) -> ScoredMention:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
 
-from notespan.model import BaseResult, Json
+from notespan.model import BaseResult, Concept, Json
 from notespan.parsers import corrections
 
 Kind = Literal["events", "records", "charts"]
@@ -71,6 +71,7 @@ class Index:
         self._rows: list[Json] = []
         self._kinds = Numbering()
         self._errors = Numbering()
+        self._concepts: dict[tuple[str | None, str], Concept] = {}
 
     def add(
         self,
@@ -78,6 +79,7 @@ class Index:
         facts: Iterable[tuple[str, dict[str, str], float | None]],
         errors: Iterable[Json] = (),
         outcome: str | None = None,
+        **counts: int,
     ) -> None:
         """A fact is an event or a record's value: its type, its labels and its confidence."""
         self._rows.append(
@@ -90,8 +92,23 @@ class Index:
                     for name, labels, confidence in facts
                 ],
                 "errors": [self._errors(error) for error in errors],
+                **{name: count for name, count in counts.items() if count},
             }
         )
 
+    def add_concept(self, concept: Concept | None, vocabulary: str | None) -> None:
+        """For a reviewer to choose from."""
+        if concept and (concept.term or (vocabulary, concept.code) not in self._concepts):
+            self._concepts[vocabulary, concept.code] = concept
+
     def as_json(self) -> Json:
-        return {"rows": self._rows, "kinds": self._kinds.values, "errors": self._errors.values}
+        concepts = [
+            {"vocabulary": vocabulary, "concept": concept.model_dump(exclude={"score"})}
+            for (vocabulary, _), concept in self._concepts.items()
+        ]
+        return {
+            "rows": self._rows,
+            "kinds": self._kinds.values,
+            "errors": self._errors.values,
+            "concepts": concepts,
+        }

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Sequence
+from functools import reduce
 
 from notespan.guidelines import RecordGuideline
+from notespan.guidelines.measures import ANY_UNIT
 from notespan.guidelines.records import REWORDED, Names, RecordField, title
-from notespan.model import Json, Leaf, Node, RecordResult, leaves
+from notespan.model import FieldPath, Json, Leaf, Node, RecordResult, leaves
 from notespan.parsers.letter import mark
 from notespan.parsers.spreadsheet import GUARDED
 from notespan.review.document import Index
@@ -30,6 +32,9 @@ def record_data(
             if leaf.support != "input"
         ]
         index.add(result, facts)
+        for path, leaf in leaves(result.record):
+            if leaf.concept:
+                index.add_concept(leaf.concept, _shape_at(shape, path)["vocabulary"])
     listing = index.as_json()
     return records, listing | {
         "types": {kind["type"]: {} for kind in listing["kinds"]},
@@ -44,6 +49,10 @@ def record_data(
     }
 
 
+def _shape_at(shape: Json, path: FieldPath) -> Json:
+    return reduce(lambda own, step: own["fields"][step] if isinstance(step, str) else own, path, shape)
+
+
 def _support(leaf: Leaf) -> str:
     """That the notes disagree matters more than that one of them bears the value out."""
     return "conflict" if leaf.conflicts else "reworded" if leaf.doubt == REWORDED else leaf.support
@@ -56,6 +65,10 @@ def _shape(path: Names, field: RecordField) -> Json:
         "definition": field.definition or None,
         "caution": field.caution or None,
         "type": field.type,
+        "computed": field.is_computed,
+        "unit": field.value_unit,
+        "anyUnit": field.unit == ANY_UNIT,
+        **field.model_dump(include={"minimum", "maximum", "vocabulary"}),
         "list": field.is_list,
         "column": bool(field.column),
         "labels": {name: label.definition for name, label in field.labels.items()} or None,
@@ -80,8 +93,11 @@ def _widen(shape: Json, node: Node, path: Names) -> None:
             if name not in fields:
                 fields[name] = _shape((*path, name), RecordField())
             _widen(fields[name], child, (*path, name))
-    elif node and not shape["declared"] and not isinstance(node.value, str):
+    elif node and not shape["declared"] and not isinstance(node.value, str | None):
         shape["type"] = "boolean" if isinstance(node.value, bool) else "number"
+        shape["computed"] |= bool(node.words or node.unit)
+        shape["anyUnit"] |= bool(node.unit)
+        shape["unit"] = node.unit if shape.setdefault("firstUnit", node.unit) == node.unit else None
 
 
 def _sheet_lines(result: RecordResult, guideline: RecordGuideline | None) -> Json:

@@ -82,7 +82,7 @@ def test_corrections_are_gold_under_any_name_and_can_be_mapped(corrections, tmp_
 @pytest.mark.parametrize(
     ("old", "new", "problem"),
     [
-        ('"version": 1', '"version": 3', "Upgrade notespan"),
+        ('"version": 1', '"version": 4', "Upgrade notespan"),
         ("true", "false", "no note here is finished"),
         ('"accepted"', "null", "has no verdict"),
         ('"accepted"', '"Denies"', "notes.0.decisions.0.verdict"),

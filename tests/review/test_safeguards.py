@@ -126,7 +126,7 @@ def test_a_file_of_other_results_is_refused_whole(notes, stays, make_page, visit
     for old, new, problem in (
         ("Denies tobacco or", "Denies tobacco &&", "another text"),
         ("ward/2", "ward/9", "this page does not"),
-        ('"version": 2', '"version": 3', "later version"),
+        ('"version": 3', '"version": 4', "later version"),
         ('"events"', '"records"', "page of records"),
         ("\n ]\n}", "", "not a whole file"),
     ):

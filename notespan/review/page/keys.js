@@ -18,7 +18,7 @@ function keys() {
       [["n", "ArrowRight"], `Next ${mode.noteNoun}`, () => stepNote(1), "repeats"],
       [["p", "ArrowLeft"], `Previous ${mode.noteNoun}`, () => stepNote(-1), "repeats"],
       ...mode.keys,
-      ...(mode.offers ? [[["w"], "Pick words of the note by typing them", openPicker]] : []),
+      ...(mode.offers ? [[["w"], "Pick words of the note by typing them", () => openPicker()]] : []),
       [["d"], "Go to the first disagreement", () => $(".dispute button")?.focus()],
       [["f"], `Finish this ${mode.noteNoun} and go on, or reopen it`, toggleFinished],
     ].map(onNote),

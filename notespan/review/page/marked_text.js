@@ -21,10 +21,11 @@ function markedText({ id, text }, marks) {
   let element = whole;
   let open = [];
   edges.forEach((start, at) => {
-    for (const { tag, colour, end, owner, faint, dashed } of open) {
+    for (const { tag, colour, end, owner, faint, dashed } of open.toSorted((a, b) => b.start - a.start)) {
       if (!tag || end !== start) continue;
-      const look = { style: { "--colour": colour }, "data-faint": faint, "data-dashed": dashed };
-      element.append(h("span.tag", { "data-tag": tag, onclick: () => chooseFromText(owner), ...look }));
+      const look = { style: { "--colour": colour }, "data-faint": faint, "data-dashed": dashed,
+        "data-picked": owner === picked.span?.owner };
+      element.append(h("span.tag", { "data-tag": tag, "data-owner": owner, onclick: () => chooseFromText(owner), ...look }));
     }
     open = [...open.filter((mark) => mark.end > start), ...(starting.get(start) ?? [])];
     if (at + 1 === edges.length) return;
@@ -39,8 +40,8 @@ function markedText({ id, text }, marks) {
   return whole;
 }
 
-// Two or more lines in a row that have columns. Two spaces after a full stop make no column.
-const TABLE = /(?:^(?=.*?(?:[^\s.?!](?: {2,}|\t)[ \t]*\S|\|.*\||[-=_]{4})).+(?:\r?\n|$)){2,}/gm;
+// Two or more lines in a row that have columns. Two spaces after a full stop or a bullet make no column.
+const TABLE = /(?:^(?=.*?(?:[^\s.?!](?<!^[ \t]*(?:[-*•·]|\(?\w{1,2}\)))(?: {2,}|\t)[ \t]*\S|\|.*\||[-=_]{4})).+(?:\r?\n|$)){2,}/gm;
 
 /** Several notes, each under its name and date. A mark says by `note` which it is in. */
 function markedNotes(notes, marks) {
@@ -102,7 +103,7 @@ function segment(words, start, open) {
   const captions = [...new Set(marks.filter((mark) => mark.start === start && mark.caption).map((m) => m.caption))];
   const onclick = () => {
     const next = owners[(owners.indexOf(place.chosen) + 1) % owners.length];
-    if (owners.length && getSelection().isCollapsed) chooseFromText(next);
+    if (owners.length && getSelection().isCollapsed) chooseFromText(next, owners);
   };
   return h("mark", {
     onclick,

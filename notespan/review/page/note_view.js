@@ -28,16 +28,19 @@ function drawNote(fresh = false) {
   drawNoteHead();
   fill($("#reading"), outcomeNotice(note, index.rows[place.note].outcome), rejectedNotice(note), reading);
   fill($("#panel"), disputePanel(), panel);
+  mode.layOut?.();
   if (fresh) {
     $("#reading").scrollTop = $("#panel").scrollTop = 0;
     if (mode.opensAtChosen || filtersFacts() || filter.error) revealChosen();
     if (filter.search.trim()) reveal($("#reading [data-hit]"));
   }
   drawOffers();
-  afterLayout();
+  spreadCaptions();
+  noticeWhatShows();
 }
 
 function afterLayout() {
+  mode.layOut?.();
   spreadCaptions();
   noticeWhatShows();
 }
@@ -103,13 +106,15 @@ function hiddenNotice(count) {
 }
 
 function choose(item) {
+  if (picked.among) closePicker();
   place.chosen = item;
   drawNote();
   revealChosen();
 }
 
 /** The words that were clicked stay under the pointer. */
-function chooseFromText(item) {
+function chooseFromText(item, owners = [item]) {
+  if (picked.among) return pickOwner(owners);
   place.chosen = item;
   drawNote();
   reveal(chosenInPanel());

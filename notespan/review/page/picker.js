@@ -1,8 +1,11 @@
 // Picking words of a note, with the pointer or by typing them, and the bar that offers what to do with them.
 // `mode.offers(span)` gives groups, each [name, choices], and a choice is [words, action, colour].
 
-/** `span` is what an offer takes. Where that is widened to whole words, `exact` is what was asked for. */
-const picked = { span: null, exact: null, found: [], at: 0 };
+/**
+ * `span` is what an offer takes. Where that is widened to whole words, `exact` is what was asked for.
+ * `among` is set while only certain spans can be picked, each of which has the `owner` of a mark.
+ */
+const picked = { span: null, exact: null, found: [], at: 0, among: null };
 
 /** The bar waits for the end of a drag, since it could open under the pointer. */
 function watchPicker() {
@@ -22,16 +25,18 @@ function watchPicker() {
   $("#picker").addEventListener("keydown", onPickerKey);
 }
 
-function openPicker() {
+function openPicker(among = null) {
   closePicker();
+  picked.among = among;
   $("#picker").hidden = $("#words").hidden = false;
-  drawOffers();
+  $("#words").placeholder = among ? "Click the other end, or type its words" : "Type words of the note";
+  findWords();
   $("#words").focus();
 }
 
 function closePicker() {
   if ($("#picker").hidden) return;
-  Object.assign(picked, { span: null, exact: null, found: [] });
+  Object.assign(picked, { span: null, exact: null, found: [], among: null });
   if ($("#picker").contains(document.activeElement)) document.activeElement.blur();
   getSelection().removeAllRanges();
   $("#words").value = "";
@@ -42,7 +47,7 @@ function pickSelection(byPointer) {
   const span = place.note != null && selectedSpan();
   if (span) {
     pick(span);
-    picked.found = [];
+    Object.assign(picked, { found: [], among: null });
     [$("#picker").hidden, $("#words").hidden] = [false, true];
     drawOffers();
   } else if (byPointer && $("#words").hidden) closePicker();
@@ -97,14 +102,27 @@ function pick({ note, start, end }) {
 
 function findWords() {
   const pattern = wordsPattern($("#words").value);
-  picked.found = mode.texts(noteAt(place.note))
-    .flatMap(({ id, text }) => matchesIn(text, pattern).map((span) => ({ ...span, note: id })));
+  picked.found = picked.among?.filter(({ text }) => !pattern || text.search(pattern) >= 0)
+    ?? mode.texts(noteAt(place.note))
+      .flatMap(({ id, text }) => matchesIn(text, pattern).map((span) => ({ ...span, note: id })));
   pickFound(0);
+}
+
+/** A click on a mark. If that leaves one thing to do, it is done. */
+function pickOwner(owners) {
+  const found = picked.among.filter(({ owner }) => owners.includes(owner));
+  if (!found.length) return say("That cannot be the other end. Those that can are not faint.");
+  picked.found = found;
+  pickFound(0);
+  const offers = $("#offers").querySelectorAll("button");
+  if (found.length === 1 && offers.length === 1) offers[0].click();
+  else (found.length > 1 ? $("#words") : offers[0]).focus();
 }
 
 function pickFound(at) {
   Object.assign(picked, { span: null, exact: null, at: (at + picked.found.length) % picked.found.length });
-  if (picked.found.length) pick(picked.found[picked.at]);
+  if (picked.among) picked.span = picked.found[picked.at];
+  else if (picked.found.length) pick(picked.found[picked.at]);
   drawNote();
   reveal($("[data-picked]"));
 }
@@ -129,9 +147,10 @@ function onPickerKey(event) {
 function drawOffers() {
   if ($("#picker").hidden) return;
   const { span, exact, found, at } = picked;
+  const none = picked.among ? "Nothing that fits has these words." : "These words are not in the note.";
   const narrow = () => (Object.assign(picked, { span: exact, exact: null }), drawOffers());
   fill($("#picked"),
-    span ? h("b", null, quoted(span.text)) : $("#words").value.trim() && "These words are not in the note.",
+    span ? h("b", null, quoted(span.text)) : $("#words").value.trim() && none,
     found.length > 1 && h("span.meta", null, `${at + 1} of ${number(found.length)}: ↓ for the next`),
     exact && button(".quiet", ["Widened to whole words. Use only ", quoted(exact.text)], narrow));
   const offer = ([words, act, colour]) =>

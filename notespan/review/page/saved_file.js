@@ -143,7 +143,9 @@ function readSaved({ format, version, kind = "events", notes }) {
   return new Map(notes.map((saved) => {
     const position = positionOf(saved.id);
     const { finished, reviewers = [], changed = null, disputes = [] } = saved;
-    return [position, { finished, reviewers, changed, disputes, answers: mode.read(noteAt(position), saved) }];
+    const answers = mode.read(noteAt(position), saved);
+    const whole = mode.saysAll?.(noteAt(position), saved) ?? true;
+    return [position, { finished: finished && whole, reviewers, changed, disputes, answers }];
   }));
 }
 

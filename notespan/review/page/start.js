@@ -21,6 +21,8 @@
 //   header(), readOther(content)   further fields of the saved file; the notes of a file that is not JSON
 //   alarms()                       counts for the top bar, each [count, noun, filter]
 //   searchesWithin                 a search stays in the open note, so `searchable` is not needed
+//   layOut()                       draws what depends on where the text's lines break
+//   saysAll(note, saved)           false if a saved note leaves out what is now to be reviewed, so is not finished
 //   firstStop(), leadingSpan(), opensAtChosen, start()
 
 function start() {
@@ -78,6 +80,7 @@ function listen() {
   addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
   $("#list").addEventListener("scroll", drawList);
   for (const pane of [$("#reading"), $("#panel")]) pane.addEventListener("scroll", noticeWhatShows);
+  $("#reading").addEventListener("scroll", ({ target }) => target.matches(".table") && mode.layOut?.(), true);
   $("#message").addEventListener("click", () => say(""), true);
   const actions = {
     undo, redo, save: saveWork, reviewer: askName, open: () => $("#file").click(), "show-help": showKeys,

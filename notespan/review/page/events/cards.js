@@ -6,27 +6,31 @@ const ERROR_WORDS = {
   wrong_label: "wrong label",
   wrong_span: "wrong span",
   wrong_role: "wrong role",
+  swapped: "swapped",
+  wrong_code: "wrong code",
+  wrong_value: "wrong value",
 };
 
 function eventPanel(note, all) {
-  const shown = all.filter((entry) => entry.key === place.chosen || entryMatches(entry));
+  const shown = all.filter((entry) => entry.key === place.chosen || entry.links.some(isChosenLink) || entryMatches(entry));
   const nothing = note.outcome === "ok" ? "No events were found." : "Nothing is known of this note's events.";
   return [
     note.pairs && h("div.columns", null, h("h3", null, "Gold"), h("h3", null, "Predicted")),
     index.scores && !note.pairs && h("p.empty", null, "The gold lacks this note, so it is not scored."),
-    shown.map((entry) =>
+    shown.map((entry) => [
       h(
         "div.entry",
         {
           "data-item": entry.key,
           "data-chosen": entry.key === place.chosen,
-          onclick: () => entry.key !== place.chosen && choose(entry.key),
+          onclick: () => entry.key !== place.chosen && (picked.among ? pickOwner([entry.key]) : choose(entry.key)),
         },
         note.pairs && (entry.gold ? card(entry.gold) : absent(entry, "Not in the gold")),
         entry.event ? card(entry.event, entry) : absent(entry, "Not predicted"),
         errorList(entry.errors),
       ),
-    ),
+      entry.links.map((link) => linkRow(link, entry)),
+    ]),
     hiddenNotice(all.length - shown.length),
     all.length === 0 && h("p.empty", null, nothing),
   ];
@@ -48,10 +52,10 @@ function errorList(errors) {
     }
     const quotes = [gold, predicted].filter((words) => words != null).map((words) => `“${words}”`);
     const labels = sort.labels.filter(Boolean).map(spaced);
-    const [first, found] = labels.length && sort.kind !== "wrong_span" ? labels : quotes;
+    const [first, found] = error.answers ?? (labels.length && sort.kind !== "wrong_span" ? labels : quotes);
     const detail = found ? `${found}, where the gold has ${first}` : first;
     return h("li", null, h("b", null, ERROR_WORDS[sort.kind]), " ",
-      sort.argument === TRIGGER ? "event" : `${sort.argument}: ${detail}`);
+      sort.argument !== TRIGGER ? `${sort.argument}: ${detail}` : error.answers ? detail : "event");
   });
   return lines.length > 0 && h("ul.errors", null, lines);
 }
@@ -63,7 +67,9 @@ function isRenamed(missed, extra) {
     && label === other && (label != null || missed.gold === extra.predicted);
 }
 
-function showDecision(key, { verdict, event }) {
+function showDecision(key, given) {
+  if (isLinkKey(key)) return showLinkAnswer(key, given);
+  const { verdict, event } = given;
   const extracted = noteAt(place.note).events[key];
   const { type, trigger } = extracted ?? event;
   return {
@@ -83,21 +89,72 @@ function card(event, entry) {
       editable
         ? dropdown("Event type", types, event.type, retypeChosen)
         : h("b.type", { title: index.types[event.type]?.definition }, spaced(event.type)),
-      h("span.trigger", null, quote(event.trigger)),
+      h("span.trigger", null, quote(event.trigger, index.types[event.type], editable && recodeTrigger)),
       event.confidence != null && h("span.confidence", { title: "Confidence" }, event.confidence.toFixed(2)),
       judged && verdictButtons(entry)),
     h("dl", null, editable ? editableArguments(event) : argumentsOf(event).map(shownArgument)),
-    entry?.verdict && entry.verdict !== "accepted" && h("p.verdict", null, entry.verdict));
+    editable && index.hasLinks && h("p.actions", null, button(".quiet", "+ Link", startLink, { title: "To another event (c)" })),
+    verdictLine(entry?.verdict));
 }
 
-function quote(span) {
+const verdictLine = (words) => words && words !== "accepted" && h("p.verdict", null, words);
+
+const linkEnd = ({ type, trigger }) =>
+  [h("span.end", { style: { "--colour": colourOf(type) } }, spaced(type)), " ", quoted(trigger.text)];
+
+function linkRow(link, from) {
+  const { key, to, error, verdict, dropped, onlyGold } = link;
+  const chosen = isChosenLink(link);
+  const editable = chosen && !index.embedded && holds(link);
+  const all = editable && decisions();
+  const kinds = editable && new Map([link, ...possibleLinks(all, link.source, link.target)].map((it) => [linkKey(it), it]));
+  const properties = {
+    "data-item": key, "data-chosen": chosen, "data-kind": link.kind, "data-only-gold": onlyGold,
+    "data-absent": !holds(link) && !onlyGold, onclick: (event) => !chosen && !event.target.closest(".actions, button") && choose(key),
+  };
+  return h("div.link", properties,
+    h("div", null,
+      h("p.says", { title: index.relations[link.name]?.definition },
+        editable
+          ? dropdown("Link type", [...kinds].map(([own, it]) => [own, linkWords(it)]), key, (own) => addLink(kinds.get(own), link))
+          : h("b", null, spaced(link.name)),
+        isSymmetric(link) ? " ↔ " : " → ", linkEnd(to.event ?? to.gold)),
+      editable && h("p.actions", null,
+        !isSymmetric(link) && isPossible(all, reversed(link)) && button(".quiet", "⇄ Reverse", reverseChosen, { title: "Reverse (x)" }),
+        button(".quiet", "Point elsewhere", startLink, { title: "At another event (c)" })),
+      verdictLine(dropped ? `dropped: ${dropped}` : verdict),
+      error && h("p.errors", null, h("b", null, ERROR_WORDS[error.kind]), link.inGold && `, where the gold has ${link.inGold}`)),
+    link.confidence != null && h("span.confidence", { title: "Confidence" }, link.confidence.toFixed(2)),
+    !index.embedded && !dropped && (onlyGold
+      ? from.event && to.event && button(".quiet", "Add", () => judge(key, true))
+      : verdictButtons(link)));
+}
+
+function showLinkAnswer(key, given) {
+  const link = linkAt(key);
+  const [source, target] = [link.source, link.target].map((end) => decisions()[end].event);
+  return {
+    title: [linkEnd(source), isSymmetric(link) ? " ↔ " : " → ", linkEnd(target)],
+    item: links().some((it) => it.key === key) ? key : link.source,
+    content: given ? h("div.card", null, h("p", null, linkWords(link))) : h("div.absent", null, `No ${spaced(link.name)}`),
+  };
+}
+
+const recodeTrigger = (trigger) => changeChosen((old) => ({ ...old, trigger }));
+
+/** With what its words come to. `part` is the type or the argument that it is a span of. */
+function quote(span, part, recode) {
   const close = span.match === "fuzzy" && h("abbr", { title: "The model's quote was only close to this" }, "≈");
-  return [h("q", { title: `${span.start}–${span.end}` }, span.text), close];
+  const code = codeOf(span, part?.vocabulary, recode);
+  return [h("q", { title: `${span.start}–${span.end}` }, span.text), close,
+    "value" in span && (span.value == null
+      ? h("span.warn", null, ` no value: ${span.doubt}`) : h("span.computed", null, ` = ${valueText(span)}`)),
+    code && [" ", code]];
 }
 
 function shownArgument([name, value]) {
   const content = isLabel(value) ? [h("b.label", null, spaced(value.label)), value.span && quote(value.span)]
-    : value.map(quote);
+    : value.map((span) => h("span", null, quote(span)));
   return [h("dt", null, spaced(name)), h("dd", null, content)];
 }
 
@@ -105,8 +162,9 @@ function editableArguments(event) {
   return Object.entries(index.types[event.type].arguments).map(([name, argument]) => {
     const value = event[name];
     const set = (to) => changeChosen((old) => ({ ...old, [name]: to }));
+    const recode = (span) => Array.isArray(value) && ((coded) => set(value.map((it) => (it === span ? coded : it))));
     const removable = (span, without) =>
-      h("span", null, quote(span),
+      h("span", null, quote(span, argument, recode(span)),
         h("button.remove", { "aria-label": `Remove this ${name}`, onclick: () => set(without) }, "×"));
     const term = h("dt", { title: argument.definition }, spaced(name));
     if (!isLabelled(argument) || (Array.isArray(value) && value.length)) {

@@ -3,21 +3,24 @@
 
 const isLabelled = (argument) => Object.keys(argument.labels).length > 0;
 const overlap = (a, b) => a.start < b.end && b.start < a.end;
+const samePlace = (a, b) => a.start === b.start && a.end === b.end;
+const onlyWords = ({ start, end, text, match }) => ({ start, end, text, match });
 
 /** One for each event. Finishing a note accepts those that have no verdict. */
 function decisionsOn(note, { answers, finished }) {
   const decisions = note.events.map((event) => ({ verdict: finished ? "accepted" : null, event }));
-  return Object.assign(decisions, answers);
+  for (const key in answers) if (!isLinkKey(key)) decisions[key] = answers[key];
+  return decisions;
 }
 
 const decisions = () => decisionsOn(noteAt(place.note), workOn(place.note));
 
 /** What an event says, however it was made. */
 function meaningOf(event) {
-  const at = (span) => span && [span.start, span.end];
+  const at = (span) => span && [span.start, span.end, span.concept?.code];
   const stated = argumentsOf(event).map(([name, value]) => [
     name,
-    isLabel(value) ? [value.label, at(value.span)] : value.map(at),
+    isLabel(value) ? [value.label, at(value.span && onlyWords(value.span))] : value.map(at),
   ]);
   return JSON.stringify([event.type, at(event.trigger), stated.sort()]);
 }
@@ -31,23 +34,29 @@ function kept(key, event) {
 }
 
 function judge(key, keep) {
+  if (isLinkKey(key)) return judgeLink(links().find((link) => link.key === key), keep);
   const { event } = decisions()[key];
   answer(key, keep ? kept(key, event) : { verdict: "rejected", event });
 }
 
 function judgeChosen(keep) {
-  if (place.chosen >= 0) judge(place.chosen, keep);
-  stepWithin(1);
+  const before = mode.stops();
+  const later = before.slice(before.indexOf(place.chosen) + 1);
+  if (place.chosen >= 0 || chosenLink()) judge(place.chosen, keep);
+  // Rejecting can take stops away: an event's links, or a link that was added.
+  const stops = mode.stops();
+  const next = later.find((stop) => stops.includes(stop));
+  if (next != null) choose(next);
 }
 
 function changeChosen(change) {
   const { event } = decisions()[place.chosen];
   const changed = completed(change(event));
-  const moved = !sameJson(changed.trigger, event.trigger);
+  const moved = !samePlace(changed.trigger, event.trigger);
   const rivals = sharingTrigger(changed, place.chosen).filter(
     (other) => moved || (other.type === changed.type && changed.type !== event.type),
   );
-  if (isMeant(rivals)) answer(place.chosen, kept(place.chosen, changed));
+  if (isMeant(rivals)) tellOfDropped(() => answer(place.chosen, kept(place.chosen, changed)));
   else drawNote();
 }
 
@@ -80,7 +89,7 @@ function completed(event) {
   for (const [name, argument] of Object.entries(index.types[event.type].arguments)) {
     const unstated = argument.default ? { label: argument.default, span: null } : null;
     event[name] ??= isLabelled(argument) ? unstated : [];
-    if (!argument.cue && isLabel(event[name])) event[name] = { ...event[name], span: event.trigger };
+    if (!argument.cue && isLabel(event[name])) event[name] = { ...event[name], span: onlyWords(event.trigger) };
   }
   return event;
 }
@@ -95,13 +104,18 @@ function retypeChosen(type) {
   const former = [event, ...(formerEvents.get(where) ?? [noteAt(place.note).events[place.chosen] ?? event])];
   formerEvents.set(where, former);
   const placeIn = (old, name) => index.types[old.type].arguments[name];
-  const carried = Object.entries(index.types[type].arguments).map(([name, { labels }]) => {
+  const carried = Object.entries(index.types[type].arguments).map(([name, { labels, events, reading }]) => {
     const sameLabels = (old) =>
       placeIn(old, name) && sameJson(Object.keys(placeIn(old, name).labels), Object.keys(labels));
     const fits = isLabel(event[name]) && Object.hasOwn(labels, event[name].label);
-    return [name, (former.find(sameLabels) ?? (fits ? event : {}))[name]];
+    const from = former.find(sameLabels) ?? (fits && event);
+    const isOtherwise = Array.isArray(from[name]) && placeIn(from, name).reading !== reading;
+    return [name, events ? [] : isOtherwise ? from[name].map(onlyWords) : from[name]];
   });
-  changeChosen(() => ({ type, trigger: event.trigger, ...Object.fromEntries(carried) }));
+  // A value or a code stays only where the new type reads the words in the same way.
+  const { trigger = onlyWords(event.trigger) } = former.find((old) =>
+    samePlace(old.trigger, event.trigger) && index.types[old.type].reading === index.types[type].reading) ?? {};
+  changeChosen(() => ({ type, trigger, ...Object.fromEntries(carried) }));
   const now = decisions()[place.chosen].event;
   const lost = argumentsOf(event).filter(([name]) => !argumentsOf(now).some(([other]) => other === name));
   const names = lost.map(([name]) => spaced(name)).join(", ");
@@ -120,7 +134,8 @@ function lackedLabel(note, answers) {
   return null;
 }
 
-function eventOffers({ note, ...span }) {
+function eventOffers({ note, owner, ...span }) {
+  if (owner != null) return linkOffers(owner);
   const groups = [["New event", typeNames.map((type) => [spaced(type), () => addEvent(type, span), colourOf(type)])]];
   const { event, verdict } = decisions()[place.chosen] ?? {};
   if (!event || verdict === "rejected") return groups;
@@ -133,15 +148,16 @@ function eventOffers({ note, ...span }) {
 function placesFor(event, span) {
   const places = Object.entries(index.types[event.type].arguments).flatMap(([name, argument]) => {
     if (isLabelled(argument)) return argument.cue && isLabel(event[name]) ? [[name, { ...event[name], span }]] : [];
+    if (argument.events) return [];
     const apart = (event[name] ?? []).filter((other) => !overlap(other, span));
-    return [[name, [...apart, span].sort((a, b) => a.start - b.start)]];
+    return [[name, [...apart, event[name]?.find((other) => samePlace(other, span)) ?? span].sort((a, b) => a.start - b.start)]];
   });
-  return [["trigger", span], ...places];
+  return [["trigger", samePlace(event.trigger, span) ? event.trigger : span], ...places];
 }
 
 /** Two reviewers have added the same event if it has one type and their triggers overlap. */
 function alignAdded(note, ours, theirs) {
-  const added = (answers) => Object.keys(answers).filter((key) => key >= note.events.length);
+  const added = (answers) => Object.keys(answers).filter((key) => !isLinkKey(key) && key >= note.events.length);
   const free = new Set(added(ours));
   let next = note.events.length + free.size;
   const keys = new Map();
@@ -156,16 +172,21 @@ function alignAdded(note, ours, theirs) {
     }
   }
   for (const key of added(theirs)) if (!keys.has(key)) keys.set(key, String(next++));
-  return (key) => keys.get(key) ?? key;
+  const rekey = (key) => keys.get(String(key)) ?? key;
+  return (key) => {
+    const link = isLinkKey(key) && linkAt(key);
+    return link ? linkKey({ ...link, source: Number(rekey(link.source)), target: Number(rekey(link.target)) }) : rekey(key);
+  };
 }
 
 function writeDecisions(note, own) {
-  const { guideline, edition, meta, text, types, events } = note;
+  const { guideline, edition, meta, text, types, brat, events } = note;
   const withOriginal = (decision, key) => ({
     ...decision,
     was: sameJson(decision.event, events[key]) ? undefined : events[key],
   });
-  return { guideline, edition, meta, text, types, decisions: decisionsOn(note, own).map(withOriginal) };
+  const decisions = decisionsOn(note, own).map(withOriginal);
+  return { guideline, edition, meta, text, types, brat, decisions, links: writeLinks(note, own) };
 }
 
 function readDecisions({ id, text, events }, saved) {

@@ -13,16 +13,16 @@ function labelsOf(event) {
   return Object.fromEntries(argumentsOf(event).flatMap(([name, v]) => (isLabel(v) ? [[name, v.label]] : [])));
 }
 
-/** The trigger, which has no name, then each argument's span. */
+/** The trigger, which has no name, then each argument's span. One with a type is another event's trigger. */
 function spansOf(event) {
   const named = argumentsOf(event).flatMap(([name, value]) =>
-    (isLabel(value) ? [value.span] : value).filter(Boolean).map((span) => ({ name, span })));
+    (isLabel(value) ? [value.span] : value).filter((span) => span && !span.type).map((span) => ({ name, span })));
   return [{ span: event.trigger }, ...named];
 }
 
 /**
  * In the order of the text. An entry has a decision with its `event`, a `gold` event, or both.
- * Its `key` is the decision's position, or is negative where there is only gold.
+ * Its `key` is the decision's position, or is negative where there is only gold. Its `links` start from it.
  */
 function entries() {
   const { gold, pairs = [] } = noteAt(place.note);
@@ -33,27 +33,33 @@ function entries() {
     else Object.assign(found[pair.predicted], compared);
   }
   const startOf = (entry) => (entry.event ?? entry.gold).trigger.start;
+  const byKey = new Map(found.map((entry) => [entry.key, Object.assign(entry, { links: [] })]));
+  for (const link of links()) byKey.get(link.source).links.push({ ...link, to: byKey.get(link.target) });
+  for (const entry of found) entry.links.sort((a, b) => startOf(a.to) - startOf(b.to));
   return found.sort((a, b) => startOf(a) - startOf(b));
 }
 
 /** What the reviewer has touched stays in sight, though it may no longer pass the filters. */
-function entryMatches({ event, gold, errors, verdict }) {
+function entryMatches({ event, gold, errors, verdict, links }) {
   if (place.whole || verdict === "added" || verdict === "changed") return true;
-  if (filter.error && !errors.some((error) => filter.error.matches(error.sort))) return false;
+  if (filter.error && ![...errors.map(({ sort }) => sort), ...links.flatMap(({ error }) => error ?? [])].some(filter.error.matches))
+    return false;
   const shown = event ?? gold;
   return kindMatches({ type: shown.type, labels: labelsOf(shown) }) && confidenceMatches(shown.confidence);
 }
 
-function marksOf(entry) {
+function marksOf(entry, link) {
   const { key: owner, event, gold, verdict, errors } = entry;
   const chosen = owner === place.chosen;
-  const faint = !chosen && (verdict === "rejected" || !entryMatches(entry));
+  const isEnd = [link?.source, link?.target].includes(owner);
+  const unfit = picked.among ? !picked.among.some((it) => it.owner === owner) : !entryMatches(entry);
+  const faint = !chosen && !isEnd && (verdict === "rejected" || unfit);
   const type = (event ?? gold).type;
   const common = { owner, chosen, faint, colour: colourOf(type) };
   const prefix = verdict === "rejected" ? "✕ " : "";
   const own = (event ? spansOf(event) : []).map(({ name, span }) => ({
-    ...span, ...common, filled: chosen || !name,
-    tag: !name && prefix + spaced(type), caption: chosen && name && spaced(name),
+    ...span, ...common, chosen: chosen || (isEnd && !name), filled: chosen || !name,
+    tag: !name && prefix + spaced(type), caption: chosen && name && index.types[type].arguments[name].cue && spaced(name),
   }));
   if (!gold || (event && !(chosen && errors.length))) return merged(own);
   const predicted = new Set(own.map(({ start, end }) => `${start}-${end}`));
@@ -80,7 +86,8 @@ const END_OF_TEXT = "end";
 
 function drawEvents(note) {
   const all = entries();
-  const marks = all.flatMap(marksOf);
+  const link = chosenLink();
+  const marks = all.flatMap((entry) => marksOf(entry, link));
   const unread = note.text == null && note.outcome !== "ok";
   const hint =
     note.text &&
@@ -89,9 +96,10 @@ function drawEvents(note) {
       "p.hint",
       { "data-item": END_OF_TEXT },
       "To add an event or an argument, select its words, or press w and type them.",
+      index.hasLinks && " To link two events, choose one, press c and click the other.",
     );
   return {
-    reading: [note.text == null && !unread && noTextNotice(), markedText(note, marks), hint],
+    reading: [note.text == null && !unread && noTextNotice(), markedText(note, marks), hint, index.hasLinks && arcLayer],
     panel: eventPanel(note, all),
   };
 }

@@ -10,7 +10,6 @@ const startsWith = (path, head) => head.every((step, at) => path[at] === step);
 
 const sourcesOf = ({ id, text, notes }) => notes ?? [{ id, text }];
 const isLeaf = (node) => typeof node?.support === "string";
-const valueText = ({ value }) => (typeof value === "boolean" ? (value ? "yes" : "no") : String(value));
 const nodeAt = (node, path) => path.reduce((within, step) => within?.[step], node) ?? null;
 const leavesOf = (node) => (isLeaf(node) ? [node] : Object.values(node ?? {}).flatMap(leavesOf));
 const fieldAt = (path) =>
@@ -108,13 +107,15 @@ function tidied(field, node, isItem = false) {
     return Array.from(node ?? [], (it) => tidied(field, it, true)).filter((it) => leavesOf(it).length);
   if (field.fields)
     return Object.fromEntries(Object.entries(field.fields).map(([name, own]) => [name, tidied(own, node?.[name])]));
-  if (!node || !valueText(node).trim()) return null;
+  if (!wordsOf(node)) return null;
   return node.support === "reviewed" && typeof node.value === "string" ? { ...node, value: node.value.trim() } : node;
 }
 
+const wordsOf = (leaf) => (leaf ? valueText(leaf).trim() : "");
+
 /** What a node says, apart from its evidence and from how it was made. */
 function valuesOf(node, path = []) {
-  if (isLeaf(node)) return valueText(node).trim() ? [`${path} ${valueText(node).trim()}`] : [];
+  if (isLeaf(node)) return wordsOf(node) ? [`${path} ${wordsOf(node)} ${node.concept?.code ?? ""}`] : [];
   return Object.entries(node ?? {}).flatMap(([step, child]) => valuesOf(child, [...path, step])).sort();
 }
 

@@ -8,17 +8,46 @@ function correct(path, node, typed = null) {
 }
 
 /** The model's doubts and confidence were about its own value, so they go. */
-const reviewed = (value, evidence) => ({ value, evidence, support: "reviewed" });
+const vouched = ({ value, unit, words, concept, evidence }, given = evidence) =>
+  ({ value, unit, words, concept, evidence: given, support: "reviewed" });
 
-/** A number that does not parse is kept as typed, and stops the record from being finished. */
-function typedValue({ type }, words) {
-  if (type === "boolean") return words === "yes";
-  return ["number", "integer"].includes(type) && /^\s*-?\d+(\.\d+)?\s*$/.test(words) ? Number(words) : words;
+const isNumeric = ({ type }) => ["number", "integer", "duration"].includes(type);
+const QUANTITY = /^(?:([<>])(=?)\s*)?(-?\d+(?:\.\d+)?)(?:\s*(?:to|-|–)\s*(-?\d+(?:\.\d+)?))?\s*([\p{L}%°].*)?$/u;
+
+/**
+ * A leaf of what was typed, which has no code unless it says what was extracted.
+ * A number that does not parse is kept as typed, and stops the record from being finished.
+ */
+function typedLeaf(field, words, evidence, was) {
+  if (was?.value != null && wordsOf(was) === words.trim()) return vouched(was, evidence);
+  if (field.type === "boolean") return vouched({ value: words === "yes" }, evidence);
+  const [, sign, inclusive, first, second, unit = field.unit] = (isNumeric(field) && words.trim().match(QUANTITY)) || [];
+  const isRange = Boolean(sign || second);
+  const fits = first && !(sign && second) && (field.computed || !isRange) && (field.anyUnit || unit === field.unit);
+  if (!fits) return vouched({ value: words }, evidence);
+  const value = sign ? { [sign === "<" ? "high" : "low"]: Number(first), exclusive: !inclusive || undefined }
+    : second ? { low: Number(first), high: Number(second) } : Number(first);
+  return vouched({ value, unit: unit ?? undefined }, evidence);
+}
+
+/** What a value must be, if it is not. */
+function demandOn({ type, unit, computed, minimum, maximum }, value) {
+  if (type === "date") {
+    const date = String(value).trim();
+    const isDate = /^\d{4}(-\d\d){0,2}$/.test(date) && new Date(date).toJSON()?.startsWith(date);
+    return !isDate && "a date, such as 2024-03-31, 2024-03 or 2024";
+  }
+  if (!isNumeric({ type })) return false;
+  const ends = typeof value === "object" ? [value.low, value.high].filter((end) => end != null) : [value];
+  if (!ends.every(type === "integer" ? Number.isInteger : Number.isFinite) || ends[0] > ends[1])
+    return `a ${type === "integer" ? "whole " : ""}number${unit ? ` of ${unit}` : ""}, such as 12${computed ? ", 1 to 2 or <5" : ""}`;
+  if (minimum != null && ends.some((end) => end < minimum)) return `at least ${minimum}`;
+  return maximum != null && ends.some((end) => end > maximum) && `at most ${maximum}`;
 }
 
 function confirmChosen() {
   const { path, leaf } = chosenCell();
-  if (leaf && leaf.support !== "input") correct(path, reviewed(leaf.value, leaf.evidence));
+  if (leaf && leaf.support !== "input") correct(path, vouched(leaf));
 }
 
 /** Removing the name of a medicine removes the medicine. */
@@ -58,7 +87,7 @@ function valueEditor(cell) {
   const { path, field, leaf, was } = cell;
   const evidence = (leaf ?? was)?.evidence ?? [];
   const set = (words, typed) =>
-    correct(path, words || typed ? reviewed(typedValue(field, words), evidence) : null, typed);
+    correct(path, words || typed ? typedLeaf(field, words, evidence, was) : null, typed);
   const labels = Object.entries(choicesOf(field) ?? {}).map(([label, meaning]) => [label, spaced(label), meaning]);
   const oninput = ({ target }) => {
     set(target.value, cell.item);
@@ -90,18 +119,18 @@ function valueEditor(cell) {
 function valueOffers(span) {
   const cell = chosenCell();
   if (!cell) return [];
-  const { path, field, leaf } = cell;
+  const { path, field, leaf, was } = cell;
   const words = span.text.replace(/\s+/g, " ");
-  const take = (value, evidence) => () => (correct(path, reviewed(value, evidence)), reveal(chosenInPanel()));
+  const take = (taken) => () => (correct(path, taken), reveal(chosenInPanel()));
   const others = (leaf?.evidence ?? []).filter(
     (it) => it.note !== span.note || it.end <= span.start || span.end <= it.start,
   );
   const labels = Object.keys(choicesOf(field) ?? {});
   const groups = [[field.title, [
-    ...(leaf ? [["Add as evidence", take(leaf.value, [...others, span])]] : []),
-    ...(others.length ? [["Use as the only evidence", take(leaf.value, [span])]] : []),
-    ...labels.map((label) => [`Means: ${spaced(label)}`, take(typedValue(field, label), [span])]),
-    ...(labels.length ? [] : [["Use as the value", take(typedValue(field, words), [span])]]),
+    ...(leaf ? [["Add as evidence", take(vouched(leaf, [...others, span]))]] : []),
+    ...(others.length ? [["Use as the only evidence", take(vouched(leaf, [span]))]] : []),
+    ...labels.map((label) => [`Means: ${spaced(label)}`, take(typedLeaf(field, label, [span], was))]),
+    ...(labels.length ? [] : [["Use as the value", take(typedLeaf(field, words, [span], was))]]),
   ]]];
   const list = entryPath(path).slice(0, -1);
   if (!Number.isInteger(entryPath(path).at(-1))) return groups;
@@ -109,7 +138,7 @@ function valueOffers(span) {
   if (choicesOf(first) || first.fields || (first.list && first !== fieldAt(list))) return groups;
   return [
     ...groups,
-    [`More in ${fieldAt(list).title}`, [["New row", () => addItem(list, reviewed(typedValue(first, words), [span]))]]],
+    [`More in ${fieldAt(list).title}`, [["New row", () => addItem(list, typedLeaf(first, words, [span]))]]],
   ];
 }
 
@@ -118,10 +147,8 @@ function faultyValue(note, answers) {
   for (const cell of cellsOf(note, answers)) {
     const { item, path, field, leaf } = cell;
     const stated = valuesOf(leaf).length > 0;
-    const fits = { number: Number.isFinite, integer: Number.isInteger }[field.type];
-    if (stated && leaf.support === "reviewed" && fits && !fits(leaf.value)) {
-      return { item, words: `${field.title} must be a ${field.type === "integer" ? "whole " : ""}number, such as 12.` };
-    }
+    const demand = stated && leaf.support === "reviewed" && leaf.value != null && demandOn(field, leaf.value);
+    if (demand) return { item, words: `${field.title} must be ${demand}.` };
     const entry = entryPath(path);
     const nameless =
       groupListOf(cell)?.keyed && namesItsEntry(cell) && !stated && valuesOf(nodeAt(record, entry)).length > 0;

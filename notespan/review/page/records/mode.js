@@ -15,6 +15,7 @@ const mode = {
     [["e"], "Edit the value", onChosen(focusValue)],
     [["a"], "Confirm the value", onChosen(() => (confirmChosen(), stepWithin(1)))],
     [["r"], "Remove the value, or restore it", onChosen(() => toggleRemoved(chosenCell().path))],
+    ...recodeKey(),
   ],
   start: () =>
     !index.embedded &&

@@ -106,21 +106,27 @@ function valueCell(cell, note, open) {
     onclick: (event) => (event.stopPropagation(), isChosen(cell) ? revealChosen() : choose(item)),
   };
   const part = inGroup && !isName;
+  const same = wordsOf(was) === wordsOf(leaf);
+  const recode = isChosen(cell) && !index.embedded && ((coded) => correct(cell.path, vouched(coded)));
+  const code = leaf && codeOf(leaf, field.vocabulary, recode);
   if (!leaf && !was)
     return h("span.cell.zero", properties, inGroup && (part || open) ? `+ ${field.title.toLowerCase()}` : blank);
   return h("span.cell", properties,
     part && h("small", null, field.title.toLowerCase()),
-    was && !sameValues(was, leaf) && h("del", null, valueText(was)),
-    leaf && h(sameValues(was, leaf) ? "span.value" : "ins.value", null, valueText(leaf)));
+    was && !same && h("del", null, valueText(was)),
+    leaf && h(same ? "span.value" : "ins.value", null, leaf.value == null ? quoted(valueText(leaf)) : valueText(leaf)),
+    leaf?.words && (leaf.value == null ? h("small", null, " no value")
+      : leaf.words !== valueText(leaf) && h("small", null, " from ", quoted(leaf.words))),
+    code && [" ", code]);
 }
 
 function remarks(cell) {
   const { path, field, leaf, was, rating } = cell;
   const about = groupListOf(cell) && !namesItsEntry(cell) ? `${field.title}: ` : "";
   const prefer = (other) => isChosen(cell) && !index.embedded
-    && button(".quiet", "Use that", () => correct(path, reviewed(other.value, other.evidence)));
+    && button(".quiet", "Use that", () => correct(path, vouched(other)));
   const stale =
-    leaf && was && !sameValues(leaf, was) && leaf.evidence.length > 0 && sameJson(leaf.evidence, was.evidence);
+    leaf && was && wordsOf(leaf) !== wordsOf(was) && leaf.evidence.length > 0 && sameJson(leaf.evidence, was.evidence);
   return [
     leaf?.doubt && leaf.doubt !== index.reworded && h("p.doubt", null, about, leaf.doubt),
     (leaf?.conflicts ?? []).map((other) =>
@@ -138,7 +144,7 @@ function evidenceLinks({ path, leaf }) {
   const link = (span, against) => {
     const { id, meta } = sourcesOf(noteAt(place.note)).find((source) => source.id === span.note);
     const where = [id !== noteAt(place.note).id && id, meta?.type, meta?.time].filter(Boolean).join(" · ");
-    const without = () => correct(path, reviewed(leaf.value, leaf.evidence.filter((other) => other !== span)));
+    const without = () => correct(path, vouched(leaf, leaf.evidence.filter((other) => other !== span)));
     return h(
       "li",
       null,
@@ -167,6 +173,7 @@ function showRecordAnswer(key, given) {
           null,
           at.length > path.length && h("small", null, `${fieldAt(at).title.toLowerCase()} `),
           valueText(node),
+          node.concept && [" ", codeOf(node)],
         )
       : Object.entries(node ?? {}).map(([step, child]) =>
           lines(child, [...at, Array.isArray(node) ? Number(step) : step]),
