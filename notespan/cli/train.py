@@ -84,8 +84,9 @@ def train(
         )
         settings = Settings(base or BASES[method], epochs, seed)
         scores = run(guideline, gold, output, settings, dev=dev, overwrite=overwrite, report=show)
+    related = f" Strict relation F1 is {scores.relations.f1:.3f}." if guideline.relations else ""
     say(
         f"Model written to {output}. On {len(scores.tally.notes)} validation notes, overall F1 is"
-        f" {scores.overall.f1:.3f} and trigger F1 {scores.triggers.f1:.3f}.\n"
+        f" {scores.overall.f1:.3f} and trigger F1 {scores.triggers.f1:.3f}.{related}\n"
         f"Use it with: extract --schema {schema} NOTES --weights {output}"
     )

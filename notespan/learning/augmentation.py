@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from notespan.extractors.local.decoder import WordEvent
 from notespan.extractors.local.words import LINE_BREAK
-from notespan.learning.examples import Example, cut, move
+from notespan.learning.examples import Example, Part, cut, move, part_of
 from notespan.text import Bounds
 
 # Shares of examples, of phrases and of words.
@@ -16,9 +15,6 @@ RECOMBINED, CHAINED, RELAID, RECASED = 0.5, 0.7, 0.12, 0.1
 SWAPPED = 0.2
 MISTYPED, MADE_UP = 0.015, 0.03
 _RUN_WORDS = 80
-
-Part = tuple[int, str | None, str | None]
-"""What a span is: its event's type, its argument (None for the trigger) and its label."""
 
 
 class Phrase(NamedTuple):
@@ -117,15 +113,11 @@ def _followed_by(first: Example, second: Example) -> Example:
     return first + second
 
 
-def _part(event: WordEvent, name: str | None) -> Part:
-    return event.type, name, event.labels.get(name or "")
-
-
 def _phrases(example: Example) -> Iterator[Phrase]:
     """Those in which no two spans are the same kind of part, in order."""
-    spans = [(event.trigger, _part(event, None)) for event in example.events if event.placed]
+    spans = [(event.trigger, part_of(event)) for event in example.events if event.placed]
     for event in example.events:
-        spans += [(span, _part(event, name)) for name, listed in event.spans.items() for span in listed]
+        spans += [(span, part_of(event, name)) for name, listed in event.spans.items() for span in listed]
     runs: list[list[tuple[Bounds, Part]]] = []
     reach = -1
     for span, part in sorted(dict.fromkeys(spans), key=lambda pair: pair[0]):
@@ -143,14 +135,11 @@ def _phrases(example: Example) -> Iterator[Phrase]:
 def _swap(example: Example, old: Phrase, new: Phrase) -> Example:
     end, growth = old.start + len(old.words), len(new.words) - len(old.words)
 
-    def moved(event: WordEvent) -> WordEvent:
-        def where(name: str | None, span: Bounds) -> Bounds:
-            if old.start <= span[0] < end:
-                first, last = new.parts[_part(event, name)]
-                return old.start + first, old.start + last
-            return span if span[0] < old.start else (span[0] + growth, span[1] + growth)
-
-        return move(event, where)
+    def where(part: Part, span: Bounds) -> Bounds:
+        if old.start <= span[0] < end:
+            first, last = new.parts[part]
+            return old.start + first, old.start + last
+        return span if span[0] < old.start else (span[0] + growth, span[1] + growth)
 
     words = [*example.words[: old.start], *new.words, *example.words[end:]]
-    return Example(words, [moved(event) for event in example.events])
+    return Example(words, [move(event, where) for event in example.events])

@@ -35,6 +35,8 @@ class Batch(NamedTuple):
     slots: Tensor
     true_spans: Tensor
     true_links: Tensor
+    true_pairs: Tensor
+    """Rows of a trigger, another trigger, and a link from the one to the other."""
     labelled: Tensor
     """For each slot, whether it takes a label and one cue, rather than any number of spans."""
     possible_labels: Tensor
@@ -83,12 +85,15 @@ class Batcher(NamedTuple):
         triggers: list[tuple[int, int, int]] = []
         rows, links, true_labels, facts, placed = [], [], [], [], []
         slots: list[tuple[int, Slot]] = []
+        pairs: list[tuple[int, int, int]] = []
         for row, (window, own, events) in enumerate(readings):
+            numbered: list[tuple[int, WordEvent]] = []
             core[row, own.start : own.stop] = True
             for event in events:
                 first, last = event.trigger
                 if event.placed:
-                    linked = first in own and bool(_places(window, [event.trigger]))
+                    # A link may lead into the margin.
+                    linked = bool((layout.links or first in own) and _places(window, [event.trigger]))
                 else:
                     linked = first in own and last < len(window.edges)
                     passage = slice(max(first, 0), max(last + 1, 0))
@@ -96,6 +101,7 @@ class Batcher(NamedTuple):
                 if linked:
                     true_spans[row, event.type, first, (last - first) * event.placed] = event.placed
                     facts.append((len(triggers), event.type))
+                    numbered.append((len(triggers), event))
                     triggers.append((first, last, event.type))
                     rows.append(row)
                     placed.append(event.placed)
@@ -109,6 +115,7 @@ class Batcher(NamedTuple):
                         label = event.labels.get(slot.name, slot.argument.default)
                         true_labels.append(slot.labels.get(label, -1))
                         facts.append((len(triggers) - 1, slot.facts.get(label, event.type)))
+            pairs += self._pairs(numbered)
 
         true_links = torch.zeros(len(slots), *size)
         true_links[*_integers(links, 3).T] = 1
@@ -130,6 +137,7 @@ class Batcher(NamedTuple):
             slots=_integers([(owner, slot.role) for owner, slot in slots], 2),
             true_spans=true_spans,
             true_links=true_links,
+            true_pairs=_integers(pairs, 3),
             labelled=possible_labels.any(1),
             possible_labels=possible_labels,
             true_labels=torch.tensor(true_labels, dtype=torch.long),
@@ -137,6 +145,15 @@ class Batcher(NamedTuple):
             placed=torch.tensor(placed, dtype=torch.bool),
             unmarked=torch.from_numpy(unmarked),
         )
+
+    def _pairs(self, numbered: Sequence[tuple[int, WordEvent]]) -> Iterator[tuple[int, int, int]]:
+        numbers = {(event.type, event.trigger): number for number, event in numbered}
+        for source, event in numbered:
+            for pointer in event.pointers:
+                if (target := numbers.get((pointer.type, pointer.trigger))) is not None:
+                    yield source, target, pointer.link
+                    if self.layout.symmetric[pointer.link]:
+                        yield target, source, pointer.link
 
 
 def _places(window: Encoded, spans: list[Bounds]) -> list[Bounds]:

@@ -17,6 +17,7 @@ from notespan.model import Event, Result
 from notespan.scoring import Counts, score
 
 _THRESHOLDS = (0.7, 0.5, 0.3)
+_LINK_THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6)
 _ENOUGH_EVENTS = 200
 _WORTH_A_GUESS = 0.003
 """A lower threshold must gain this much F1. Real notes hold more text without events than gold does."""
@@ -38,7 +39,8 @@ def initial_tuning(examples: Sequence[Example], layout: Layout) -> Tuning:
             said[kind] += 1
             repeated[kind] += count > 1
     once = [name for kind, name in enumerate(layout.types) if repeated[kind] + 1 < _HARDLY_EVER * said[kind]]
-    return Tuning(longest_span=int(longest), once_a_sentence=once)
+    # Merging two events would lose the links of one.
+    return Tuning(longest_span=int(longest), once_a_sentence=[] if layout.links else once)
 
 
 def tune(
@@ -63,6 +65,16 @@ def tune(
     return tried[best].model_copy(update={"calibration": calibration})
 
 
+def tune_links(
+    card: Card, gold: Sequence[Result], predict: Callable[[Card, Sequence[Result]], list[Result]]
+) -> Card:
+    """With the threshold for links that suits this gold, if it has enough to tell."""
+    if sum(len(result.events) for result in gold) < _ENOUGH_EVENTS:
+        return card
+    tried = [card.model_copy(update={"link_threshold": each}) for each in _LINK_THRESHOLDS]
+    return max(tried, key=lambda each: merit(gold, predict(each, gold)))
+
+
 def _label_f1(gold: Sequence[Result], predicted: Sequence[Result]) -> float:
     pairs = zip(gold, predicted, strict=True)
     right = sum(is_right(event, true) for true, result in pairs for event in result.events)
@@ -70,10 +82,10 @@ def _label_f1(gold: Sequence[Result], predicted: Sequence[Result]) -> float:
 
 
 def merit(gold: Sequence[Result], predicted: Sequence[Result]) -> float:
-    """The n2c2 F1, with the labels that BRAT puts on triggers counted too."""
+    """The n2c2 F1, with relations and the labels that BRAT puts on triggers counted too."""
     with warnings.catch_warnings(action="ignore", category=NotespanWarning):
         scores = score(gold, predicted)
-    return Counts.total([scores.overall, scores.total("attributes")]).f1
+    return Counts.total([scores.overall, scores.total("attributes"), scores.relations]).f1
 
 
 def is_right(event: Event, gold: Result) -> bool:

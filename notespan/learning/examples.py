@@ -1,15 +1,19 @@
 """Gold results as words and the events among them."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from notespan.extractors.forms import as_answered
-from notespan.extractors.local.decoder import WordEvent
-from notespan.extractors.local.layout import Layout
+from notespan.extractors.local.decoder import Pointer, WordEvent
+from notespan.extractors.local.layout import Layout, Link
 from notespan.extractors.local.words import sentence_starts, split_words
-from notespan.model import Result, Span
+from notespan.model import Mention, Result, Span
 from notespan.text import Bounds
+
+Part = tuple[int, str | None, str | None]
+"""What a span is: its event's type, its argument (None for the trigger) and its label."""
 
 
 @dataclass
@@ -36,15 +40,30 @@ def read_example(result: Result, layout: Layout, *, placed: bool = True) -> Exam
         ]
         return [(visible[first], visible[last]) for first, last in found if first <= last]
 
+    def pointers(link: Link, target: Span) -> list[Pointer]:
+        if link not in layout.links or not isinstance(target, Mention):
+            return []
+        return [
+            Pointer(layout.links.index(link), layout.types.index(target.type), it) for it in touched(target)
+        ]
+
+    related: dict[tuple[str, int, int], list[Pointer]] = defaultdict(list)
+    for relation in result.relations:
+        source = relation.source
+        related[source.type, source.start, source.end] += pointers(Link(relation.type, True), relation.target)
+
     events = {}
     for number, event in enumerate(result.events):
         for trigger in touched(event.trigger):
             labels = {name: label.label for name, label in event.labels.items()}
-            spans = {name: touched(*listed) for name, listed in event.spans.items()}
+            spans, links = {}, list(related[event.type, event.trigger.start, event.trigger.end])
+            for name, listed in event.spans.items():
+                spans[name] = touched(*(it for it in listed if not isinstance(it, Mention)))
+                links += [pointer for it in listed for pointer in pointers(Link(name, False), it)]
             spans |= {name: touched(label.span) for name, label in event.labels.items()}
             kind = layout.types.index(event.type)
             events[kind, trigger if placed else number] = WordEvent(
-                kind, trigger, labels, spans if placed else {}, placed=placed
+                kind, trigger, labels, spans if placed else {}, links, placed=placed
             )
     return Example(words, list(events.values()))
 
@@ -53,10 +72,15 @@ def all_spans(event: WordEvent) -> list[Bounds]:
     return [event.trigger, *(span for listed in event.spans.values() for span in listed)]
 
 
-def move(event: WordEvent, where: Callable[[str | None, Bounds], Bounds]) -> WordEvent:
-    """The event with each span put `where` says, given its argument's name (None for the trigger)."""
-    spans = {name: [where(name, span) for span in listed] for name, listed in event.spans.items()}
-    return replace(event, trigger=where(None, event.trigger), spans=spans)
+def part_of(event: WordEvent | Pointer, name: str | None = None) -> Part:
+    return event.type, name, event.labels.get(name or "") if isinstance(event, WordEvent) else None
+
+
+def move(event: WordEvent, where: Callable[[Part, Bounds], Bounds]) -> WordEvent:
+    """The event with each span put `where` says."""
+    spans = {name: [where(part_of(event, name), it) for it in listed] for name, listed in event.spans.items()}
+    pointers = [it._replace(trigger=where(part_of(it), it.trigger)) for it in event.pointers]
+    return replace(event, trigger=where(part_of(event), event.trigger), spans=spans, pointers=pointers)
 
 
 def shift(event: WordEvent, words: int) -> WordEvent:
@@ -67,7 +91,7 @@ def cut(example: Example, at_least: int = 1) -> list[Example]:
     """The example in runs of whole sentences, of `at_least` so many words, that no event reaches out of."""
     inside: set[int] = set()
     for event in example.events:
-        spans = all_spans(event)
+        spans = [*all_spans(event), *(pointer.trigger for pointer in event.pointers)]
         inside.update(range(min(first for first, _ in spans) + 1, max(last for _, last in spans) + 1))
     starts = [0]
     for start in sentence_starts(example.words):

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from notespan.extractors.local.decoder import Scores, best_spans
+from notespan.extractors.local.decoder import Linked, Scores, best_spans
 from notespan.extractors.local.layout import Layout
 from notespan.extractors.local.words import Encoded, Floats, Integers
 from notespan.learning.batches import Batch
@@ -20,6 +20,7 @@ from notespan.learning.network import (
     Reader,
     coverage,
     membership,
+    pairs_within,
 )
 
 _TYPE_WEIGHT, _LABEL_WEIGHT = 2.0, 0.5
@@ -45,7 +46,7 @@ class SpanNetwork(nn.Module):
             )
         states, triggers = states.float(), _placed_triggers(batch, spans, facts)
         loss = self._span_loss(batch, states, spans) + self._fact_loss(batch, facts, triggers)
-        if len(batch.slots):
+        if len(batch.slots) or (self.layout.links and len(triggers)):
             loss += self._link_loss(batch, states, spans, triggers)
         return loss / batch.mask.sum()
 
@@ -69,7 +70,7 @@ class SpanNetwork(nn.Module):
         return (_binary_loss(facts, truth) * weights).sum()
 
     def _link_loss(self, batch: Batch, states: Tensor, spans: Tensor, triggers: Tensor) -> Tensor:
-        links, labels = self.linker(
+        links, labels, *pairs = self.linker(
             states, spans, batch.sentences, triggers, batch.slots, batch.rows, batch.present
         )
         links, true_links = links.flatten(1), batch.true_links.flatten(1)
@@ -78,18 +79,26 @@ class SpanNetwork(nn.Module):
         loss = _binary_loss(links[plain], true_links[plain]).sum()
         cues, true_cues = links[cued], true_links[cued]
         loss += (functional.pad(cues, (0, 1)).logsumexp(1) - (cues * true_cues).sum(1)).sum()
+        if pairs:
+            loss += self._pair_loss(batch, pairs[0])
         labels = labels.masked_fill(~batch.possible_labels, IMPOSSIBLE)
         return loss + functional.cross_entropy(labels, batch.true_labels, ignore_index=-1, reduction="sum")
+
+    def _pair_loss(self, batch: Batch, scores: Tensor) -> Tensor:
+        one, other = pairs_within(batch.rows)
+        kinds = batch.triggers[:, 2]
+        truth = scores.new_zeros(len(kinds), len(kinds), scores.shape[1])
+        truth[*batch.true_pairs.T] = 1
+        judged = torch.from_numpy(self.layout.joins).to(scores.device)[kinds[one], kinds[other]]
+        judged &= (batch.placed[one] & batch.placed[other] & (one != other))[:, None]
+        return _binary_loss(scores, truth[one, other])[judged].sum()
 
     def read(self, window: Encoded) -> Scores:
         return Scores(*self._run(OneWindowReader(self.reader), *window))
 
-    def link(
-        self, window: Encoded, scores: Scores, triggers: Integers, slots: Integers
-    ) -> tuple[Floats, Floats]:
+    def link(self, window: Encoded, scores: Scores, triggers: Integers, slots: Integers) -> Linked:
         linker = OneWindowLinker(self.linker)
-        links, labels = self._run(linker, scores.states, scores.spans, window.sentences, triggers, slots)
-        return links, labels
+        return Linked(*self._run(linker, scores.states, scores.spans, window.sentences, triggers, slots))
 
     @torch.no_grad()
     def _run(self, module: nn.Module, *arrays: np.ndarray) -> list[Floats]:

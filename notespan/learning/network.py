@@ -81,8 +81,31 @@ class Reader(nn.Module):
         return states, scores, self.facts(states, scores[:, : self.type_count], sentences, present)
 
 
+class Pairs(nn.Module):
+    """Scores the links between two triggers, from how each looks from the other's point of view."""
+
+    def __init__(self, layout: Layout) -> None:
+        super().__init__()
+        self.hidden = nn.Linear(4 * _LINK_SIZE, _LINK_SIZE)
+        self.sources, self.targets = (nn.Embedding(len(layout.types), _LINK_SIZE) for _ in range(2))
+        self.scores = nn.Linear(_LINK_SIZE, len(layout.links))
+        self.dropout = nn.Dropout(0.1)
+        nn.init.constant_(self.scores.bias, _RARE / 2)
+        for embedding in (self.sources, self.targets):
+            nn.init.normal_(embedding.weight, std=0.3)
+
+    def forward(self, seen: Tensor, triggers: Tensor, rows: Tensor) -> Tensor:
+        """Log odds [pair, link], in the order of `pairs_within`."""
+        first, last, kind = triggers.unbind(1)
+        one, other = pairs_within(rows)
+        views = [_take(seen, a, edge[b]) for a, b in ((one, other), (other, one)) for edge in (first, last)]
+        hidden = self.hidden(torch.cat(views, dim=1)) + self.sources(kind[one]) + self.targets(kind[other])
+        scores: Tensor = self.scores(self.dropout(hidden.relu()))
+        return scores
+
+
 class Linker(nn.Module):
-    """Reads the window again from each trigger's point of view, to find its arguments and labels."""
+    """Reads the window again from each trigger's point of view, to find its arguments, labels and links."""
 
     def __init__(self, size: int, layout: Layout, longest_span: int) -> None:
         super().__init__()
@@ -101,6 +124,7 @@ class Linker(nn.Module):
         self.evidence = nn.Linear(_LINK_SIZE, _LINK_SIZE)
         self.plain_evidence = nn.Linear(size, _LINK_SIZE)
         self.labels = nn.Linear(_LINK_SIZE // 2, layout.label_count)
+        self.pairs = Pairs(layout) if layout.links else None
         self.dropout = nn.Dropout(0.1)
         for embedding in (self.types, self.word_distances, self.sentence_distances, self.roles):
             nn.init.normal_(embedding.weight, std=0.3)
@@ -114,8 +138,8 @@ class Linker(nn.Module):
         slots: Tensor,
         rows: Tensor,
         present: Tensor | None = None,
-    ) -> tuple[Tensor, Tensor]:
-        """Link scores [slot, first word, further words] and label scores [slot, label].
+    ) -> list[Tensor]:
+        """Span scores [slot, first word, further words], label scores [slot, label], and any pair scores.
 
         `rows` gives each trigger's window, and `present` the words of each window that are not padding.
         """
@@ -134,7 +158,8 @@ class Linker(nn.Module):
         as_trigger, as_cue = (self.evidence(seen) + _take(self.plain_evidence(states), rows)).chunk(2, dim=2)
         trigger = _pick(as_trigger, torch.stack([first, last], dim=1)).mean(1)
         cue = (coverage(cues, self.longest_span)[..., None] * _take(as_cue, owner)).sum(1)
-        return links, self.labels(self.dropout((trigger[owner] + cue + self.roles(role)).relu()))
+        labels = self.labels(self.dropout((trigger[owner] + cue + self.roles(role)).relu()))
+        return [links, labels, self.pairs(seen, triggers, rows)] if self.pairs else [links, labels]
 
     def _from_triggers(
         self,
@@ -186,10 +211,15 @@ class OneWindowLinker(nn.Module):
 
     def forward(
         self, states: Tensor, spans: Tensor, sentences: Tensor, triggers: Tensor, slots: Tensor
-    ) -> tuple[Tensor, Tensor]:
+    ) -> list[Tensor]:
         rows = torch.zeros_like(triggers[:, 0])
-        links, labels = self.linker(states[None], spans[None], sentences[None], triggers, slots, rows)
-        return links, labels
+        links, labels, *pairs = self.linker(states[None], spans[None], sentences[None], triggers, slots, rows)
+        return [links, labels, *(it.view(rows.shape[0], rows.shape[0], -1) for it in pairs)]
+
+
+def pairs_within(rows: Tensor) -> tuple[Tensor, ...]:
+    """Each trigger with each of the same window, itself included."""
+    return (rows[:, None] == rows).nonzero().unbind(1)
 
 
 def membership(sentences: Tensor, present: Tensor | None) -> Tensor:

@@ -20,7 +20,7 @@ from notespan.files import make_folder
 from notespan.guidelines import EventGuideline
 from notespan.learning import workflow
 from notespan.learning.batches import Batcher
-from notespan.learning.calibration import initial_tuning, merit, tune
+from notespan.learning.calibration import initial_tuning, merit, tune, tune_links
 from notespan.learning.encoders import Encoder, load_encoder
 from notespan.learning.examples import cut, read_example
 from notespan.learning.filter_weights import fit_screen
@@ -101,10 +101,7 @@ def train(
 def _predict(decoder: Decoder, gold: Sequence[Result]) -> list[Result]:
     """Of whole notes, since there is no sentence filter yet."""
     cleaned = [(note, as_answered(note.text, relined=True)) for note in workflow.notes_of(gold)]
-    return [
-        decoder.guideline.result(note, decoder.events(clean, [Passage([], (0, len(clean.text)))]))
-        for note, clean in cleaned
-    ]
+    return [decoder.result(note, clean, [Passage([], (0, len(clean.text)))]) for note, clean in cleaned]
 
 
 def _write_parts(folder: Path, encoder: Encoder, network: SpanNetwork, screen: PhraseWeights | None) -> None:
@@ -128,6 +125,9 @@ def _validate(
         workflow.write_card(folder, tuned)
         return LocalExtractor(guideline, files.ModelFolder(folder)).extract(workflow.notes_of(gold))
 
-    scores = score(held, predict(tune(card, held, sentences, predict), held))
+    card = tune(card, held, sentences, predict)
+    if guideline.has_links:
+        card = tune_links(card, held, predict)
+    scores = score(held, predict(card, held), schema=guideline)
     scores.write_csv(folder / files.SCORES)
     return scores

@@ -80,7 +80,9 @@ def _check_gold(guideline: EventGuideline, taught: Sequence[Result], held: Seque
         )
     if not any(result.events for result in held):
         raise InputError("the validation notes hold no events. Give --dev notes that do, or more gold.")
-    if unseen := [name for name in guideline.events if name not in seen]:
+    related = {relation.type for result in taught for relation in result.relations}
+    unseen = [name for name in guideline.events if name not in seen]
+    if unseen := unseen + [name for name in guideline.relations if name not in related]:
         message = f"the model will never find these types, since it has no example: {', '.join(unseen)}."
         warn(message)
 

@@ -1,7 +1,7 @@
 import random
 
 from notespan.extractors.local.layout import Layout
-from notespan.guidelines import load_guideline
+from notespan.guidelines import EventGuideline, load_guideline
 from notespan.learning import augmentation
 from notespan.learning.calibration import calibrate
 from notespan.learning.examples import cut, read_example
@@ -53,6 +53,32 @@ def test_augmented_spans_keep_words_that_fit_their_labels(monkeypatch):
         part for each in examples for part in parts(each)
     }
     assert len({"".join(each.words) for each in altered}) > 100
+
+
+def test_a_link_follows_its_ends_through_cuts_and_augmentation():
+    guideline = EventGuideline.model_validate(
+        {
+            "name": "n",
+            "events": {"Drug": {}, "Effect": {}},
+            "relations": {"By": {"from": "Effect", "to": "Drug"}},
+        }
+    )
+    markups = [
+        "Well. Took {heparin|Drug#1}. Then {bled a lot|Effect By>1}. On {aspirin|Drug}.",
+        "{Rash|Effect By>1} after {beta lactams|Drug#1}.\nNo {cough|Effect}.",
+    ]
+    examples = [read_example(guideline.read_markup(it, "n"), Layout(guideline)) for it in markups]
+    assert [len(piece.events) for piece in cut(examples[0])] == [0, 2, 1]
+    augmenter = augmentation.Augmenter(examples, random.Random(0))
+    landed = [
+        (pointer.type, pointer.trigger) in {(it.type, it.trigger) for it in each.events}
+        for _ in range(100)
+        for each in augmenter.epoch()
+        for event in each.events
+        for pointer in event.pointers
+    ]
+    assert len(landed) > 100
+    assert all(landed)
 
 
 def test_calibration_lowers_a_confidence_that_is_too_high():

@@ -6,6 +6,7 @@ import random
 import numpy as np
 import pytest
 
+import notespan
 from notespan.extractors.local import SentenceFilter
 from notespan.extractors.local.extractor import SHIPPED
 from notespan.extractors.local.folder import ModelFolder
@@ -146,3 +147,42 @@ def test_the_filter_drops_text_only_when_it_has_gold_enough_to_know():
     assert fit_screen(gold[:20], [], vocabulary, embeddings, 0.99) is None
     screen = PhraseScreen(vocabulary, fit_screen(gold, [], vocabulary, embeddings, 0.99))
     assert SentenceFilter(screen).keep("The chest is clear. He tripped.") == [(20, 31)]
+
+
+LINKED = """
+events:
+  Fall: {arguments: {with_aid: {events: Aid}}}
+  Aid: {entity: true}
+  Hazard: {entity: true}
+relations:
+  Caused_by: {from: Fall, to: Hazard}
+  Or: {from: Hazard, to: Hazard, symmetric: true}
+"""
+LINKED_SENTENCES = [
+    "She {fell|Fall Caused_by>N1} on {ice|Hazard#N1}.",
+    "He {slipped|Fall} in the {kitchen|Hazard}.",
+    "{Cane|Aid#N1}, he {fell|Fall with_aid>N1}.",
+    "The {ice|Hazard Or>N1}? The {kitchen|Hazard#N1}.",
+]
+
+
+def test_relations_and_events_as_arguments_are_learnt(train, cli, tmp_path):
+    rng = random.Random(0)
+    sections = [
+        " ".join(it.replace("N1", str(n)) for n, it in enumerate(rng.sample(LINKED_SENTENCES, 3), 1))
+        for _ in range(80)
+    ]
+    (tmp_path / "gold.markup").write_text("\n---\n".join(sections))
+    (tmp_path / "falls.yaml").write_text(LINKED)
+    assert "Strict relation F1 is 1.000" in train("gold.markup", "--epochs", 25).err
+
+    text = "He slipped in the kitchen. She fell on ice. Cane, he fell. The ice? The kitchen."
+    result = notespan.extract(text, schema="falls.yaml", weights="model")
+    assert [(it.type, it.source.start, it.target.start) for it in result.relations] == [
+        ("Caused_by", text.index("fell"), text.index("ice")),
+        ("Or", text.rindex("ice"), text.rindex("kitchen")),
+    ]
+    held = [(it.trigger.start, aid) for it in result.events if it.type == "Fall" for aid in it.with_aid]
+    assert [(start, result.event_at(aid).trigger.text) for start, aid in held] == [
+        (text.rindex("fell"), "Cane")
+    ]

@@ -14,7 +14,7 @@ from notespan.extractors.local.filter import Passage
 from notespan.extractors.local.layout import Layout, Slot
 from notespan.extractors.local.words import Encoded, Floats, Integers, Vocabulary, split_words
 from notespan.guidelines import EventGuideline
-from notespan.model import Event, Label, Span, Value
+from notespan.model import Event, Label, Mention, Note, Relation, Result, Span, Value
 from notespan.text import Bounds, CleanText
 
 _NEGLIGIBLE = -4.0
@@ -29,6 +29,8 @@ class Tuning(Value):
     longest_span: int
     threshold: float = 0.5
     """The least probability of an event."""
+    link_threshold: float = 0.3
+    """The least probability that a link and both its ends are right."""
     once_a_sentence: list[str] = Field(default_factory=list)
     """The types of which the gold hardly ever has two events with the same labels in a sentence."""
     calibration: tuple[float, float] = (1.0, 0.0)
@@ -46,15 +48,32 @@ class Scores(NamedTuple):
     """The log odds that each sentence states each fact. A model of version 1 has none."""
 
 
+class Linked(NamedTuple):
+    """What the second pass makes of a window's triggers."""
+
+    spans: Floats
+    """For each slot."""
+    labels: Floats
+    pairs: Floats | None = None
+    """The log odds of each link from each trigger to each, if the guideline has links."""
+
+
 class Network(Protocol):
     """The two passes over one window. A span is indexed by its first word and its number of further words."""
 
     def read(self, window: Encoded) -> Scores: ...
 
-    def link(
-        self, window: Encoded, scores: Scores, triggers: Integers, slots: Integers
-    ) -> tuple[Floats, Floats]:
-        """Span and label scores for `slots` (trigger, role) of `triggers` (first word, last word, type)."""
+    def link(self, window: Encoded, scores: Scores, triggers: Integers, slots: Integers) -> Linked:
+        """For `slots` (trigger, role) of `triggers` (first word, last word, type)."""
+
+
+class Pointer(NamedTuple):
+    """A link, and the event that it leads to."""
+
+    link: int
+    type: int
+    trigger: Bounds
+    probability: float = 1.0
 
 
 @dataclass
@@ -66,6 +85,7 @@ class WordEvent:
     labels: dict[str, str] = field(default_factory=dict)
     spans: dict[str, list[Bounds]] = field(default_factory=dict)
     """Span arguments, and the cues of labels."""
+    pointers: list[Pointer] = field(default_factory=list)
     probability: float = 1.0
     placed: bool = True
     """If not, the trigger is a whole passage, which states the event in words that nobody has marked."""
@@ -89,15 +109,17 @@ class Decoder:
         # Templates and copied text recur in a corpus, and the same words always give the same events.
         self._remembered = lru_cache(_REMEMBERED)(lambda words, core: self._read(words.split("\0"), core))
 
-    def events(self, clean: CleanText, passages: Sequence[Passage]) -> list[Event]:
-        events = []
+    def result(self, note: Note, clean: CleanText, passages: Sequence[Passage]) -> Result:
+        events, relations = [], []
         for headings, body in passages:
             words, bounds = split_words(clean.text, [*headings, body])
             for start, end, core in self.vocabulary.windows(words):
                 for found in self._remembered("\0".join(words[start:end]), core):
                     if bounds[start + found.trigger[0]][0] >= body[0]:
-                        events.append(self._event(found, clean, bounds[start:end]))
-        return events
+                        event, links = self._event(found, clean, bounds[start:end])
+                        events.append(event)
+                        relations += links
+        return self.guideline.result(note, events, relations)
 
     def _read(self, words: Sequence[str], core: range) -> list[WordEvent]:
         window = self.vocabulary.encode(words, self.tuning.longest_span)
@@ -109,9 +131,10 @@ class Decoder:
             )
         ]
         found = likely if scores.facts is None else self._stated(window, scores.spans, scores.facts, likely)
-        found = [event for event in found if event.trigger[0] in core]
+        # An event in the margin is another window's, but a link may lead to it.
+        found = [event for event in found if self._layout.links or event.trigger[0] in core]
         self._link(found, window, scores)
-        return self._merged(found, window.sentences)
+        return self._merged([event for event in found if event.trigger[0] in core], window.sentences)
 
     def _stated(
         self, window: Encoded, spans: Floats, facts: Floats, likely: Sequence[WordEvent]
@@ -129,16 +152,18 @@ class Decoder:
         return found
 
     def _link(self, events: Sequence[WordEvent], window: Encoded, scores: Scores) -> None:
-        """Gives the events their spans and labels."""
+        """Gives the events their spans, labels and links."""
         slots = [(index, slot) for index, it in enumerate(events) for slot in self._layout.slots[it.type]]
-        if not slots:
+        if not slots and not (self._layout.links and len(events) > 1):
             return
-        links, labels = self.network.link(
+        links, labels, pairs = self.network.link(
             window,
             scores,
             np.array([(*event.trigger, event.type) for event in events], np.int64),
-            np.array([(index, slot.role) for index, slot in slots], np.int64),
+            np.array([(index, slot.role) for index, slot in slots] or [(0, 0)], np.int64),
         )
+        if pairs is not None:
+            self._point(events, pairs, scores.spans)
         plain = [row for row, (_, slot) in enumerate(slots) if not slot.labels]
         for row, span, _ in likely_spans(links[plain], _LIKELY_ARGUMENT):
             index, slot = slots[plain[row]]
@@ -152,6 +177,18 @@ class Decoder:
                 answers = {label: score + float(prior[slot.facts[label]]) for label, score in answers.items()}
             if answers:
                 _choose_label(events[index], slot, answers, links[row])
+
+    def _point(self, events: Sequence[WordEvent], pairs: Floats, spans: Floats) -> None:
+        layout, kinds = self._layout, np.array([event.type for event in events])
+        first, last = np.array([event.trigger for event in events]).T
+        exact = -np.logaddexp(0, -spans[kinds, first, last - first])
+        pairs = np.where(layout.symmetric, (pairs + pairs.swapaxes(0, 1)) / 2, pairs)
+        chances = np.exp(-np.logaddexp(0, -pairs) + (exact[:, None] + exact)[..., None] / 2)
+        likely = layout.joins[kinds[:, None], kinds] & (chances >= self.tuning.link_threshold)
+        for source, target, link in np.argwhere(likely).tolist():
+            if source != target:
+                other, chance = events[target], float(chances[source, target, link])
+                events[source].pointers.append(Pointer(link, other.type, other.trigger, chance))
 
     def _merged(self, found: list[WordEvent], sentences: Integers) -> list[WordEvent]:
         """Where a sentence says one thing twice, the likelier event stays and takes what the other adds."""
@@ -167,20 +204,32 @@ class Decoder:
                 own += [span for span in spans if not any(_overlap(span, other) for other in own)]
         return list(kept.values())
 
-    def _event(self, found: WordEvent, clean: CleanText, bounds: Sequence[Bounds]) -> Event:
+    def _event(
+        self, found: WordEvent, clean: CleanText, bounds: Sequence[Bounds]
+    ) -> tuple[Event, list[Relation]]:
         def span(words: Bounds) -> Span:
             return clean.span(bounds[words[0]][0], bounds[words[1]][1])
+
+        def mention(of: WordEvent | Pointer) -> Mention:
+            return Mention(**dict(span(of.trigger)), type=self._layout.types[of.type])
 
         spans = {name: [span(words) for words in listed] for name, listed in found.spans.items()}
         labels = {
             name: Label(label=label, span=spans[name][0] if name in spans else None)
             for name, label in found.labels.items()
         }
+        relations = []
+        for pointer in found.pointers:
+            name, is_relation = self._layout.links[pointer.link]
+            if is_relation:
+                source, target, sure = mention(found), mention(pointer), round(pointer.probability, 3)
+                relations.append(Relation(type=name, source=source, target=target, confidence=sure))
+            else:
+                spans.setdefault(name, []).append(mention(pointer))
         slope, intercept = self.tuning.calibration
         confidence = round(_sigmoid(slope * log_odds(found.probability) + intercept), 3)
-        return self.guideline.event(
-            self._layout.types[found.type], span(found.trigger), labels, spans, confidence
-        )
+        kind = self._layout.types[found.type]
+        return self.guideline.event(kind, span(found.trigger), labels, spans, confidence), relations
 
 
 def likely_spans(scores: Floats, threshold: float) -> Iterator[tuple[int, Bounds, float]]:

@@ -64,8 +64,8 @@ class LocalExtractor:
     def _extract(self, note: Note, decoder: Decoder) -> Result:
         # A model reads a note as it was taught to, and one of version 1 met no restored line breaks.
         clean = as_answered(note.text, relined=self._folder.card.version > 1)
-        events = decoder.events(clean, self.filter.passages(clean.text))
-        result = language_checked(decoder.guideline.result(note, events), self._folder.card.languages)
+        result = decoder.result(note, clean, self.filter.passages(clean.text))
+        result = language_checked(result, self._folder.card.languages)
         own = self.guideline.fingerprint == decoder.guideline.fingerprint
         return result if own else as_asked(result, self.guideline, self._mapped)
 

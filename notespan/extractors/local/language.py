@@ -89,7 +89,8 @@ def language_checked(result: Result, languages: Collection[str]) -> Result:
     way_forward = "Use an LLM, with --model NAME, or train a model on such notes, with `notespan train`"
     if _is_foreign(_sample(text), languages):
         reason = f"this note is {cause}. {way_forward}"
-        return result.model_copy(update={"outcome": "failed", "reason": reason, "events": [], "rejected": []})
+        nothing: dict[str, object] = {"events": [], "relations": [], "rejected": []}
+        return result.model_copy(update={"outcome": "failed", "reason": reason} | nothing)
     if not (parts := _foreign_sentences(text, languages)):
         return result
     kept, rejected = [], list(result.rejected)
@@ -104,7 +105,7 @@ def language_checked(result: Result, languages: Collection[str]) -> Result:
     update: dict[str, object] = {"events": kept, "rejected": rejected}
     if sum(end - start for start, end in parts) > min(_MORE_THAN_A_QUOTE, len(text) / 2):
         update |= {"outcome": "partial", "reason": f"part of this note is {cause}. {way_forward}"}
-    return result.model_copy(update=update)
+    return result.model_copy(update=update).connected()
 
 
 def _foreign_sentences(text: str, languages: Collection[str]) -> list[tuple[int, int]]:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import onnxruntime
 
-from notespan.extractors.local.decoder import Scores
+from notespan.extractors.local.decoder import Linked, Scores
 from notespan.extractors.local.folder import LINKER, READER, ModelFolder
-from notespan.extractors.local.words import Encoded, Floats, Integers
+from notespan.extractors.local.words import Encoded, Integers
 
 
 class OnnxNetwork:
@@ -23,12 +23,9 @@ class OnnxNetwork:
     def read(self, window: Encoded) -> Scores:
         return Scores(*self._reader.run(None, {name: getattr(window, name) for name in self._inputs}))
 
-    def link(
-        self, window: Encoded, scores: Scores, triggers: Integers, slots: Integers
-    ) -> tuple[Floats, Floats]:
+    def link(self, window: Encoded, scores: Scores, triggers: Integers, slots: Integers) -> Linked:
         inputs = {"states": scores.states, "spans": scores.spans, "triggers": triggers, "slots": slots}
-        links, labels = self._linker.run(None, {**inputs, "sentences": window.sentences})
-        return links, labels
+        return Linked(*self._linker.run(None, {**inputs, "sentences": window.sentences}))
 
 
 def _session(path: Path) -> onnxruntime.InferenceSession:
