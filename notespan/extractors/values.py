@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from notespan.guidelines import EventGuideline, RecordField, RecordGuideline
+from notespan.guidelines.base import Mistake
 from notespan.guidelines.measures import Measured
 from notespan.guidelines.records import Fields
 from notespan.model import (
@@ -97,15 +98,26 @@ def leaf_with_value(leaf: Leaf, field: RecordField, sources: Sources) -> Leaf:
     changes: dict[str, Any] = {"conflicts": [leaf_with_value(it, field, sources) for it in leaf.conflicts]}
     if field.is_computed:
         reading, changes["words"], changes["evidence"] = _computed(leaf, field, sources)
-        changes |= {"value": reading.value, "unit": reading.unit}
-        doubt = reading.doubt
-        if not doubt and (leaf.value is None or leaf.doubt == NOT_QUOTED):
-            changes |= {"support": "quoted", "doubt": None}
-    elif doubt := next(field.breaches(field.value(leaf.text) if leaf.value is None else leaf.value), None):
-        changes |= {"value": None, "words": leaf.text}
+    else:
+        reading = _limited(leaf, field)
+        changes["words"] = leaf.text if reading.doubt else None
+    changes |= {"value": reading.value, "unit": reading.unit}
+    doubt = reading.doubt
+    if not doubt and (leaf.value is None or leaf.doubt == NOT_QUOTED):
+        changes |= {"support": "quoted", "doubt": None} if leaf.evidence else {}
     if doubt:
         changes |= {"support": "none", "doubt": leaf.doubt if doubt in (leaf.doubt or "") else doubt}
     return leaf.model_copy(update=changes)
+
+
+def _limited(leaf: Leaf, field: RecordField) -> Reading:
+    """A value that the model gave itself. A null is tried again, as its limits may have changed."""
+    try:
+        value = field.value(leaf.text) if leaf.value is None else leaf.value
+    except Mistake:
+        return Reading(None, doubt=leaf.doubt)
+    breach = next(field.breaches(value), None)
+    return Reading(None, doubt=breach) if breach else Reading(value, leaf.unit)
 
 
 def _computed(leaf: Leaf, field: RecordField, sources: Sources) -> tuple[Reading, str, list[Evidence]]:

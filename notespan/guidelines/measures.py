@@ -86,13 +86,8 @@ class Measured(Defined):
     @property
     def wanted_words(self) -> str:
         """What a model is asked for."""
-        what = (
-            "date"
-            if self.type == "date"
-            else "duration"
-            if self.type == "duration"
-            else "number and its unit"
-        )
+        numbers = "numbers, all that go together," if self.pick else "number"
+        what = self.type if self.type in ("date", "duration") else f"{numbers} with any unit"
         return f"the {what}, in the note's own words: convert nothing"
 
     def read(self, words: str, today: dt.date | None = None) -> Reading:
@@ -114,7 +109,9 @@ class Measured(Defined):
         from notespan.values.amounts import whole_amount
         from notespan.values.dates import whole_date
 
-        return (whole_date if self.type == "date" else whole_amount)(text, start, end)
+        if self.type == "date":
+            return whole_date(text, start, end)
+        return whole_amount(text, start, end, self.pick)
 
     def find(self, stated: str, text: str, today: dt.date | None = None) -> tuple[int, int] | None:
         """Where the text has these words, or else the fewest words that come to the same value."""

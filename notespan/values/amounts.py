@@ -33,13 +33,15 @@ _BOUND_AFTER = re.compile(
 )
 _UNSURE = re.compile(
     r"[<>≤≥±=]\W*[a-z]|[<>≤≥±]|\b(?:not?|than|least|few|several|couple|many|half|dozens?|hundreds|thousands"
-    r"|millions?|(?:in|de)creased?|reduced?|ul?n|lln|times|fold|or so|something|odd|point(?= $)|titrated?)\b"
+    r"|millions?|(?:in|de)creased?|reduced?|ul?n|lln|times|fold|or so|something|odd|point(?= $)|titrated?"
+    r"|double|squared|cubed|kg|kilo(?:gram)?|of (?:water|mercury)|and an? (?:night|bit))\b"
 )
 _TERM = re.compile(
     rf"(?:(?<![a-z\d.])|(?<=\bx)|(?<=\bq)|(?<=\dx)|(?<=mx)|(?<=\d[wyh]))({_DECIMAL})(\+)?(?:[- ]?({UNIT}))?"
 )
 _SPELLINGS = {
     r"(?<=\d)·(?=\d)": ".",
+    r"=/([<>])": r"\1=",
     r"-+>|→": " then ",
     # The names of axes, as in "2 cm AP x 3 cm (length) x 1 cm".
     r"(?<=[cm]m) (?:\([a-z -]+\)|(?:in |(?!hg))[a-z]+)(?= (?:x|by) \d)": "",
@@ -53,8 +55,9 @@ _SPELLINGS = {
 }
 _RESPELLINGS = [(re.compile(pattern), it) for pattern, it in _SPELLINGS.items()]
 _FEET_AND_BARE_INCHES = re.compile(r"(?<![\d.])\d ?f(?:oo|ee)?t \d\d?(?:\.\d+)?$")
+_LARGE_MIXED = re.compile(r"(?<![\d.])(\d\d+)(?:[- ]|(?=\D))([13]/4\b|1/2\b|[¼½¾])(?!/)")
 _PLAIN = re.compile(r"(\d{1,9}(?:\.\d\d?)?) ?([A-Za-z%]{2,}|%|)")
-_SHARE_OF_TIME = re.compile(r"(?<![\d/.])(\d\d?)/(7|52|12)(?![\d/]| ?[a-z]*(?:day|week|month|year))")
+_SHARE_OF_TIME = re.compile(r"(?<![\d/.])(?!24/7)(\d\d?)/(7|52|12)(?![\d/]| ?[a-z]*(?:day|week|month|year))")
 _ONE = re.compile(rf"(?:^|\b(?:for|x|{ABOUT}) )(?:an?|(?:the )?past|the last) (?={UNIT})")
 _COUNT_OF_COUNT = re.compile(rf"(?<![\d/])\d/\d(?![\d/])(?![- ]?(?:of )?(?:an? )?{UNIT}|-\d| to |$)")
 _RANGE = ("-", "--", "to", "or", "through", "~", "up to")
@@ -72,6 +75,7 @@ _LONGEST = 200
 _CUT_WORDS = rf"(?:(?<![-=])[<>≤≥]=? ?|\b(?:(?:not? )?(?:{_MORE}|{_LESS}) than|at least) )?(?:{TENS}[- ])?"
 _CUT_DIGITS = r"(?:(?<=[ (=:])[-−]|(?<![\w./-])\d+(?:\.\d+)?[-–])?(?:\d[\d,]*[.,]?|(?<!\w)\.)?"
 _CUT_BEFORE = [re.compile(rf"{_CUT_WORDS}{it}\Z", re.IGNORECASE) for it in ("", _CUT_DIGITS)]
+_GROUP = re.compile(rf"(?:{_DECIMAL} ?(?:{UNIT} ?)?(?:[x×/]|by) ?)+{_DECIMAL}", re.IGNORECASE)
 _MAY_BE_CUT = re.compile(r"(?:[^a-z ]|[<>≤≥=] |(?:than|least|ty) )\Z", re.IGNORECASE)
 _CUT_AFTER = re.compile(
     rf"(?:(?<=\d)(?:[.,]?\d+)*(?: \d/\d\b)?(?:[-–]\d+(?:\.\d+)?)?(?:[- ]?(?!in\b){UNIT})?)?"
@@ -95,8 +99,12 @@ class _Unread(Exception):
 _SEVERAL = "it gives several numbers"
 
 
-def whole_amount(text: str, start: int, end: int) -> tuple[int, int]:
+def whole_amount(text: str, start: int, end: int, pick: Pick | None) -> tuple[int, int]:
     """The bounds with what they cut off: "0.1" may stand in "<0.1", and "5 mg" in "2.5 mg/kg"."""
+    if pick:  # It chooses among all that go together, however few of them a model copied.
+        groups = _GROUP.finditer(text, max(0, start - 60), end + 60)
+        if group := next((it for it in groups if it.start() < end and start < it.end()), None):
+            start, end = min(start, group.start()), max(end, group.end())
     is_cut = _MAY_BE_CUT.search(text, max(0, start - 6), start)
     before = is_cut and _CUT_BEFORE[text[start : start + 1].isdigit()].search(text, max(0, start - 40), start)
     after = _CUT_AFTER.match(text, end, end + 40)
@@ -163,6 +171,7 @@ def _respelled(words: str, wanted: Unit | None, pick: Pick | None) -> str:
     if re.search(r"(?<![\d.])[1-9]\d{0,2}\.000(?!\d)", text):
         raise _Unread("its point may mark thousands")
     text = re.sub(rf"({_DECIMAL}) ?million\b", lambda it: f"{float(it[1]) * 1e6:.0f}", text)
+    text = _LARGE_MIXED.sub(lambda it: f"{it[1]}{in_digits(it[2]).lstrip('0')}", text)
     if is_time(wanted):
         units = {"7": "days", "52": "weeks", "12": "months"}
         text = _SHARE_OF_TIME.sub(lambda it: f"{it[1]} {units[it[2]]}", text)

@@ -54,7 +54,7 @@ _NEAR = re.compile(
 # What may turn the date into another, or into a stretch of time.
 _UNSURE = re.compile(
     rf"\d|[<>≤≥+]|\b{MONTH}|\b(?:before|after|prior|earlier|later|preceding|following|than|over|under|least"
-    r"|within|up to|not?|or|between|few|several|couple|days?|weeks?|months?|years|yesterday|tomorrow|today)\b"
+    r"|within|up to|not?|or|between|few|several|couple|a year|days?|weeks?|months?|years|yesterday|tomorrow|today)\b"
 )
 _CUT_BEFORE = re.compile(
     rf"(?:\b(?:[a-z]+ than|over|at least|day before|day after) |\b\d+(?:[-–.]| to | or )|{TENS}[- ])\Z",
@@ -79,6 +79,8 @@ def whole_date(text: str, start: int, end: int) -> tuple[int, int]:
 def read_date(words: str, today: date | None = None, order: DateOrder | None = None) -> Reading:
     """`today` is the date of the note."""
     text = _CLOCK.sub(" ", in_digits(words[:200]))
+    if not re.search(r"\d", words):
+        text = re.sub(r"\b(19|20) (\d\d)$", r"\1\2", text)  # "nineteen ninety five"
     try:
         for pattern in (*_WRITTEN, *_COUNTED, _NEAR):
             if found := pattern.search(text):

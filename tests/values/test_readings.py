@@ -43,6 +43,8 @@ def test_a_date_is_not_guessed_without_what_it_counts_from():
         ("unit: mg", "raised from 20 to [40 mg]/day", "40 mg"),
         ("unit: mg", "20 mg -> [40 mg]", "40 mg"),
         ("unit: mg", "twenty-[five mg]", "twenty-five mg"),
+        ("unit: mm, pick: greatest", "2 of 3 x [2.5] x 1 cm, 4 cm", "3 x 2.5 x 1 cm"),
+        ("unit: mmHg, pick: second", "BP [120]/80 mmHg", "120/80 mmHg"),
         ("unit: any", "T-score -[2.5]", "-2.5"),
         ("unit: any", "nodes 2/[15].", "15"),
         ("unit: any", "takes [2] in the morning", "2"),

@@ -17,6 +17,7 @@ from notespan.guidelines import load_guideline
 from notespan.model import Note, Range, RecordResult, Result, leaves, plain
 from notespan.schemas.result_types import python_source
 from tests.records.replies import answering, said
+from tests.runs.test_batch import replies_to
 from tests.scripted_server import claimed, listed
 
 EVENTS = """
@@ -241,6 +242,29 @@ def test_convert_reads_the_kept_words_again_under_a_changed_guideline(fill, save
         (2, "quoted", None),
         ("2024-04-03", "quoted", None),
     ]
+
+
+def test_convert_brings_back_a_value_once_its_limit_is_raised(fill, saved, cli, tmp_path):
+    notespan.write_results([fill("Weight 350.", {"weight": said(350, "350")})], tmp_path / "r.jsonl")
+    cli(
+        "convert",
+        tmp_path / "r.jsonl",
+        "-o",
+        tmp_path / "s.jsonl",
+        "--schema",
+        saved(RECORD.replace("300", "400")),
+    )
+    leaf = RecordResult.model_validate_json((tmp_path / "s.jsonl").read_text()).record["weight"]
+    assert (leaf.value, leaf.words, leaf.support, leaf.doubt) == (350, None, "quoted", None)
+
+
+def test_a_batch_gives_values(saved, cli, tmp_path):
+    notes, output = saved("Margin 2.3 cm.", "n.txt"), tmp_path / "r.jsonl"
+    cli("batch", "prepare", "--schema", saved(RECORD), notes, "-o", output, "--model", "scripted")
+    requests = [json.loads(it.read_text()) for it in tmp_path.glob("*/requests-*.jsonl")]
+    replies = saved(replies_to(requests, answering({"margin": said("2.3 cm")})), "replies.jsonl")
+    assert cli("batch", "collect", replies, "-o", output).status == 0
+    assert json.loads(output.read_text())["record"]["margin"]["value"] == 23
 
 
 def test_a_tapers_doses_keep_their_durations_in_a_record_through_votes(fill, tmp_path):
