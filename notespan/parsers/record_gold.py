@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
-from notespan.errors import InputError, where
+from notespan.errors import InputError, warn, where
 from notespan.files import read_text
 from notespan.guidelines import RecordGuideline
 from notespan.guidelines.base import Mistake
@@ -104,6 +104,9 @@ def _from_table(path: Path, guideline: RecordGuideline) -> Iterator[RecordResult
     reader = _TableReader(table, set(map(column_key, names)))
     if not (layout := reader.layout(guideline.fields, ())):
         raise InputError(f"{path}: no column is named after a field of {guideline.name}. {table.listing}")
+    absent = [name for name, it in guideline.fields.items() if name not in layout and not it.column]
+    if absent:
+        warn(f"{path}: some fields have no column, and count as empty throughout: {', '.join(absent)}.")
     name = reader.own("note_id") or table.find(*ID_NAMES)
     text = table.find(*(it for it in (*TEXT_NAMES, "dialogue") if it not in guideline.fields))
     outcome = reader.own("outcome")

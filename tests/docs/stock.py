@@ -135,6 +135,7 @@ STOCK = {
     **{f"study.{name}.corrections.json": chart_review(name) for name in ("Ann", "Bo")},
     "truth.csv": table(f"patient {' '.join(ASKED)}", [(patient, *row) for patient, row in TRUTH.items()]),
     "reports": folder(**{"7.txt": REPORT}),
+    "second.wide.csv": lambda path: shutil.copy("abstracts.wide.csv", path),
     "reports.csv": table("id text", [(7, REPORT)]),
     "references": folder(**{"7.txt": REPORT, "7.json": '{"side": "left"}'}),
     "pathology.schema.json": text(json.dumps({"type": "object", "properties": {"side": {"type": "string"}}})),
