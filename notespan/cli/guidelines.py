@@ -143,7 +143,7 @@ def _show_summary(drafted: "Draft", output: Path) -> None:
     holders = [drafted.root, *(entry for _, entry in drafted.root.walk())]
     things = {"events": "event type", "arguments": "argument", "fields": "field", "labels": "label"}
     counts = {word: sum(len(it.parts) for it in holders if it.holds == key) for key, word in things.items()}
-    counts["rule"] = len(drafted.rules)
+    counts |= {"relation": len(drafted.relations.parts), "rule": len(drafted.rules)}
     say(f"Wrote {output}: {', '.join(counted(count, word) for word, count in counts.items() if count)}.")
     if drafted.undefined:
         say(f"{counted(len(drafted.undefined), 'name')} got no definition.")

@@ -115,6 +115,11 @@ def train(
     report: Callable[[Progress], None] = lambda _: None,
 ) -> Report:
     """Writes the model to `output`, and returns its scores, as written, on the validation notes."""
+    if guideline.has_links:
+        raise UsageError(
+            f"a T5 cannot learn relations or events as arguments, which {guideline.name} has. Leave out"
+            " --method t5 to train a span model, which learns them."
+        )
     taught, held, rng = workflow.begin(guideline, sources, dev, output, settings.seed, overwrite=overwrite)
     generator = _load(settings.encoder)
     lessons, habits = make_lessons(guideline, taught, strategy, generator)

@@ -83,7 +83,9 @@ class EventsTask(Task[EventGuideline, Result]):
         return LaterRequests(EventVerifier(self.guideline, options.events).prompt if options.verify else ())
 
     def findings_to_check(self, result: Result, options: Options) -> int:
-        return sum(not options.events or event.type in options.events for event in result.events)
+        wanted = set(options.events or self.guideline.events)
+        relations = sum({it.source.type, it.target.type} <= wanted for it in result.relations)
+        return sum(event.type in wanted for event in result.events) + relations
 
     def read_gold(self, path: Path) -> Iterator[Result]:
         from notespan.parsers.gold import read_gold

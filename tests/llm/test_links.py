@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -254,3 +255,24 @@ def test_a_retrieved_example_keeps_its_links_in_each_of_its_pieces(server, extra
     assert json.loads(server.requests[0]["messages"][-2]["content"]) == reply(
         ["Effect Gout", "Drug niacin"], "1 Caused_by 2"
     )
+
+
+def test_a_t5_refuses_to_be_trained_without_the_links(cli, conf, tmp_path):
+    pytest.importorskip("transformers")
+    done = cli("train", "--schema", conf, tmp_path, "-o", tmp_path.parent / "t5", "--method", "t5")
+    assert done.status == 2 and "a T5 cannot learn relations" in done.err
+
+
+def test_batch_files_carry_links(cli, conf, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("note.txt").write_text(TWICE)
+    job = ["--schema", conf, "note.txt", "--model", "any", "-o", "out.jsonl"]
+    assert cli("batch", "prepare", *job).status == 0
+    (request,) = map(json.loads, Path("out.jsonl.run/requests-1-0001.jsonl").read_text().splitlines())
+    answer = {
+        "custom_id": request["custom_id"],
+        "response": {"status_code": 200, "body": completion(BOTH).body},
+    }
+    Path("replies.jsonl").write_text(json.dumps(answer))
+    assert cli("batch", "collect", "replies.jsonl", "-o", "out.jsonl").status == 0
+    assert related(next(notespan.read_results("out.jsonl"))) == [RASH, ASTHMA]

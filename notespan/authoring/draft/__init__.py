@@ -93,7 +93,7 @@ class _SectionReader:
     async def read(self, section: Section, draft: Draft) -> None:
         document, reply_type = self._document, questions.REPLY_TYPES[draft.kind]
         text = document.text[section.start : section.end]
-        known = "\n".join(entry.listing() for entry in draft.root.parts.values())
+        known = draft.listing()
         question = questions.section_question(text, document.heading_over(section.start), known, draft.closed)
         # A dense table of labels takes about as many tokens to define as it has characters.
         room = len(text) + _SPARE_TOKENS

@@ -11,7 +11,14 @@ from collections.abc import Callable
 from notespan.anchoring import Anchorer, Unplaced
 from notespan.authoring.draft.document import ProseGuideline, Section
 from notespan.authoring.draft.outline import Draft, DraftEntry, Sourced, SourcePassage, Unused, name_key
-from notespan.authoring.draft.questions import ArgumentItem, EventsReply, FieldItem, Item, RecordReply
+from notespan.authoring.draft.questions import (
+    ArgumentItem,
+    EventsReply,
+    FieldItem,
+    Item,
+    RecordReply,
+    RelationItem,
+)
 from notespan.guidelines.names import argument_name
 from notespan.model import Span
 from notespan.text import printable_line, statements, whole_words
@@ -54,6 +61,8 @@ class Merger:
                 self._entry(self._draft.root, "events", item, _type_name)
             for argument in reply.arguments:
                 self._add_argument(argument)
+            for relation in reply.relations:
+                self._add_relation(relation)
         else:
             for field in reply.fields:
                 self._add_field(field)
@@ -76,6 +85,18 @@ class Merger:
                 self._define(owner.definitions, owner.name, item.definition, self._passage(item.quote))
             elif argument := self._entry(owner, "arguments", item, _argument_name):
                 self._add_labels(argument, item, f"{owner.name}.")
+
+    def _add_relation(self, item: RelationItem) -> None:
+        draft = self._draft
+        ends: dict[str, list[str]] = {}
+        for key, names in () if draft.closed else (("from", item.source), ("to", item.target)):
+            found = (self._entry(draft.root, "events", _bare(name), _type_name) for name in names)
+            ends[key] = [it.name for it in found if it]
+        if not all(ends.values()):
+            self._leave_out(item.name, "one of its ends is no event type", item.definition)
+        elif relation := self._entry(draft.relations, "relations", item, _type_name):
+            for key, names in ends.items():
+                relation.settings[key] = list(dict.fromkeys([*relation.settings.get(key, ()), *names]))
 
     def _add_labels(self, argument: DraftEntry, item: ArgumentItem, within: str) -> None:
         for given in item.labels:

@@ -87,6 +87,7 @@ class Draft:
     closed: bool = False
     """Its names and labels are fixed, and only definitions can be added."""
     root: DraftEntry = field(default_factory=lambda: DraftEntry(""))
+    relations: DraftEntry = field(default_factory=lambda: DraftEntry(""))
     rules: list[Sourced] = field(default_factory=list)
     unused: list[Unused] = field(default_factory=list)
     unread: list[Unused] = field(default_factory=list)
@@ -94,11 +95,18 @@ class Draft:
 
     def fix_names(self, guideline: EventGuideline) -> None:
         self.closed = True
-        _copy_parts(self.root, guideline.model_dump(exclude_defaults=True), ("events", "arguments", "labels"))
+        content = guideline.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+        _copy_parts(self.root, content, ("events", "arguments", "labels"))
+        _copy_parts(self.relations, content, ("relations",))
+
+    def listing(self) -> str:
+        lines = [entry.listing() for entry in self.root.parts.values()]
+        return "\n".join([*lines, *(f"{name} (a relation)" for name in self.relations.parts)])
 
     @property
     def undefined(self) -> list[str]:
-        return [".".join(path) for path, entry in self.root.walk() if not entry.definitions]
+        entries = [*self.root.walk(), *self.relations.walk()]
+        return [".".join(path) for path, entry in entries if not entry.definitions]
 
 
 def _copy_parts(entry: DraftEntry, content: dict[str, Any], levels: tuple[str, ...]) -> None:
@@ -122,6 +130,7 @@ def draft_yaml(draft: Draft, name: str, model: str) -> str:
         to_yaml({key: value for key, value in head.items() if value}),
         to_yaml({"rules": rules}) if rules else "",
         to_yaml({draft.root.holds: _parts(draft.root, 2)}),
+        to_yaml({"relations": _parts(draft.relations, 2)}) if draft.relations.parts else "",
         _listed("Not placed in this draft. Add whatever belongs in it:", draft.unused),
     ]
     return "\n".join(filter(None, blocks))

@@ -38,6 +38,11 @@ class ArgumentItem(Item):
     labels: list[LabelItem]
 
 
+class RelationItem(Item):
+    source: list[str]
+    target: list[str]
+
+
 class FieldItem(Item):
     inside: str | None
     type: Literal["text", "narrative", "number", "integer", "boolean", "group"]
@@ -53,6 +58,7 @@ class RuleItem(Data):
 class EventsReply(Data):
     event_types: list[Item]
     arguments: list[ArgumentItem]
+    relations: list[RelationItem]
     rules: list[RuleItem]
     unsupported: list[str]
 
@@ -76,7 +82,7 @@ _TASK = (
 )
 _COMMON = """\
 rules: instructions that hold for the whole task.
-unsupported: a quote of each instruction that fits none of the above, such as one to link two findings.
+unsupported: a quote of each instruction that fits none of the above.
 
 A quote is the first five to ten words of the passage that you rely on, copied exactly. A definition says in \
 one or two sentences what counts and what does not, for someone who cannot see the guideline. Use the \
@@ -89,7 +95,9 @@ arguments: what is recorded about an event besides its trigger.
 - labels: the values to choose from. None, if the reader only marks words.
 - required: every event must have a label. on_trigger: the label has no words of its own to mark.
 - default: the label that holds when the note gives no other, if the guideline names one.
-- mark: whether a label makes the event negated, never true, past, future or about another person."""
+- mark: whether a label makes the event negated, never true, past, future or about another person.
+relations: the named links that a reader draws between two things that are each marked in their own right.
+- source, target: the event types that it leads from, and to."""
 _RECORD = """\
 fields: the things to fill in.
 - inside: the name of the group that holds the field, if one does. List a group before its fields.
@@ -121,7 +129,7 @@ _EVENTS_ANSWER = """{
     {"name": "resolved", "quote": "resolved Eczema", "definition": "Has cleared.", "mark": "past"}]},
   {"name": "site", "quote": "Site: mark the words", "definition": "The body part.", "of": ["Rash"],
    "required": false, "on_trigger": false, "default": null, "labels": []}],
-"rules": [], "unsupported": []}"""
+"relations": [], "rules": [], "unsupported": []}"""
 _RECORD_SECTION = """\
 3. RASHES
 List each skin eruption. Bruises are not rashes.

@@ -169,7 +169,13 @@ class Critic:
     def labels_of(self, case: LabelledNote) -> str:
         if not isinstance(case.gold, Result):
             return clipped(json.dumps(plain(case.gold.record), ensure_ascii=False))
-        return clipped("; ".join(_told(it) for it in case.gold.events if ("events", it.type) in self._scored))
+        events = (_told(it) for it in case.gold.events if ("events", it.type) in self._scored)
+        relations = (
+            f'{it.type} from "{it.source.text}" to "{it.target.text}"'
+            for it in case.gold.relations
+            if ("relations", it.type) in self._scored
+        )
+        return clipped("; ".join([*events, *relations]))
 
     def vetted(self, written: Rewrite, definition: str) -> Rewrite:
         if written.objection:

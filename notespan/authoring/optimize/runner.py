@@ -4,13 +4,15 @@ import asyncio
 import warnings
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import product
 from math import ceil
 from typing import NamedTuple, cast
 
 from pydantic import BaseModel
 
 from notespan.errors import EndpointError, InputError, NotespanError, NotespanWarning
-from notespan.guidelines import Guideline
+from notespan.guidelines import EventGuideline, Guideline
+from notespan.guidelines.editor import Place
 from notespan.llm.chat import ParsedReply, Reply, Request, ask
 from notespan.llm.session import RecordingChat, Session, request_key
 from notespan.model import AnyResult, RecordResult
@@ -32,7 +34,7 @@ class Judge:
             place
             for case in cases
             for place, (in_gold, _, _) in self._compare(case, case.gold).counts.items()
-            if in_gold and (not wanted or place[1] in wanted)
+            if in_gold and (not wanted or place[1] in wanted or _joins(guideline, place, wanted))
         }
         if not self.scored:
             raise InputError(
@@ -58,6 +60,13 @@ class Judge:
         # The warnings are about corpora, and this is one note.
         with warnings.catch_warnings(action="ignore", category=NotespanWarning):
             return self._task.mark(case, case.gold, result)
+
+
+def _joins(guideline: Guideline, place: Place, type_names: Collection[str]) -> bool:
+    """Whether the place is that of a relation which can hold between these types of event."""
+    if not isinstance(guideline, EventGuideline) or place[0] != "relations":
+        return False
+    return any(guideline.relations[place[1]].joins(*ends) for ends in product(type_names, repeat=2))
 
 
 class OutOfCalls(NotespanError):

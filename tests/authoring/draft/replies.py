@@ -18,7 +18,7 @@ def field(name, quote, *labels, **more):
     return item(name, quote, **{"inside": None, "type": "text", "many": False, "labels": list(labels)} | more)
 
 
-def events(event_types=(), arguments=(), rules=(), unsupported=()):
+def events(event_types=(), arguments=(), rules=(), unsupported=(), relations=()):
     return {name: list(items) for name, items in locals().items()}
 
 

@@ -116,6 +116,39 @@ def test_what_has_no_passage_is_listed_and_left_out(draft, server):
     assert "Heat damage." in Path("skin.yaml").read_text() and "2 names got no definition" in done.err
 
 
+def test_a_relation_is_drafted_between_types_that_exist(draft, server):
+    relations = [
+        item(
+            "caused by",
+            "Both ulcers and itch",
+            "Its cause.",
+            source=["pressure ulcer"],
+            target=["Itch", "Moon"],
+        ),
+        item("Near", "Both ulcers and itch", source=["Itch"], target=["Moon"]),
+    ]
+    server.replies(overview(), ULCER, ITCH | {"relations": relations})
+    done = draft()
+    ((name, relation),) = load_guideline("skin.yaml").relations.items()
+    assert (name, relation.source, relation.target) == ("Caused_by", ["Pressure_ulcer"], ["Itch"])
+    assert "1 relation" in done.err and "Near: one of its ends is no event type" in done.err
+
+
+def test_the_links_of_a_conf_are_kept_and_defined(draft, server):
+    Path("annotation.conf").write_text(
+        "[entities]\nCause\n[relations]\nCaused-by\tArg1:Itch, Arg2:Cause\n"
+        "[events]\nItch\nUlcer\tWith?:Itch\n[attributes]\n"
+    )
+    said = item("caused by", "Link it to its cause", "Its cause.", source=["Ulcer"], target=[])
+    server.replies(overview(), events(relations=[said]))
+    draft("--conf", "annotation.conf")
+    drafted, conf = load_guideline("skin.yaml"), load_guideline("annotation.conf")
+    assert drafted.events == conf.events and drafted.has_links
+    assert drafted.relations["Caused-by"] == conf.relations["Caused-by"].model_copy(
+        update={"definition": "Its cause."}
+    )
+
+
 def test_a_conf_fixes_the_names(draft, server):
     Path("annotation.conf").write_text(
         "[entities]\nItchStatus\nBodySite\n[relations]\n[events]\nItch\tStatus:ItchStatus, Where?:BodySite\n"
@@ -288,6 +321,9 @@ REPLIES = {
             on_trigger=st.booleans(),
             default=st.none() | names,
             labels=few(questions.LabelItem, mark=st.sampled_from([None, "past"])),
+        ),
+        relations=few(
+            questions.RelationItem, source=st.lists(names, max_size=2), target=st.lists(names, max_size=2)
         ),
         rules=st.lists(st.builds(questions.RuleItem, quote=quotes, rule=names), max_size=2),
         unsupported=st.lists(quotes | names, max_size=2),
