@@ -42,7 +42,8 @@ def test_json_is_something_that_notespan_reads(block, tmp_path):
     readers = [parse_result, Leaf.model_validate_json, Rejected.model_validate_json]
     readers.append(lambda _: list(read_corrections(path)))
     readers.append(EventReplyFormat(load_guideline("sdoh")).reply_type.model_validate_json)
-    for read in readers:
+    linked = EventReplyFormat(load_guideline(ROOT / "benchmarks/drug-effects.yaml"))
+    for read in (*readers, linked.reply_type.model_validate_json):
         with suppress(ValueError, NotespanError):
             read(block.text)
             return

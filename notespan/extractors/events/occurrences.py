@@ -4,10 +4,13 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
+from operator import attrgetter
 
 from notespan.model import Span
 from notespan.schemas.event_reply import EventClaim, LinkClaim
 from notespan.text import sentence_ends
+
+_START = attrgetter("start")
 
 
 def choose_occurrences(
@@ -18,6 +21,7 @@ def choose_occurrences(
     A reply that lists every occurrence is taken in its order. Otherwise an event goes beside those that it
     is linked to.
     """
+    options = [sorted(places, key=_START) for places in options]
     chosen = {n: places[0] for n, places in enumerate(options) if len(places) == 1}
     certain = list(chosen)
     taken = {(claims[n].type, span.start, span.end) for n, span in chosen.items()}
@@ -47,11 +51,15 @@ def choose_occurrences(
         sentences = abs(bisect_right(ends, one.start) - bisect_right(ends, other.start))
         return sentences, max(one.start - other.end, other.start - one.end, 0)
 
+    def beside(n: int, span: Span) -> Sequence[Span]:
+        """Where the event is, or else where it could be just before and after the span."""
+        if n in chosen:
+            return [chosen[n]]
+        at = bisect_right(options[n], span.start, key=_START)
+        return options[n][max(at - 1, 0) : at + 1]
+
     def cost(n: int, span: Span) -> tuple[int, ...]:
-        apart = [
-            min(distance(span, other) for other in ([chosen[it]] if it in chosen else options[it]))
-            for it in partners[n]
-        ]
+        apart = [min(distance(span, other) for other in beside(it, span)) for it in partners[n]]
         sentences, characters = sum(it[0] for it in apart), sum(it[1] for it in apart)
         inside_another = span.start in covered and not (apart and min(apart)[1] == 0)
         return sentences, is_taken(n, span), not is_in_order(n, span), inside_another, characters, span.start
@@ -61,7 +69,7 @@ def choose_occurrences(
         if len(places) > 1:
             alike[claims[n].type, tuple(places)].append(n)
     for (_, same), rivals in alike.items():
-        free = sorted((it for it in same if not is_taken(rivals[0], it)), key=lambda it: it.start)
+        free = [it for it in same if not is_taken(rivals[0], it)]
         if len(free) == len(rivals) and all(map(is_in_order, rivals, free)):
             for n, span in zip(rivals, free, strict=True):
                 take(n, span)

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import combinations
 from typing import TypeVar
 
 from notespan.extractors.events.links import without_link
@@ -10,6 +9,7 @@ from notespan.extractors.passes.samples import WITHDRAWN, StepResult, Votes, tal
 from notespan.guidelines import EventGuideline
 from notespan.model import Event, Label, Mention, Rejected, Relation, Span
 from notespan.schemas.event_links import Findings
+from notespan.text import Bounds
 
 T = TypeVar("T")
 
@@ -127,17 +127,13 @@ def _agreed(same: list[Event], found: Votes, guideline: EventGuideline) -> StepR
 def _same_events(samples: Sequence[Sequence[Event]]) -> Iterator[dict[int, Event]]:
     """Triggers that nest within one sample are the same as others only if their bounds are."""
 
-    def bounds(event: Event) -> tuple[int, int]:
+    def bounds(event: Event) -> Bounds:
         return event.trigger.start, event.trigger.end
 
     for type_name in dict.fromkeys(event.type for sample in samples for event in sample):
         of_type = [[event for event in sample if event.type == type_name] for sample in samples]
-        nested: dict[tuple[int, int], dict[int, Event]] = {
-            bounds(event): {}
-            for sample in of_type
-            for pair in combinations(sample, 2)
-            if pair[0].trigger.overlaps(pair[1].trigger)
-            for event in pair
+        nested: dict[Bounds, dict[int, Event]] = {
+            it: {} for sample in of_type for it in _touching(sorted(map(bounds, sample)))
         }
         for number, sample in enumerate(of_type):
             for event in sample:
@@ -146,6 +142,15 @@ def _same_events(samples: Sequence[Sequence[Event]]) -> Iterator[dict[int, Event
         yield from nested.values()
         apart = [[event for event in sample if bounds(event) not in nested] for sample in of_type]
         yield from _overlapping(apart, lambda event: event.trigger)
+
+
+def _touching(ordered: Sequence[Bounds]) -> Iterator[Bounds]:
+    """Those that overlap another."""
+    longest = (0, 0)
+    for bounds in ordered:
+        if bounds[0] < longest[1]:
+            yield from (longest, bounds)
+        longest = max(longest, bounds, key=lambda it: it[1])
 
 
 def _overlapping(samples: Sequence[Sequence[T]], span_of: Callable[[T], Span]) -> list[dict[int, T]]:
