@@ -7,10 +7,13 @@ from types import SimpleNamespace
 
 import pytest
 
+import notespan
+from notespan.extractors.events.examples import as_shown
+from notespan.schemas.event_reply import EventReplyFormat
 from tests.answers import cases
 from tests.authoring.draft.replies import events, item, overview
 from tests.authoring.optimize import falls
-from tests.docs.stock import NOTES
+from tests.docs.stock import EXAMPLES, NOTES
 from tests.runs.test_batch import BatchApi
 from tests.scripted_server import Handler, question
 
@@ -56,7 +59,17 @@ SCRIPTS = {"ask": cases.script(), "draft": drafted, "optimize": falls.script(fal
 """By command or function, for the examples that show what a model's work leads to."""
 
 
+def drug_effects(request):
+    """The gold's own answer."""
+    guideline = notespan.load_guideline(EXAMPLES / "drug-effects/guideline.yaml")
+    shown = (as_shown(it, guideline) for it in notespan.read_gold(EXAMPLES / "drug-effects/gold", guideline))
+    note = next(it for it in shown if it.text in question(request))
+    return EventReplyFormat(guideline).answer(note.answer.events, note.text, note.answer.links)
+
+
 def script_for(example):
+    if "examples/drug-effects" in example:
+        return drug_effects
     return next((it for name, it in SCRIPTS.items() if re.search(rf"notespan.{name}\b", example)), any_reply)
 
 
