@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from notespan.model import ValueSpan as ValueSpan
     from notespan.parsers.exports.table import to_frame as to_frame
     from notespan.parsers.results import read_results as read_results
+    from notespan.parsers.vocabularies import load_vocabulary as load_vocabulary
     from notespan.patients import rollup as rollup
     from notespan.tasks.outputs import write_results as write_results
     from notespan.validation.study import sample as sample
@@ -67,6 +68,7 @@ else:
         "read_notes": "api",
         "write_results": "tasks.outputs",
         "read_results": "parsers.results",
+        "load_vocabulary": "parsers.vocabularies",
         "rollup": "patients",
         "sample": "validation.study",
         "score": "api",

@@ -68,6 +68,14 @@ class Concept(Value):
     omop_source_id: int | None = omit_when_empty(default=None)
     """Its own OMOP concept id."""
 
+    def agrees(self, other: "Concept") -> bool:
+        """Whether it is the other's code, or one of its `A|B`. BRAT splits HP:0001250 at the colon."""
+        return not self._spellings().isdisjoint(other._spellings())
+
+    def _spellings(self) -> set[str]:
+        codes = self.code.split("|")
+        return {*codes, *(f"{self.system}:{code}" for code in codes if self.system)}
+
 
 class Span(Value):
     """`text == note[start:end]`, in code points of the note as stored."""
@@ -270,6 +278,8 @@ class BaseResult(Data):
     rejected: list[Rejected] = Field(default_factory=list)
     tokens: dict[str, int] = omit_when_empty(default_factory=dict, repr=False)
     """What an LLM's server counted for this note: `input` and `output`, and any `cached` and `reasoning`."""
+    linked_with: str | None = omit_when_empty(default=None, repr=False)
+    """The fingerprint of the vocabularies that its codes came from."""
 
     def _repr_html_(self) -> str:
         """How a notebook shows this result."""

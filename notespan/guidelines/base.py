@@ -65,6 +65,7 @@ class VocabularySource(Part):
     keep: Listed[str] = Field(default_factory=list)
     domains: Listed[str] = Field(default_factory=list)
     min_score: float | None = Field(default=None, ge=0, le=1)
+    ask_below: float = Field(default=0.9, ge=0, le=1)
     _folder: Path = Path()
 
     @model_validator(mode="before")

@@ -52,6 +52,7 @@ _HELP = {
     "VocabularySource.system": "The terminology that the codes are of, by its name or its FHIR URI.",
     "keep": "The only terminologies of the file to link to, such as SNOMED.",
     "domains": "The only OMOP domains or OBO namespaces to link to, such as Condition.",
+    "ask_below": "With --model, the LLM chooses among the candidates where a link's score is lower.",
     "min_score": "Words that fit no entry this well get no code.",
     "variables": "The columns of a patient's row in `notespan rollup`, and which mention stands for each.",
     "like": "A built-in guideline, whose entry of this name fills in the keys that are left out.",

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, Protocol, TypeVar
 
@@ -19,6 +20,7 @@ from notespan.parsers.notes import ReadOptions, read_notes
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+    from notespan.extractors.codes import Linker
     from notespan.guidelines.parts import Finding
     from notespan.llm.chat import Chat, Message
     from notespan.parsers.format import Format
@@ -70,6 +72,14 @@ class Task(ABC, Generic[GuidelineT, ResultT]):
         self.guideline = guideline
 
     # Extraction
+
+    @cached_property
+    def linker(self) -> Linker | None:
+        if not self.guideline.vocabularies:
+            return None
+        from notespan.extractors.codes import Linker
+
+        return Linker(self.guideline)
 
     def options(self, keywords: Mapping[str, Any]) -> Options:
         """What the user gave, checked against this task, with its defaults for the rest."""

@@ -1,0 +1,1 @@
+"""From words to the entry of a vocabulary that they stand for."""
