@@ -36,7 +36,9 @@ def read(folder, conf):
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     for folder in map(Path, sys.argv[1:]):
-        conf = next(it for it in (folder / "annotation.conf", folder.parent / "annotation.conf") if it.exists())
+        conf = next(
+            it for it in (folder / "annotation.conf", folder.parent / "annotation.conf") if it.exists()
+        )
         with tempfile.TemporaryDirectory() as scratch:
             results = f"{scratch}/results.jsonl"
             jobs = {

@@ -18,6 +18,8 @@ Match = Literal["exact", "normalized", "fuzzy"]
 Support = Literal["none", "quoted", "verified", "reviewed", "input"]
 Scalar = str | bool | int | float
 Json = dict[str, Any]
+REVIEWED = "reviewed"
+"""As `linked_with`, it says that a person has settled which words have a code."""
 
 
 @dataclass(frozen=True, slots=True)

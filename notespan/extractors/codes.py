@@ -12,7 +12,7 @@ from notespan.files import walk
 from notespan.guidelines import Guideline
 from notespan.guidelines.base import VocabularySource, all_parts
 from notespan.llm.chat import Chat, Request, ask, system, together, user
-from notespan.model import Concept, Leaf, Node, RecordResult, Result, Span
+from notespan.model import REVIEWED, Concept, Leaf, Node, RecordResult, Result, Span
 from notespan.parsers.exports.facts import NoteWords
 from notespan.parsers.vocabularies import places, text_of, with_gold
 from notespan.parsers.vocabularies.readers import Selection, stamps
@@ -63,14 +63,14 @@ class Linker:
             vocabulary, given = self._vocabularies[place], holder.concept
             if given and given.score is None:
                 return vocabulary.completed(given)
-            if given and not result.linked_with:
+            if result.linked_with == REVIEWED or (given and not result.linked_with):
                 return given
             return vocabulary.link([spelt_out(holder.text, defined)])[0]
 
         return self._with(result, concept)
 
     async def chosen(self, result: ResultT, chat: Chat) -> ResultT:
-        """A linked result, in which the model has chosen among the candidates wherever the link was unsure."""
+        """A linked result, with the model's choice among the candidates wherever a link was unsure."""
         defined, note = defined_in(text_of(result)), NoteWords(result.text)
         asked: dict[tuple[Place, str], tuple[Request, list[Concept]]] = {}
         for place, holder in places(result):

@@ -76,11 +76,14 @@ class VocabularySource(Part):
     def model_post_init(self, guideline_file: Path | None) -> None:
         self._folder = guideline_file.resolve().parent if guideline_file else Path()
 
+    @property
+    def paths(self) -> list[Path]:
+        """The file, and then the synonyms. As written, they start at the guideline's folder."""
+        return [(self._folder / Path(it).expanduser()).resolve() for it in (self.file, *self.synonyms)]
+
     def located(self) -> Self:
-        """With paths that hold from any folder. As written, they start at the guideline's file."""
-        file, *synonyms = (
-            str((self._folder / Path(it).expanduser()).resolve()) for it in (self.file, *self.synonyms)
-        )
+        """With paths that hold from any folder."""
+        file, *synonyms = map(str, self.paths)
         return self.model_copy(update={"file": file, "synonyms": synonyms})
 
 

@@ -23,6 +23,7 @@ SYSTEMS = {
     "atc": "http://www.whocc.no/atc",
     "cpt4": "http://www.ama-assn.org/go/cpt",
 }
+_ONTOLOGIES = {name: f"http://purl.obolibrary.org/obo/{name}.owl" for name in ("hp", "mondo", "doid")}
 OMOP = "omop"
 """The system of a concept id in a site's OMOP vocabulary."""
 
@@ -31,7 +32,8 @@ def system_uri(system: str | None) -> str | None:
     """FHIR's name for a terminology, if we know it."""
     if system is None or ":" in system:
         return system
-    return SYSTEMS.get(system.lower().replace("-", ""))
+    name = system.lower().replace("-", "").removesuffix("ct").removesuffix("_").strip()
+    return SYSTEMS.get(name) or _ONTOLOGIES.get(name)
 
 
 class Code(Part):

@@ -97,7 +97,9 @@ def drafting(output: Path, guideline: EventGuideline, parts: Sequence[str]) -> I
     make_folder(output)
     with tempfile.TemporaryDirectory(dir=output, suffix=".part") as name:
         draft = Path(name)
-        (draft / files.GUIDELINE).write_bytes(guideline_yaml(guideline).encode())
+        located = {name: it.located() for name, it in guideline.vocabularies.items()}
+        copy = guideline.model_copy(update={"vocabularies": located})
+        (draft / files.GUIDELINE).write_bytes(guideline_yaml(copy).encode())
         yield draft
         if (output / files.CARD).exists():
             earlier = generator_files.PARTS if files.holds_generator(output) else files.PARTS

@@ -66,6 +66,7 @@ class Engine(ABC):
 
 
 def make_engine(task: AnyTask, options: Options) -> Engine:
+    task.linker  # noqa: B018  So that a missing vocabulary is refused before any work
     return LlmEngine(task, options) if options.model else OfflineEngine(task, options)
 
 
@@ -124,6 +125,7 @@ class LlmEngine(Engine):
         self._guideline = task.guideline
         self._options = options
         self._completed = task.completed
+        self._linker = task.linker
         self._extractor = task.llm_extractor(options)
 
     def start(self, replies: ReplyStore | None, source: Chat | None = None) -> Session:
@@ -142,6 +144,8 @@ class LlmEngine(Engine):
         chat = RecordingChat(self._session)
         try:
             result: AnyResult = self._completed(await self._extractor.extract(note, chat))
+            if self._linker:
+                result = await self._linker.chosen(result, chat)
         except Postponed as postponed:
             return _failed(self._guideline, note, str(postponed))
         except (NotespanError, OSError):
@@ -346,7 +350,8 @@ def with_fresh_engine(
 
 def with_kept_engine(notes: Iterable[Note], task: AnyTask, options: Options) -> Iterator[AnyResult]:
     """So that a loop or a Spark worker loads its model and connects only once. No reply is kept."""
-    files = tuple(_state(file) for path in options.paths for file in _files_of(path))
+    paths = (*options.paths, *(path for it in task.guideline.vocabularies.values() for path in it.paths))
+    files = tuple(_state(file) for path in paths for file in _files_of(path))
     # The endpoint, its key, its proxy and its certificates may all come from the environment.
     environment = hash(frozenset(os.environ.items())) if options.model else None
     try:

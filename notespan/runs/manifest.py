@@ -29,7 +29,12 @@ _MAY_CHANGE = {
     "timeout",
     "token_budget",
 }
-_DIGESTS = {"guideline": "the guideline", "weights": "the local model", "examples": "the examples"}
+_DIGESTS = {
+    "guideline": "the guideline",
+    "weights": "the local model",
+    "examples": "the examples",
+    "vocabularies": "the vocabularies (`notespan convert --schema` links its results anew, with no model)",
+}
 
 
 def now() -> str:
@@ -133,6 +138,8 @@ def identity_of(job: Job, weights: str | None, *, live: bool) -> dict[str, Any]:
             identity[name] = weights if name == "weights" and weights else content_digest(Path(value))
         elif name not in _MAY_CHANGE:
             identity[name] = value
+    if job.task.linker:
+        identity["vocabularies"] = job.task.linker.fingerprint
     if weights:
         identity["weights"] = weights
     elif live:

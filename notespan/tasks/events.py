@@ -65,7 +65,7 @@ class EventsTask(Task[EventGuideline, Result]):
     def completed(self, result: Result) -> Result:
         if self.guideline.measured:
             result = events_with_values(result, self.guideline)
-        return result
+        return self.linker.linked(result) if self.linker else result
 
     def typed(self, result: Result) -> AnyResult:
         return typed_result(result, self.guideline)

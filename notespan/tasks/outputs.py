@@ -18,7 +18,7 @@ from notespan.guidelines import (
     load_guideline,
 )
 from notespan.guidelines.brat_conf import guideline_conf
-from notespan.model import AnyResult, Outcome, RecordResult, Result
+from notespan.model import REVIEWED, AnyResult, Outcome, RecordResult, Result
 from notespan.overlap import being_read, check_output
 from notespan.parsers import exports, letter, tools
 from notespan.parsers.brat import Document, find_confs, is_brat, read_brat, to_document, write_brat
@@ -223,5 +223,8 @@ def convert(
     gold = is_corrections(source) or not is_results_file(source)
     # Closed, or an error's traceback would keep the source among the files that are being read.
     with closing(result for result in read()) as results:
-        completed = map(task_for(guideline).completed, results) if guideline else results
+        given: Iterable[AnyResult] = results
+        if guideline and guideline.vocabularies and is_corrections(source):
+            given = (it.model_copy(update={"linked_with": REVIEWED}) for it in results)
+        completed = map(task_for(guideline).completed, given) if guideline else given
         return write_checked(completed, output, format, guideline, text=True, gold=gold)

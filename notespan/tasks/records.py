@@ -79,7 +79,7 @@ class RecordsTask(Task[RecordGuideline, RecordResult]):
     def completed(self, result: RecordResult) -> RecordResult:
         if any(field.is_checked for field in self.guideline.fields.values()):
             result = record_with_values(result, self.guideline)
-        return result
+        return self.linker.linked(result) if self.linker else result
 
     def typed(self, result: RecordResult) -> AnyResult:
         """A built-in record needs no change, since its generated types are `TypedDict`s."""

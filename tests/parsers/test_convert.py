@@ -54,7 +54,7 @@ def test_real_gold_survives_jsonl(cli, shared, tmp_path):
 def test_what_jsonl_cannot_hold_is_counted(cli, shared, tmp_path):
     run = cli("convert", shared / "data/brat-in-the-wild", "-o", tmp_path / "r.jsonl")
     for loss in (
-        "normalisations (91)",
+        "normalisations (1)",
         "annotators' notes (4)",
     ):
         assert loss in run.err

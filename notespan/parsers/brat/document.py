@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from notespan.errors import InputError, warn, where
-from notespan.model import Span
+from notespan.model import Concept, Span
 from notespan.parsers.outcomes import NoteOutcome
 
 ANNOTATION_SUFFIXES = (".ann", ".a1", ".a2")
@@ -26,6 +26,7 @@ _FORMS = {
     "R": "R1<TAB>Type Arg1:T1 Arg2:T2",
     "N": "N1<TAB>Reference T1 Database:id<TAB>name",
 }
+_NO_DATABASE = "code"
 _ANNOTATION_START = re.compile(rf"[{''.join(_FORMS)}]\d+\t")
 
 # How other tools count, as the text in which their offsets are right.
@@ -91,6 +92,8 @@ class Link(NamedTuple):
     type: str
     arguments: list[tuple[str, str]]
     """Pairs of a role and an id. Only relations have roles."""
+    concept: Concept | None = None
+    """What an `N` line says its target is."""
 
     @property
     def is_relation(self) -> bool:
@@ -98,7 +101,25 @@ class Link(NamedTuple):
 
     def __str__(self) -> str:
         arguments = (f"{role}:{target}" if role else target for role, target in self.arguments)
-        return f"{self.id}\t{self.type} {' '.join(arguments)}"
+        line = f"{self.id}\t{self.type} {' '.join(arguments)}"
+        return f"{line} {_reference(self.concept)}" if self.concept else line
+
+
+def _reference(concept: Concept) -> str:
+    """BRAT wants a database's name before each code. One such as HP:0001250 has it already."""
+    database = concept.system if concept.system and ":" not in concept.system else _NO_DATABASE
+    has_one = ":" in concept.code and (database == _NO_DATABASE or concept.code.startswith(f"{database}:"))
+    written = concept.code if has_one else f"{database}:{concept.code}"
+    return f"{'_'.join(written.split())}\t{' '.join((concept.term or '').split())}"
+
+
+def _concept(line: str, targets: list[str]) -> Concept | None:
+    if line[0] != "N" or len(targets) < 2:
+        return None
+    database, _, code = targets[1].partition(":") if ":" in targets[1] else ("", "", targets[1])
+    term = line.partition(targets[1])[2].strip()
+    system = None if database in ("", _NO_DATABASE) else database
+    return Concept(code=code, term=term or None, system=system) if code else None
 
 
 @dataclass(repr=False)
@@ -127,6 +148,11 @@ class Document:
     def span_of(self, target: str) -> TextBound:
         """The span with this id, or the trigger of the event with this id."""
         return self.spans.get(target) or self.spans[self.events[target].trigger]
+
+    def concepts(self) -> dict[str, Concept]:
+        """By the id of its span, each first `N` line's. That of an event is its trigger's."""
+        coded = ((link.arguments[0][1], link.concept) for link in reversed(self.links) if link.concept)
+        return {self.span_of(at).id: it for at, it in coded if at in self.spans or at in self.events}
 
     def loose_spans(self) -> list[TextBound]:
         """The spans that are neither a trigger nor an argument."""
@@ -196,7 +222,12 @@ class AnnotationParser:
         elif found := _LINK.fullmatch(line):
             targets = found[3].split()
             document.links.append(
-                Link(found[1], found[2], _pairs(targets if line[0] in "R*" else targets[:1]))
+                Link(
+                    found[1],
+                    found[2],
+                    _pairs(targets if line[0] in "R*" else targets[:1]),
+                    _concept(line, targets),
+                )
             )
         return found[1] if found else None
 

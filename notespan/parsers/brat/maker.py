@@ -9,6 +9,7 @@ from notespan.guidelines import Argument, EventGuideline
 from notespan.guidelines.names import BINARY_LABEL, argument_name, brat_names, spell_argument
 from notespan.model import (
     ArgumentSpelling,
+    Concept,
     Event,
     EventSpelling,
     Label,
@@ -74,6 +75,7 @@ class ResultMaker:
         self._relation_spellings: dict[str, RelationSpelling] = {}
         self._linked_types = set(guideline.linked_types if guideline else ())
         self._nested = False
+        self._concepts: dict[str, Concept] = {}
 
     def describe_losses(self) -> str:
         return ", ".join(f"{kind} ({count})" for kind, count in self.lost.most_common() if count)
@@ -88,7 +90,9 @@ class ResultMaker:
 
     def __call__(self, document: Document) -> Result:
         self.survey([document])
+        self._concepts = document.concepts()
         self.lost.update(LINK_KINDS[link.id[0]] for link in document.links if not link.is_relation)
+        self.lost[LINK_KINDS["N"]] -= len(self._concepts)
         self.lost["stray lines"] += document.stray_lines
         self.lost["attributes of relations"] += sum(
             target not in document.spans and target not in document.events for target in document.attributes
@@ -236,7 +240,8 @@ class ResultMaker:
     def _span(self, document: Document, bound: TextBound) -> Span:
         if made_from := document.made_from.get(bound.id):
             return made_from
-        span = Span(start=bound.start, end=bound.end, text=(document.text or "")[bound.start : bound.end])
+        text = (document.text or "")[bound.start : bound.end]
+        span = Span(start=bound.start, end=bound.end, text=text, concept=self._concepts.get(bound.id))
         if len(bound.fragments) > 1 and bound.fragments != fragments(span):
             self.lost["gaps inside spans"] += 1
         return span

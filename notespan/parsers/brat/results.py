@@ -37,6 +37,7 @@ def to_document(result: Result) -> Document:
         builder.add_links(
             result, {it.key: name for it, name in zip(mentions(result.events), ids, strict=True)}
         )
+    builder.document.links += builder.references
     return builder.document
 
 
@@ -55,6 +56,7 @@ class _Builder:
         self.document = document
         self.pointers: list[tuple[EventLine, str, Mention]] = []
         """Arguments that hold an event, which may have no id yet."""
+        self.references: list[Link] = []
         self._shared: dict[object, str] = {}
         self._attribute_count = 0
 
@@ -112,6 +114,10 @@ class _Builder:
         text = " ".join(span.text[start - span.start : end - span.start] for start, end in pieces)
         self.document.spans[name] = TextBound(name, span_type, pieces[0][0], pieces[-1][1], pieces, text)
         self.document.made_from[name] = span
+        if span.concept:
+            self.references.append(
+                Link(f"N{len(self.references) + 1}", "Reference", [("", name)], span.concept)
+            )
         self._add_attributes(name, attributes)
         return name
 

@@ -11,7 +11,18 @@ from notespan.errors import UsageError, warn
 from notespan.files import writing
 from notespan.guidelines import EventGuideline, Guideline
 from notespan.guidelines.codes import OMOP, SYSTEMS, Code, CodeRule, system_uri
-from notespan.model import AnyResult, FieldPath, Json, Leaf, Range, RecordResult, Result, Span, ValueSpan
+from notespan.model import (
+    AnyResult,
+    Concept,
+    FieldPath,
+    Json,
+    Leaf,
+    Range,
+    RecordResult,
+    Result,
+    Span,
+    ValueSpan,
+)
 from notespan.parsers.exports.facts import Meaning, meanings, supported, value_spans, with_guideline
 from notespan.parsers.exports.wide import column_name
 from notespan.parsers.format import Output
@@ -109,9 +120,8 @@ def _leaf_value(leaf: Leaf) -> Json:
         return _amount(leaf.value, leaf.unit)
     if leaf.words or (leaf.support == "reviewed" and _DAY.fullmatch(leaf.text)):  # No other text is computed.
         return {"valueDateTime": leaf.value}
-    if concept := leaf.concept:
-        coding = {"code": concept.code} | ({"system": uri} if (uri := system_uri(concept.system)) else {})
-        return {"valueCodeableConcept": {"coding": [coding], "text": _string(leaf.text)}}
+    if leaf.concept:
+        return {"valueCodeableConcept": _linked(leaf.concept, leaf.text)}
     return {"valueString": _string(leaf.text)}
 
 
@@ -183,10 +193,14 @@ def _observation(meaning: Meaning, rule: CodeRule | None, identity: str, with_te
     if categories:
         observation["category"] = [{"coding": [{"system": it, "code": categories[it]}]} for it in categories]
     observation["code"] = _concept(rule.code if rule else [], event.type)
+    # A search by code must find no denial, so the code of an event that has a mark is only a component.
+    linked = None if rule or meaning.marks else event.trigger.concept
+    if linked:
+        observation["code"] = _linked(linked, event.trigger.text)
     values = value_spans(event)
     if "trigger" in values and not meaning.marks and not (rule and rule.value):
         observation |= _span_value(values.pop("trigger")[0])
-    elif rule and not rule.value:
+    elif linked or (rule and not rule.value):
         observation["valueBoolean"] = True
     else:
         observation["valueCodeableConcept"] = _concept(rule.value if rule else [], _in_words(meaning))
@@ -201,6 +215,11 @@ def _observation(meaning: Meaning, rule: CodeRule | None, identity: str, with_te
     components += [{"code": {"text": name}, **_span_value(it)} for name, own in values.items() for it in own]
     if components:
         observation["component"] = components
+    for name, spans in {event.type: [] if linked else [event.trigger], **event.spans}.items():
+        for span in spans:
+            if span.concept:
+                coded = {"code": {"text": name}, "valueCodeableConcept": _linked(span.concept, span.text)}
+                observation.setdefault("component", []).append(coded)
     quote = meaning.quotes.sentence(event, _LONGEST_QUOTE) if with_text else event.trigger.text
     return observation | {"note": [{"text": _quoted(event.trigger, quote)}]}
 
@@ -218,6 +237,11 @@ def _concept(codes: list[Code], spare_text: str) -> Json:
     ]
     text = next((it.name for it in codes if it.name), spare_text)
     return {"coding": codings, "text": text} if codings else {"text": text}
+
+
+def _linked(concept: Concept, words: str) -> Json:
+    system = {"system": uri} if (uri := system_uri(concept.system)) else {}
+    return {"coding": [system | {"code": concept.code}], "text": _string(words)}
 
 
 def _string(text: str) -> str:

@@ -10,7 +10,7 @@ from itertools import chain
 
 from notespan.errors import warn
 from notespan.guidelines.codes import OMOP, Code
-from notespan.model import AnyResult, Leaf, Range, RecordResult, Result, Span
+from notespan.model import AnyResult, Concept, Leaf, Range, RecordResult, Result, Span
 from notespan.parsers.exports.facts import (
     Meaning,
     NoteWords,
@@ -141,8 +141,11 @@ def _event_rows(given: Result, output: Output, doubts: Counter[str]) -> Iterator
         doubts[_UNKNOWN] += meaning.marks is None
         rule = meaning.code_rule()
         codes = (rule.value or rule.code) if rule else []
+        concept = meaning.event.trigger.concept
+        linked = (concept and concept.omop_id) or _NO_CONCEPT
         row: Row = {
-            "note_nlp_concept_id": next((int(it.code) for it in codes if it.system == OMOP), _NO_CONCEPT),
+            "note_nlp_concept_id": next((int(it.code) for it in codes if it.system == OMOP), linked),
+            "note_nlp_source_concept_id": concept and concept.omop_source_id,
             "term_modifiers": _modifiers(meaning, codes),
             **_standing(meaning),
         }
@@ -160,7 +163,7 @@ def _record_rows(result: RecordResult, output: Output, doubts: Counter[str]) -> 
             continue
         span, concept = leaf.evidence[0], leaf.concept
         pairs = [("field", column_name(path)), ("support", leaf.support)]
-        pairs += [("code", "|".join(filter(None, [concept.system, concept.code])))] if concept else []
+        pairs += [("code", _code(concept))] if concept else []
         pairs += [("unit", leaf.unit)] if leaf.unit else []
         pairs += [(part, str(it)) for part, it in _amounts(leaf).items() if it is not None]
         row: Row = {
@@ -173,6 +176,10 @@ def _record_rows(result: RecordResult, output: Output, doubts: Counter[str]) -> 
         if words := notes.get(span.note):
             row["snippet"] = _storable(words.passage(span.start, span.end, span, _SHORT))
         yield span.note, result.guideline or "", span, row
+
+
+def _code(concept: Concept) -> str:
+    return "|".join(filter(None, [concept.system, concept.code]))
 
 
 def _amounts(leaf: Leaf) -> dict[str, object]:
@@ -196,6 +203,9 @@ def _modifiers(meaning: Meaning, codes: list[Code]) -> str:
     pairs = [("type", event.type), *meaning.labels.items()]
     pairs += [("mark", mark) for mark in sorted(meaning.marks or ())]
     pairs += [("code", f"{it.system}|{it.code}") for it in codes if it.system != OMOP]
+    for name, spans in {"": [event.trigger], **event.spans}.items():
+        concepts = (span.concept for span in spans if span.concept)
+        pairs += [(f"{name}_code" if name else "code", _code(it)) for it in concepts]
     for name, own in value_spans(event).items():
         pairs += [(f"{name}_{part}", str(it)) for span in own for part, it in value_parts(span).items()]
     pairs += [(name, span.text) for name, spans in event.spans.items() for span in spans]

@@ -160,6 +160,9 @@ class _ExportColumns:
             self._keys |= {
                 (_ARGUMENT, name): None for name, _ in sorted(arguments, key=lambda it: not it[1].labels)
             }
+            for kind in guideline.events.values():
+                coded = [name for name, it in {"": kind, **kind.arguments}.items() if it.vocabulary]
+                self._keys |= dict.fromkeys(key for name in coded for key in _code_keys(name))
             ends = (end_names(name, it.symmetric) for name, it in guideline.relations.items())
             self._keys |= {(_ARGUMENT, name): None for names in ends for name in names}
             for parts in guideline.measured.values():
@@ -200,6 +203,8 @@ class _ExportColumns:
                 self._keys |= dict.fromkeys(arguments)
             if not guideline or guideline.measured:
                 arguments |= self._value_cells(event)
+            arguments |= (codes := _code_cells(event))
+            self._keys |= dict.fromkeys(codes)
             yield arguments | {
                 (_FACT, "type"): event.type,
                 (_FACT, "trigger"): event.trigger.text,
@@ -209,6 +214,21 @@ class _ExportColumns:
                 (_FACT, "marks"): " ".join(it for it in get_args(Mark) if it in marks) if marks else None,
                 (_QUALITY, "confidence"): event.confidence,
             }
+
+
+def _code_keys(argument: str) -> list[Key]:
+    """Those of the trigger, if no argument is named."""
+    return [(_ARGUMENT, f"{argument}_{it}") if argument else (_FACT, it) for it in ("code", "term")]
+
+
+def _code_cells(event: Event) -> Cells:
+    """Several spans' codes are in the order of their words, with a gap for one that has none."""
+    cells: Cells = {}
+    for name, spans in {"": [event.trigger], **event.spans}.items():
+        if any(span.concept for span in spans):
+            pairs = [(it.concept.code, it.concept.term or "") if it.concept else ("", "") for it in spans]
+            cells |= zip(_code_keys(name), map(_JOINER.join, zip(*pairs, strict=True)), strict=True)
+    return cells
 
 
 class _RelationColumns(_ExportColumns):

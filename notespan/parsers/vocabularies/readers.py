@@ -1,7 +1,6 @@
 """Vocabularies as users have them: a table of codes and terms, OMOP Athena's download, or an OBO file."""
 
 import hashlib
-
 import json
 import re
 import zipfile
@@ -20,8 +19,8 @@ from notespan.parsers.tables import read_rows
 from notespan.parsers.tables.source import opened, plain_name
 from notespan.values.concepts.terms import VERSION, Origin, Terms
 
-CODE = ("code", "concept_code", "concept_id", "cui", "id")
-TERM = (
+_CODE = ("code", "concept_code", "concept_id", "cui", "id")
+_TERM = (
     "term",
     "name",
     "concept_name",
@@ -131,31 +130,47 @@ class _Wanted:
                     raise UsageError(f"{self._source.path}: {choices(kind, name, known)}")
 
 
-def coded_rows(path: Path) -> Iterator[tuple[str, str, str, str, str]]:
-    """Each row's code, term, system, domain and OMOP concept id. The last three may be empty."""
-    table = read_rows(path, expect=(*CODE, *TERM))
-    code, term = (
-        next(filter(None, map(table.find, it)), None) or table.column(*it[:2]) for it in (CODE, TERM)
-    )
-    system, domain = next(filter(None, map(table.find, _SYSTEM)), None), table.find("domain", "domain_id")
-    omop = table.find("omop_id") or (table.find("concept_id") if table.find(*CODE[:2]) else None)
+class CodedRow(NamedTuple):
+    code: str
+    term: str
+    system: str
+    domain: str
+    omop_id: str
+    own_id: str
+
+
+def coded_rows(path: Path) -> Iterator[CodedRow]:
+    """Those with a code and a term. The table may be OMOP's CONCEPT, as a database exports it."""
+    table = read_rows(path, expect=_TERM)
+
+    def first(*names: str) -> str | None:
+        return next(filter(None, map(table.find, names)), None)
+
+    code, term = (first(*names) or table.column(*names[:2]) for names in (_CODE, _TERM))
+    system, domain, given_id = first(*_SYSTEM), first("domain", "domain_id"), first("omop_id")
+    own_id = first("concept_code") and first("concept_id")
+    flag, invalid = first("standard_concept"), first("invalid_reason")
     for row in table:
-        omop_id = row.checked()[omop].strip().removesuffix(".0")
-        if omop_id and not omop_id.isdecimal():
-            raise InputError(f"{row.place}: {omop}: an OMOP concept id is a whole number.")
-        yield row[code].strip(), row[term], row[system].strip(), row[domain].strip(), omop_id
+        given, own = (row[it].strip().removesuffix(".0") for it in (given_id, own_id))
+        if row.checked() and (given or own) and not (given + own).isdecimal():
+            raise InputError(f"{row.place}: an OMOP concept id is a whole number.")
+        if row[code].strip() and row[term].strip() and row[invalid].strip() not in ("D", "U"):
+            standard = given or (own if not flag or row[flag].strip() == "S" else "")
+            yield CodedRow(
+                row[code].strip(), row[term], row[system].strip(), row[domain].strip(), standard, own
+            )
 
 
 def _read_table(path: Path, terms: Terms, wanted: _Wanted) -> None:
     """A code's first row gives its name."""
     entries: dict[tuple[str, str], int] = {}
-    for code, term, system, domain, omop_id in coded_rows(path):
-        if not (code and term.strip() and wanted(system, domain)):
-            continue
-        if (entry := entries.get((system, code))) is None:
-            entries[system, code] = terms.add_entry(code, term, system, omop_id)
-        else:
-            terms.add_term(entry, term, Origin.SYNONYM)
+    for row in coded_rows(path):
+        if (entry := entries.get((row.system, row.code))) is not None:
+            terms.add_term(entry, row.term, Origin.SYNONYM)
+        elif wanted(row.system, row.domain):
+            entries[row.system, row.code] = terms.add_entry(
+                row.code, row.term, row.system, row.omop_id, row.own_id
+            )
 
 
 def _read_obo(path: Path, terms: Terms, wanted: _Wanted) -> None:

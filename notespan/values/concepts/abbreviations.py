@@ -32,8 +32,8 @@ def _definitions(text: str) -> Iterator[tuple[str, str]]:
             if long := _long_form(short, before):
                 yield short, long
         elif before and _SHORT.fullmatch(short := before[-1]) and not short.istitle():
-            if _long_form(short, inside.split()) == " ".join(inside.split()):
-                yield short, inside
+            long = _long_form(short, inside.split())
+            yield from [(short, long)] if long == " ".join(inside.split()) else []
 
 
 def _long_form(short: str, words: list[str]) -> str | None:

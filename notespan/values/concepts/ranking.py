@@ -43,7 +43,7 @@ class Signs(NamedTuple):
 
 
 # Fitted by `benchmarks/codes.py --fit`. They give the log odds that the entry is right, rather than none.
-WEIGHTS, BIAS = Signs(4.0, 1.2, 2.6, 2.8, -3.2, -1.3, -3.0, 0.8, 1.6, 0.2), -5.2
+WEIGHTS, BIAS = Signs(3.5, 2.8, 2.4, 1.8, -2.8, -1.3, -2.5, 1.0, 1.8, 0.1), -5.0
 
 
 class Candidate(NamedTuple):

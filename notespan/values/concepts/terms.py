@@ -90,6 +90,8 @@ class Terms:
 
     def concept(self, entry: int, score: float | None = None, system: str | None = None) -> Concept:
         code, name, own_system, omop_id, own_id = self.entries[entry].split("\t")
+        if system == "omop" and code.isdecimal():
+            omop_id = code
         return Concept(
             code=code,
             term=name or None,

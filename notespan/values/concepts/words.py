@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
-MOST_WORDS = 64
+_MOST_WORDS, _MOST_LETTERS = 64, 600
 
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -82,9 +82,9 @@ _OPPOSED_STARTS = (
 
 def tokens(text: str) -> list[str]:
     """As written, but for case, accents and punctuation."""
-    if not text.isascii():
+    if not (text := text[:_MOST_LETTERS]).isascii():
         text = _ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold().translate(_GREEK)
-    return _TOKEN.findall(_DENIAL.sub("non", _POSSESSIVE.sub("", text.lower())))[:MOST_WORDS]
+    return _TOKEN.findall(_DENIAL.sub("non", _POSSESSIVE.sub("", text.lower())))[:_MOST_WORDS]
 
 
 @lru_cache(2**16)
