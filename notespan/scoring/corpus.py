@@ -211,7 +211,9 @@ def _events(document: Document, corpus: Corpus) -> list[ScoredEvent]:
 
 def _answers(document: Document) -> dict[str, tuple[str | None, str | None]]:
     """By id, the code and the value of each span that has either."""
-    answers = {}
+    answers: dict[str, tuple[str | None, str | None]] = {
+        name: (concept.code, None) for name, concept in document.concepts().items()
+    }
     for name, span in document.made_from.items():
         if span.concept or type(span) is not Span:
             answers[name] = (span.concept.code if span.concept else None, _value(span))

@@ -177,8 +177,12 @@ class Tally:
         def found(ours: ScoredMention, theirs: ScoredMention) -> bool:
             return ours[2:4] == theirs[2:4] if self.criteria.score_trig == "exact" else touches(ours, theirs)
 
+        def allowed(mention: ScoredMention) -> set[str]:
+            """BRAT takes the HP of HP:0001250 for the name of a database."""
+            return {it.rpartition(":")[2] for it in (answer(mention) or "").split("|")}
+
         def right(ours: ScoredMention, theirs: ScoredMention) -> bool:
-            return found(ours, theirs) and {*(answer(theirs) or "").split("|")} <= {*answer(ours).split("|")}
+            return found(ours, theirs) and allowed(theirs) <= allowed(ours)
 
         gold = [it for it in gold if answer(it[0])]
         matched, correct = (pair_leniently(gold, predicted, fits=fits) for fits in (found, right))

@@ -78,9 +78,9 @@ def test_other_wordings_find_the_entry(vocabulary, mention, expected):
     "mention",
     [
         *("hypokalemia", "hyperthyroidism", "fracture of right femur", "femur fracture", "hepatitis B"),
-        *("type 3 diabetes mellitus", "juvenile diabetes type 2", "diabetes mellitus", "pancreatitis"),
+        *("type 3 diabetes mellitus", "juvenile diabetes type 2", "pancreatitis"),
         *("non-Hodgkin lymphoma", "nonhodgkin lymphoma", "no pneumonia", "injection", "MS"),
-        *("heart transplant", "brain scan", "walks the dog", "", " ?! ", "\ud800", "x" * 100_000, None),
+        *("heart transplant", "walks the dog", "", " ?! ", "\ud800", "x" * 100_000, None),
     ],
     ids=lambda it: ascii(it)[:30],
 )

@@ -55,8 +55,10 @@ class Vocabulary:
 
     def completed(self, given: Concept) -> Concept:
         """A code that a person gave, with its name and its ids if it is one of these."""
-        entry = self._terms.find([given]).get(given)
-        return given if entry is None else self._terms.concept(entry, None, self._system)
+        if (entry := self._terms.find([given]).get(given)) is None:
+            return given
+        own = self._terms.concept(entry, None, self._system)
+        return own.model_copy(update={"system": own.system or given.system})
 
     @cached_property
     def digest(self) -> str:
