@@ -54,7 +54,8 @@ _NEAR = re.compile(
 # What may turn the date into another, or into a stretch of time.
 _UNSURE = re.compile(
     rf"\d|[<>≤≥+]|\b{MONTH}|\b(?:before|after|prior|earlier|later|preceding|following|than|over|under|least"
-    r"|within|up to|not?|or|between|few|several|couple|a year|days?|weeks?|months?|years|yesterday|tomorrow|today)\b"
+    r"|within|up to|not?|or|between|few|several|couple|a year|days?|weeks?|months?|years"
+    r"|yesterday|tomorrow|today)\b"
 )
 _CUT_BEFORE = re.compile(
     rf"(?:\b(?:[a-z]+ than|over|at least|day before|day after) |\b\d+(?:[-–.]| to | or )|{TENS}[- ])\Z",
