@@ -1,17 +1,27 @@
 """CPU time of `notespan score`, start-up included, on copies of 50 real sections and their predictions.
 
+Then the same for gold with relations, against a spoiled copy, through the command and the function.
+
 python benchmarks/scoring.py [SECTIONS...]
 """
 
 import os
+import random
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
+import warnings
+from itertools import cycle, islice
 from pathlib import Path
+
+import notespan.scoring
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 SIDES = {"gold": DATA / "uw-social-history" / "dev", "predicted": DATA / "n2c2-scorer" / "predicted"}
+LINKED = [("drug-effects/dev", 166), ("leaf-trials/train", 200), ("drug-effects/train", 10_000)]
 CALLS = {
     "BRAT, default criteria": "gold predicted out.csv --overwrite",
     "JSONL predictions": "gold predicted.jsonl",
@@ -39,7 +49,39 @@ def measure(sections: int, folder: Path) -> None:
         print(f"{copies * 50:>7} sections  {name:<24}{seconds:6.2f} s")
 
 
+def spoiled(annotations: str, rng: random.Random) -> str:
+    """A fifth of the spans lose a character, and a tenth of the relations change direction."""
+    lines = []
+    for line in annotations.splitlines():
+        if (span := re.match(r"(T\S+\t\S+) (\d+) (\d+)\t.(.+)", line)) and rng.random() < 0.2:
+            line = f"{span[1]} {int(span[2]) + 1} {span[3]}\t{span[4]}"
+        elif rng.random() < 0.1:
+            line = re.sub(r"Arg1:(\S+) Arg2:(\S+)", r"Arg1:\2 Arg2:\1", line)
+        lines.append(f"{line}\n")
+    return "".join(lines)
+
+
+def measure_links(corpus: str, notes: int, folder: Path) -> None:
+    rng, gold, predicted = random.Random(0), folder / "gold", folder / "predicted"
+    gold.mkdir()
+    predicted.mkdir()
+    for number, file in enumerate(islice(cycle(sorted((DATA / corpus).glob("*.ann"))), notes)):
+        lines = file.read_text("utf-8")
+        for side, annotations in ((gold, lines), (predicted, spoiled(lines, rng))):
+            shutil.copyfile(file.with_suffix(".txt"), side / f"{number}.txt")
+            (side / f"{number}.ann").write_text(annotations, "utf-8")
+    timings = {name: cpu_seconds(f"{name} gold predicted", folder) for name in ("score", "score --intervals")}
+    began = time.process_time()
+    with warnings.catch_warnings(action="ignore"):
+        notespan.score(gold, predicted).as_dict()
+    for name, seconds in (timings | {"notespan.score": time.process_time() - began}).items():
+        print(f"{notes:>7} of {corpus:<20}{name:<20}{seconds:6.2f} s")
+
+
 if __name__ == "__main__":
     for size in map(int, sys.argv[1:] or (50, 4000)):
         with tempfile.TemporaryDirectory() as scratch:
             measure(size, Path(scratch))
+    for corpus, size in LINKED:
+        with tempfile.TemporaryDirectory() as scratch:
+            measure_links(corpus, size, Path(scratch))
