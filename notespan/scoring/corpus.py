@@ -210,14 +210,16 @@ def _events(document: Document, corpus: Corpus) -> list[ScoredEvent]:
 
 
 def _answers(document: Document) -> dict[str, tuple[str | None, str | None]]:
-    """By id, the code and the value of each span that has either."""
-    answers: dict[str, tuple[str | None, str | None]] = {
-        name: (concept.code, None) for name, concept in document.concepts().items()
+    """By id, the codes and the value of each span that has either."""
+    codes: dict[str, set[str]] = {}
+    for link in document.links:
+        target = link.arguments[0][1]
+        if link.concept and (target in document.spans or target in document.events):
+            codes.setdefault(document.span_of(target).id, set()).add(link.concept.code)
+    values = {name: _value(it) for name, it in document.made_from.items() if type(it) is not Span}
+    return {
+        name: ("|".join(sorted(codes.get(name, ()))) or None, values.get(name)) for name in codes | values
     }
-    for name, span in document.made_from.items():
-        if span.concept or type(span) is not Span:
-            answers[name] = (span.concept.code if span.concept else None, _value(span))
-    return answers
 
 
 def _value(span: Span) -> str | None:

@@ -150,3 +150,13 @@ def test_a_critic_is_told_of_swapped_roles_and_relations():
         'There is a Raises relation from "Aspirin" to "warfarin".'
         ' The model gave from "warfarin" to "Aspirin".',
     ]
+
+
+def test_codes_on_n_lines_whatever_their_database_is_called(cli, tmp_path):
+    gold = "N1\tReference T1 MeSH:D1\nN2\tReference T1 RxNorm:7\nN3\tReference T2 MeSH:D2\twarfarin\n"
+    predicted, errors = "N1\tReference T1 RXNORM:7\nN2\tReference T2 MeSH:D3\n", tmp_path / "errors.csv"
+    ran = score(cli, tmp_path, gold, predicted, "--json", "--errors", errors)
+    assert json.loads(ran.out)["coded_types"]["Drug"]["code_accuracy"]["f1"] == 0.5
+    assert listed(errors, "kind", "gold_label", "predicted_label") == [("wrong_code", "D2", "D3")]
+    drug = Event(type="Drug", trigger=Span(start=12, end=20, text="warfarin", concept={"code": "MESH:D2"}))
+    assert notespan.score(tmp_path / "gold", [Result(id="a", events=[drug])]).total("codes") == (2, 1, 1)
