@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
@@ -23,6 +24,8 @@ from notespan.parsers.tables import AmbiguousDate, DateOrder, Table, TableRow, p
 from notespan.parsers.tables.dates import NULLS, order_shown
 from notespan.parsers.tables.table import column_key
 
+_FORMULA_ERROR = re.compile(r"#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)")
+_EXPONENT = re.compile(r"-?[0-9]+(?:\.[0-9]+)?[eE][-+]?[0-9]{1,2}")
 _DECIMAL_COMMA = re.compile(r"^(-?[0-9]+),([0-9]+)$")
 _THOUSANDS_OR_DECIMALS = re.compile(r"-?[1-9][0-9]{0,2},[0-9]{3}")
 
@@ -171,6 +174,8 @@ class _TableReader:
     def _read(self, cell: _Cell, row: TableRow) -> list[Any]:
         field, text = cell.field, _unguarded(row[cell.value])
         beside = {part: _unguarded(row[column]) for part, column in cell.beside.items()}
+        if any(map(_FORMULA_ERROR.fullmatch, (text, *beside.values()))):
+            raise InputError(f"{row.place}: {cell.value}: a formula has failed here. Type the value.")
         if code := beside.get("code"):
             return [{"value": text or code, "code": code}]
         lines = text.splitlines() if field.many else [text]
@@ -189,7 +194,8 @@ class _TableReader:
         if cell.field.type != "date":
             if _THOUSANDS_OR_DECIMALS.fullmatch(text):
                 raise InputError(f"{place}: this comma may mark thousands or decimals. Write 1250 or 1.25.")
-            return "" if text.lower() in NULLS else _DECIMAL_COMMA.sub(r"\1.\2", text)
+            text = "" if text.lower() in NULLS else _DECIMAL_COMMA.sub(r"\1.\2", text)
+            return f"{Decimal(text):f}" if _EXPONENT.fullmatch(text) else text
         try:
             moment = parse_date(text, self._orders.get(cell.value or ""))
         except AmbiguousDate:

@@ -131,17 +131,23 @@ def test_a_registrars_corrections_are_gold_however_the_spreadsheet_saves_them(wr
     table = rows(written("t.wide.csv", FULL, failed("0"), failed("p", "partial")))
     table[0] |= {"size": "2,5", "size_unit": "cm", "date": "04/03/2031", "taper.3.dose": "1"}
     table[0] |= {"taper.1.dose": "", "margins.1.clear": "TRUE"}
-    table[1] |= {"date": "28/03/2031"}
+    table[1] |= {"date": "28/03/2031", "size": "1E-05"}
     table[2] |= {"stage": "t1"}
     one, filled, partial = notespan.read_gold(save(tmp_path / "g.csv", table, delimiter=";"), FORM)
     assert (one.values["size"], one.values["date"]) == (25, "2031-03-04")
     assert one.values["taper"] == [{"dose": 2.5, "days": 7}, {"dose": 1, "days": None}]
     assert one.values["margins"] == [{"name": "deep", "clear": True}]
-    assert (filled.outcome, partial.outcome) == ("ok", "partial")
+    assert (filled.values["size"], filled.outcome, partial.outcome) == (0.00001, "ok", "partial")
 
 
 @pytest.mark.parametrize(
-    ("cell", "cause"), [({"date": "04/03/2031"}, "either way"), ({"size": "1,250"}, "comma")]
+    ("cell", "cause"),
+    [
+        ({"date": "04/03/2031"}, "either way"),
+        ({"size": "1,250"}, "comma"),
+        ({"size": "#DIV/0!"}, "formula"),
+        ({"date": "Jun-31"}, "date"),
+    ],
 )
 def test_an_ambiguous_cell_is_not_guessed(written, tmp_path, cell, cause):
     gold = save(tmp_path / "g.csv", [rows(written("t.wide.csv", FULL))[0] | cell])
