@@ -1,6 +1,5 @@
 """What goes in and what comes out: notes, spans, events, records and results."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -213,15 +212,19 @@ class Event(Data, extra="allow"):
 _EVENT_FIELDS = frozenset([*Event.model_fields, "__pydantic_extra__"])
 
 
+def mention_keys(events: Iterable[Event]) -> Iterator[tuple[int, int, str, int]]:
+    """The `key` of what points to each of a result's events, in their order."""
+    seen: dict[tuple[int, int, str], int] = {}
+    for event in events:
+        place = (event.trigger.start, event.trigger.end, event.type)
+        seen[place] = nth = seen.get(place, -1) + 1
+        yield *place, nth
+
+
 def mentions(events: Iterable[Event]) -> list[Mention]:
     """What points to each of a result's events, in their order."""
-    seen: Counter[tuple[str, int, int]] = Counter()
-    found = []
-    for event in events:
-        place = (event.type, event.trigger.start, event.trigger.end)
-        found.append(Mention.of(event, seen[place]))
-        seen[place] += 1
-    return found
+    events = list(events)
+    return [Mention.of(event, key[-1]) for event, key in zip(events, mention_keys(events), strict=True)]
 
 
 class Rejected(Value):
@@ -311,14 +314,15 @@ class Result(BaseResult, Generic[EventT]):
 
     def connected(self) -> Self:
         """Without the relations and arguments that point to an event which is not here."""
-        here = {mention.key for mention in mentions(self.events)}
+        here = set(mention_keys(self.events))
         events = []
         for event in self.events:
-            kept = {
-                name: [it for it in spans if not isinstance(it, Mention) or it.key in here]
+            fewer = {
+                name: kept
                 for name, spans in event.spans.items()
+                if (kept := [it for it in spans if not isinstance(it, Mention) or it.key in here]) != spans
             }
-            events.append(event if kept == event.spans else event.model_copy(update=kept))
+            events.append(event.model_copy(update=fewer) if fewer else event)
         relations = [it for it in self.relations if it.source.key in here and it.target.key in here]
         return self.model_copy(update={"events": events, "relations": relations})
 

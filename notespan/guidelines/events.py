@@ -352,12 +352,9 @@ class EventGuideline(BaseGuideline):
     def _in_order(self, relations: Collection[Relation]) -> list[Relation]:
         distinct = {}
         for it in relations:
-            source, target = it.source, it.target
-            if self.relations[it.type].symmetric and target.key < source.key:
-                source, target = target, source
-            distinct[source.key, target.key, it.type] = it.model_copy(
-                update={"source": source, "target": target}
-            )
+            turned = self.relations[it.type].symmetric and it.target.key < it.source.key
+            kept = it.model_copy(update={"source": it.target, "target": it.source}) if turned else it
+            distinct[kept.source.key, kept.target.key, it.type] = kept
         return [distinct[key] for key in sorted(distinct)]
 
     @cached_property

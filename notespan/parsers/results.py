@@ -18,7 +18,7 @@ from notespan.model import (
     Result,
     Span,
     leaves,
-    mentions,
+    mention_keys,
 )
 from notespan.overlap import reading_from
 from notespan.parsers.tables.source import opened
@@ -99,7 +99,7 @@ def _fault(result: AnyResult) -> str:
     here = None
     for path, span, text in _spans(result):
         if isinstance(span, Mention) and isinstance(result, Result):
-            here = here or {mention.key for mention in mentions(result.events)}
+            here = here or set(mention_keys(result.events))
             if span.key not in here:
                 return (
                     f"{'.'.join(map(str, path))}: it points to an event at {span.start}-{span.end} that is"

@@ -276,3 +276,19 @@ def test_batch_files_carry_links(cli, conf, tmp_path, monkeypatch):
     Path("replies.jsonl").write_text(json.dumps(answer))
     assert cli("batch", "collect", "replies.jsonl", "-o", "out.jsonl").status == 0
     assert related(next(notespan.read_results("out.jsonl"))) == [RASH, ASTHMA]
+
+
+def test_a_spacy_doc_has_its_relations_beside_its_spans(server, conf):
+    import spacy
+
+    import notespan.spacy_component  # noqa: F401
+
+    server.script = lambda _: BOTH
+    nlp = spacy.blank("en")
+    nlp.add_pipe("notespan", config={"schema": str(conf), "options": server.options})
+    doc = spacy.tokens.Doc(nlp.vocab).from_bytes(nlp(TWICE).to_bytes())
+    spans = doc.spans["notespan"]
+    found = [
+        (spans[a].text, name, spans[b].text, spans[b].start_char) for a, name, b in spans.attrs["relations"]
+    ]
+    assert found == [RASH, ASTHMA]

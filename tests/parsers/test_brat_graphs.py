@@ -95,7 +95,7 @@ def note(request, cli, tmp_path):
         "R1\tBefore Arg2:E1 Arg1:E2\nR2\tBefore Arg1:T1 Arg2:E2\n",
         "*\tAlias T3 T1 T2\n",
         "E3\tFall:T5 Cause:E3 Cause2:E1\nR1\tKnows Arg1:T1 Arg2:T1\n",
-        "T6\tFall 13 17\tthat\nR1\tBefore Arg1:T6 Arg2:E1\n",
+        "T6\tFall 13 17\tthat\nR1\tBefore Arg1:T6 Arg2:E1\nT7\tFall 26 27\t.\nE3\tFall:T7\n",
     ],
     ids=["own roles", "several conf lines", "equivalence", "cycles", "an event's type as a bare span"],
 )

@@ -79,3 +79,21 @@ def test_an_llm_is_asked_once_for_each_note(frame, server):
 def test_a_wrong_column_is_an_error_on_the_driver(frame):
     with pytest.raises(UsageError, match="NOTE_ID"):
         extract(frame, "sdoh")
+
+
+def test_relations_are_a_column(spark, server):
+    events = [{"id": 1, "trigger": "Rash", "type": "Effect"}, {"id": 2, "trigger": "aspirin", "type": "Drug"}]
+    linked = {"events": events, "links": [{"from": 1, "is": "Caused_by", "to": 2}]}
+    server.script = lambda _: linked
+    schema = {
+        "events": {"Drug": "", "Effect": ""},
+        "relations": {"Caused_by": {"from": "Effect", "to": "Drug"}},
+    }
+    notes = spark.createDataFrame([(1, "Rash on aspirin."), (2, None)], "id long, text string").coalesce(1)
+    [relation], none = (row.relations for row in extract(notes, schema, **server.options).collect())
+    assert (relation.type, relation.source.text, relation.target.type, none) == (
+        "Caused_by",
+        "Rash",
+        "Drug",
+        [],
+    )

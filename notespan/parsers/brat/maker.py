@@ -1,6 +1,6 @@
 """From BRAT annotations to a result, counting what a result cannot hold."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import Any, Literal, NamedTuple
@@ -114,7 +114,10 @@ class ResultMaker:
             result = self._guideline_result(Note(note.id, ""), drafts.values(), relations, self._guideline)
         else:
             result = Result(id=note.id, relations=list(dict.fromkeys(relations)))
-            result.events = [self._derived_event(draft, result.brat) for draft in drafts.values()]
+            event_types = {draft.type for draft in drafts.values() if not draft.entity}
+            result.events = [
+                self._derived_event(it, result.brat, it.type not in event_types) for it in drafts.values()
+            ]
             spellings = {it.type: self._relation_spellings[it.type] for it in relations}
             result.brat_relations = {name: it for name, it in spellings.items() if it != RelationSpelling()}
         if targets:
@@ -231,11 +234,12 @@ class ResultMaker:
         yield from (Relation(type=link.type, source=a, target=b) for a, b in combinations(ends, 2))
 
     def _note_bare_spans(self, drafts: Iterable[_Draft], spellings: dict[str, EventSpelling]) -> None:
+        bare = defaultdict(list)
         for draft in drafts:
-            spelling = spellings.get(draft.type, EventSpelling())
-            if draft.entity and not spelling.entity:
-                bare = [*spelling.bare, (draft.trigger.start, draft.trigger.end)]
-                spellings[draft.type] = spelling.model_copy(update={"bare": bare})
+            if draft.entity and not (draft.type in spellings and spellings[draft.type].entity):
+                bare[draft.type].append((draft.trigger.start, draft.trigger.end))
+        for name, places in bare.items():
+            spellings[name] = spellings.get(name, EventSpelling()).model_copy(update={"bare": places})
 
     def _span(self, document: Document, bound: TextBound) -> Span:
         if made_from := document.made_from.get(bound.id):
@@ -246,7 +250,7 @@ class ResultMaker:
             self.lost["gaps inside spans"] += 1
         return span
 
-    def _derived_event(self, draft: _Draft, spellings: dict[str, EventSpelling]) -> Event:
+    def _derived_event(self, draft: _Draft, spellings: dict[str, EventSpelling], entity: bool) -> Event:
         values: dict[str, Any] = {}
         special: dict[str, ArgumentSpelling] = {}
         for slot, span, attribute in sorted(draft.facts, key=lambda fact: fact[2] is None):
@@ -259,8 +263,8 @@ class ResultMaker:
                 self.lost["second values of a labelled argument"] += 1
             if any(dict(spelling).values()):
                 special[name] = spelling
-        if special or draft.entity:
-            spelled = spellings.setdefault(draft.type, EventSpelling(entity=draft.entity or None))
+        if special or entity:
+            spelled = spellings.setdefault(draft.type, EventSpelling(entity=entity or None))
             spelled.arguments.update(special)
         return Event(type=draft.type, trigger=draft.trigger, **values)
 
@@ -302,7 +306,7 @@ class ResultMaker:
         arguments = guideline.events[draft.type].arguments
         labels: dict[str, Label] = {}
         spans: dict[str, list[Span]] = {}
-        borrowed = draft._replace(entity=False, facts=[])
+        borrowed = draft._replace(facts=[])
         for slot, span, attribute in draft.facts:
             if slot.holder:
                 spans.setdefault(slot.holder, []).append(span)
@@ -334,7 +338,7 @@ class ResultMaker:
         event = guideline.event(draft.type, draft.trigger, labels, spans)
         if not borrowed.facts:
             return event
-        more = self._derived_event(borrowed, spellings)
+        more = self._derived_event(borrowed, spellings, entity=False)
         return event.model_copy(update={**more.labels, **more.spans})
 
     def _is_borrowed(self, slot: _Slot, attribute: Attribute | None, guideline: EventGuideline) -> bool:

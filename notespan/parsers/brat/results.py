@@ -12,7 +12,7 @@ from notespan.model import (
     RelationSpelling,
     Result,
     Span,
-    mentions,
+    mention_keys,
 )
 from notespan.parsers.brat.document import Attribute, Document, EventLine, Link, TextBound
 from notespan.parsers.outcomes import NoteOutcome
@@ -34,9 +34,7 @@ def to_document(result: Result) -> Document:
     builder = _Builder(Document(NoteOutcome.of(result), result.text))
     ids = [builder.add_event(event, result.brat.get(event.type, _PLAIN_EVENT)) for event in result.events]
     if result.relations or builder.pointers:
-        builder.add_links(
-            result, {it.key: name for it, name in zip(mentions(result.events), ids, strict=True)}
-        )
+        builder.add_links(result, dict(zip(mention_keys(result.events), ids, strict=True)))
     builder.document.links += builder.references
     return builder.document
 

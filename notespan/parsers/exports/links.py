@@ -6,7 +6,7 @@ from typing import get_args
 from notespan.guidelines import EventGuideline
 from notespan.guidelines.events import Mark
 from notespan.guidelines.names import RESERVED
-from notespan.model import Event, Mention, Result, Span, mentions
+from notespan.model import Event, Mention, Result, Span, mention_keys
 
 
 def end_names(relation: str, symmetric: bool) -> tuple[str, str]:
@@ -29,7 +29,7 @@ def with_links(result: Result, guideline: EventGuideline | None) -> list[Event]:
                 links[index][name] = [it for it in spans if isinstance(it, Mention)]
     if not links and not result.relations:
         return result.events
-    at = {mention.key: index for index, mention in enumerate(mentions(result.events))}
+    at = {key: index for index, key in enumerate(mention_keys(result.events))}
     for it in result.relations:
         kind = guideline.relations.get(it.type) if guideline else None
         spelling = result.brat_relations.get(it.type)

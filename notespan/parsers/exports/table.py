@@ -11,7 +11,7 @@ from notespan.errors import UsageError, warn
 from notespan.extras import require
 from notespan.guidelines import EventGuideline, Guideline, Schema, load_guideline
 from notespan.guidelines.events import Mark
-from notespan.model import BaseResult, Event, Leaf, Outcome, RecordResult, Result, leaves, mentions
+from notespan.model import BaseResult, Event, Leaf, Outcome, RecordResult, Result, leaves, mention_keys
 from notespan.parsers.exports.facts import known_guideline, value_parts, value_spans
 from notespan.parsers.exports.links import end_names, with_links
 from notespan.parsers.exports.rows import Columns, Rows, arrow_table, spooled
@@ -238,7 +238,7 @@ class _RelationColumns(_ExportColumns):
         if not isinstance(result, Result):
             raise UsageError("records have no relations. Leave out `relations`.")
         rows = super().cells(result)
-        events = dict(zip((mention.key for mention in mentions(result.events)), rows, strict=True))
+        events = dict(zip(mention_keys(result.events), rows, strict=True))
         return [
             {key: it for key, it in events[link.source.key].items() if key[0] != _ARGUMENT}
             | _end_cells("source", events[link.source.key])
