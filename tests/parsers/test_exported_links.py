@@ -91,3 +91,26 @@ def test_a_relation_cannot_replace_an_events_own_field():
     }
     frame = notespan.to_frame(result("{a|A side=left type>1 side>1} {b|A#1}", schema=schema), schema)
     assert frame.loc[0, ["type", "side", "type_to", "side_to"]].tolist() == ["A", "left", "b", "b"]
+
+
+def test_the_value_of_an_end_is_in_the_table_of_relations(cli, tmp_path):
+    pq = pytest.importorskip("pyarrow.parquet")
+    schema = {
+        "events": {"Drug": "", "Dose": {"type": "number", "unit": "mg"}},
+        "relations": {"Of": {"from": "Dose", "to": "Drug"}},
+    }
+    (tmp_path / "a.json").write_text(json.dumps(schema))
+    (tmp_path / "a.markup").write_text("{aspirin|Drug#1} {2 g|Dose Of>1}")
+    for name in ("a.relations.parquet", "a.parquet"):
+        cli("convert", tmp_path / "a.markup", "-o", tmp_path / name, "--schema", tmp_path / "a.json")
+    [row] = pq.read_table(tmp_path / "a.relations.parquet").to_pylist()
+    assert (row["source_value"], row["source_unit"], row["source_start"], row["target_value"]) == (
+        2000,
+        "mg",
+        8,
+        None,
+    )
+    assert [name for name in pq.read_table(tmp_path / "a.parquet").column_names if "Of" in name] == [
+        "Of",
+        "Of_from",
+    ]

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from operator import itemgetter
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from notespan.errors import UsageError, warn
 from notespan.extras import require
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 _NOTE, _META, _FACT, _ARGUMENT, _QUALITY = range(5)
 Key = tuple[int, str]
 Cells = dict[Key, object]
+T = TypeVar("T")
 
 _PREFIXES = {_META: "meta_", _ARGUMENT: "argument_"}
 """For a user's name that is also one of ours."""
@@ -42,9 +44,6 @@ _LEAF: dict[str, type] = {
 }
 _LEAF |= {"source": str, "start": int, "end": int}
 _TYPES: dict[Key, type] = {(_FACT, name): kind for name, kind in (_EVENT | _LEAF).items()}
-_TYPES |= {
-    (_FACT, f"{end}_{name}"): kind for (_, name), kind in _TYPES.items() for end in ("source", "target")
-}
 _TYPES[_QUALITY, "confidence"] = float
 _AMOUNT = {"value": float, "low": float, "high": float, "unit": str}
 _JOINER = " | "
@@ -194,13 +193,15 @@ class _ExportColumns:
         if result.events and not (self._warned or (guideline and guideline.has_marks)):
             self._warned = True
             warn(_NO_MARKS if guideline else _NO_GUIDELINE)
-        for event in with_links(result, guideline):
+        for own, event in zip(result.events, with_links(result, guideline), strict=True):
             marks = guideline.marks(event) if guideline else None
             arguments: Cells = {(_ARGUMENT, name): found.label for name, found in event.labels.items()}
             for name, spans in event.spans.items():
                 arguments[_ARGUMENT, name] = _JOINER.join(span.text for span in spans)
             if not guideline or guideline.has_links:
                 self._keys |= dict.fromkeys(arguments)
+            if event is not own:  # The values and codes of a relation's ends are in the table of relations.
+                event = event.model_copy(update={name: [] for name in event.spans.keys() - own.spans.keys()})
             if not guideline or guideline.measured:
                 arguments |= self._value_cells(event)
             arguments |= (codes := _code_cells(event))
@@ -249,17 +250,20 @@ class _RelationColumns(_ExportColumns):
         ]
 
     def _ordered(self) -> list[Key]:
-        keys = [key for key in super()._ordered() if key[0] != _ARGUMENT]
-        facts = dict.fromkeys(
-            [*((_FACT, name) for name in _EVENT), *(key for key in keys if key[0] == _FACT)]
-        )
-        ends = [(_FACT, "relation"), *_end_cells("source", facts), *_end_cells("target", facts)]
-        return sorted([key for key in keys if key[0] != _FACT] + ends, key=lambda key: key[0])
+        keys = super()._ordered()
+        kinds = {key: self._types.get(key, str) for key in [*((_FACT, name) for name in _EVENT), *keys]}
+        ends = {(_FACT, "relation"): str} | _end_cells("source", kinds) | _end_cells("target", kinds)
+        self._types |= ends
+        return sorted([*(key for key in keys if key[0] not in (_FACT, _ARGUMENT)), *ends], key=itemgetter(0))
 
 
-def _end_cells(end: str, event: Mapping[Key, object]) -> Cells:
-    facts = ((name, it) for (group, name), it in event.items() if group == _FACT)
-    return {(_FACT, f"{end}_{'text' if name == 'trigger' else name}"): it for name, it in facts}
+def _end_cells(end: str, event: Mapping[Key, T]) -> dict[Key, T]:
+    """Those that are about the event itself, with its trigger's value."""
+    return {
+        (_FACT, f"{end}_{'text' if name == 'trigger' else name.removeprefix('trigger_')}"): it
+        for (group, name), it in event.items()
+        if group == _FACT or (group == _ARGUMENT and name.startswith("trigger_"))
+    }
 
 
 def _leaf_cells(path: Iterable[object], leaf: Leaf) -> Cells:
