@@ -443,3 +443,16 @@ def test_a_result_without_its_text_is_refused(tmp_path):
     with pytest.raises(InputError, match="has no text"):
         notespan.write_results([Result(id="a")], tmp_path / "x.doccano.jsonl")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_guideline_is_checked_against_an_export(brat, guideline, tmp_path, cli):
+    convert(brat, out := tmp_path / "x.label-studio.json")
+    (schema := tmp_path / "effects.yaml").write_text(GUIDELINE.replace(', not_taken: ""', ""))
+    assert "not_taken" in cli("check", schema, "--gold", out).out
+
+
+def test_an_export_gives_an_llm_its_examples(brat, guideline, tmp_path, server):
+    convert(brat, out := tmp_path / "x.doccano.jsonl")
+    server.replies({"events": [], "relations": []})
+    notespan.extract("Rash after aspirin.", schema=guideline, model="m", base_url=server.url, examples=out)
+    assert "aspirin 81 mg" in json.dumps(server.requests[0]["messages"])

@@ -91,7 +91,7 @@ class Annotation:
 
 def stamp_of(holder: Any) -> Json:
     stamp: Json = holder.get(STAMP) or {}
-    if stamp and stamp["version"] != VERSION:
+    if stamp and int(stamp["version"]) > VERSION:
         raise InputError("this was written by a later notespan. Upgrade notespan to read it.")
     return stamp
 
@@ -115,6 +115,13 @@ def in_code_points(note: Annotation, utf16: bool = False) -> Annotation:
 
     The regions' own words say which was done, or else the edges of words do. `utf16` is the tool's own way.
     """
+    # pandas and spreadsheets make 2.0 and "2" of whole numbers.
+    note.regions = [
+        it
+        if type(it.start) is type(it.end) is int
+        else it._replace(start=int(as_text(it.start)), end=int(as_text(it.end)))
+        for it in note.regions
+    ]
     ways = [note.regions]
     if offsets := utf16_offsets(note.text):
         back = {unit: point for point, unit in enumerate(offsets)}

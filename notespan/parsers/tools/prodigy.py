@@ -75,7 +75,11 @@ def write(notes: Iterable[Annotation], output: Output) -> None:
             twins: Counter[object] = Counter()
             for it in note.regions:
                 span = {"start": it.start, "end": it.end, "token_start": first[it.start]}
-                span |= {"token_end": last[it.end], "label": it.whole_label}
+                span |= {
+                    "token_end": last[it.end],
+                    "label": it.whole_label,
+                    "text": note.text[it.start : it.end],
+                }
                 nth = twins[place := tuple(span.values())]
                 spans[it.id], twins[place] = span | ({"nth": nth} if nth else {}), nth + 1
             relations = [
