@@ -19,7 +19,7 @@ from notespan.guidelines import (
 )
 from notespan.guidelines.brat_conf import guideline_conf
 from notespan.model import REVIEWED, AnyResult, Outcome, RecordResult, Result
-from notespan.overlap import being_read, check_output
+from notespan.overlap import being_read, check_output, refuse_overlap
 from notespan.parsers import exports, letter, tools
 from notespan.parsers.brat import Document, find_confs, is_brat, read_brat, to_document, write_brat
 from notespan.parsers.brat.folder import write_confs
@@ -207,7 +207,8 @@ def convert(
     guideline = None if schema is None else load_guideline(schema)
     format = output_format(output, format, guideline=guideline)
     _check_free(output, format, [source, guideline_file(schema)], overwrite)
-    exported = tools.is_export(source)
+    if exported := tools.is_export(source):
+        refuse_overlap(output, (), closed=[source])  # In such a folder, a .jsonl file is somebody's gold.
     if choice and not exported:
         raise UsageError(
             f"--annotator and --unfinished are for an annotation tool's export, and {source} is not one."

@@ -448,7 +448,13 @@ def test_a_result_without_its_text_is_refused(tmp_path):
 def test_a_guideline_is_checked_against_an_export(brat, guideline, tmp_path, cli):
     convert(brat, out := tmp_path / "x.label-studio.json")
     (schema := tmp_path / "effects.yaml").write_text(GUIDELINE.replace(', not_taken: ""', ""))
-    assert "not_taken" in cli("check", schema, "--gold", out).out
+    assert "not_taken" in cli("schema", schema, "--check", "--gold", out).out
+
+
+def test_an_unpacked_export_is_not_written_into(tmp_path, cli):
+    before = saved(own := tmp_path / "ann.jsonl", {"text": TEXT, "label": [[2, 6, "Effect"]]}).read_text()
+    assert cli("convert", tmp_path, "-o", own, "--overwrite").status == 2
+    assert own.read_text() == before
 
 
 def test_an_export_gives_an_llm_its_examples(brat, guideline, tmp_path, server):
