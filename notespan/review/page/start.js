@@ -26,7 +26,7 @@
 //   firstStop(), leadingSpan(), opensAtChosen, start()
 
 function start() {
-  document.body.className = [mode.name, index.embedded && "embedded", index.scores && "compared"]
+  document.body.className = [mode.name, index.embedded && "embedded", index.scores && "compared", index.hasLinks && "linked"]
     .filter(Boolean).join(" ");
   $("main").append(
     ...Object.keys(mode.views).map((name) => h("section.view.sheet", { id: `view-${name}`, hidden: true })),

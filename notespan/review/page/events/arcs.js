@@ -34,7 +34,10 @@ function drawArcs() {
   const margin = text.offsetLeft - 6;
   measure();
   spreadEnds(arcs);
-  const runs = arcs.flatMap((arc) => (arc.runs = runsOf(arc, margin, parseFloat(getComputedStyle(text).lineHeight))));
+  const { fontFamily, lineHeight } = getComputedStyle(text);
+  const frame = { margin, width: $("#reading").clientWidth, lineHeight: parseFloat(lineHeight) };
+  ruler.font = `600 10px ${fontFamily}`;
+  const runs = arcs.flatMap((arc) => (arc.runs = runsOf(arc, frame)));
   for (const line of Map.groupBy(runs, ({ over }) => Math.round(over.top)).values()) {
     const lanes = assignLanes(line);
     line[0].over.tag.append(h("span.strut", { style: { "vertical-align": `${lanes * LANE + 2}px` } }));
@@ -44,9 +47,9 @@ function drawArcs() {
     return Object.assign(arc, { from, to });
   }));
   measure();
+  const { offsetTop, offsetHeight } = arcLayer.previousElementSibling;
+  arcLayer.style.height = `${offsetTop + offsetHeight + parseFloat(getComputedStyle($("#reading")).paddingBottom)}px`;
   fill(arcLayer, arcs.sort((a, b) => isLit(a.link) - isLit(b.link)).map((arc) => arrow(arc, margin)));
-  arcLayer.style.height = "0";
-  arcLayer.style.height = `${Math.max(text.offsetTop + text.offsetHeight, $("#reading").scrollHeight - 1)}px`;
 }
 
 const isChosenLink = ({ key }) => key === place.chosen;
@@ -63,11 +66,10 @@ function spreadEnds(arcs) {
 }
 
 /** The level stretches of an arrow, each `over` the line of one end. Each is wide enough for its words. */
-function runsOf({ link, ends }, margin, lineHeight) {
-  ruler.font = `600 10px ${getComputedStyle(document.body).fontFamily}`;
+function runsOf({ link, ends }, { margin, width, lineHeight }) {
   const half = ruler.measureText(arcWords(link)).width / 2;
   const run = (over, a, b) => {
-    const middle = Math.max(margin + half, Math.min((a + b) / 2, $("#reading").clientWidth - half));
+    const middle = Math.max(margin + half, Math.min((a + b) / 2, width - half));
     return { over, middle, from: Math.min(a, b, middle - half) - 3, to: Math.max(a, b, middle + half) + 3 };
   };
   const [upper, lower] = ends.toSorted((a, b) => a.top - b.top);

@@ -110,7 +110,8 @@ function linkRow(link, from) {
   const kinds = editable && new Map([link, ...possibleLinks(all, link.source, link.target)].map((it) => [linkKey(it), it]));
   const properties = {
     "data-item": key, "data-chosen": chosen, "data-kind": link.kind, "data-only-gold": onlyGold,
-    "data-absent": !holds(link) && !onlyGold, onclick: (event) => !chosen && !event.target.closest(".actions, button") && choose(key),
+    "data-absent": !holds(link) && !onlyGold,
+    onclick: (event) => !chosen && !event.target.closest("button") && choose(dropped ? from.key : key),
   };
   return h("div.link", properties,
     h("div", null,

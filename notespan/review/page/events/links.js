@@ -67,6 +67,8 @@ const holds = (link) => !link.onlyGold && !link.dropped && link.verdict !== "rej
 const chosenLink = () => (isLinkKey(place.chosen) ? links().find(({ key }) => key === place.chosen) : null);
 
 function judgeLink(link, keep) {
+  // One that was added goes for good, so the choice must not stay on it.
+  if (!keep && link.verdict === "added" && isChosenLink(link)) place.chosen = link.source;
   if (!link.onlyGold) answer(link.key, keep);
   else if (keep && isPossible(decisions(), link)) answer(link.key, true);
   else if (keep) say("Only the gold has this link, and the events here cannot take it.");
