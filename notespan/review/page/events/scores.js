@@ -51,7 +51,7 @@ function scoreRow(row, uses) {
     return h("td", null, h("button", link, figure ?? number(count)));
   };
   return h("tr", { "data-depth": depth, style: { "--colour": colourOf(row.type) } },
-    h("th", { scope: "row" }, spaced(row[depth]), row.argument === RELATION && h("span.meta", null, " relation, strict")),
+    h("th", { scope: "row" }, spaced(row[depth]), row.argument === RELATION && h("span.meta", null, " relation")),
     [row.gold, row.predicted, row.correct].map((count) => h("td", null, number(count))),
     SCORE_COLUMNS.map(([heading, field, sides]) =>
       cell(`what lowers ${heading}`, (sort) => !SCORED_APART.includes(sort.kind) && lowers(sort, sides), row[field].toFixed(3))),
