@@ -176,7 +176,8 @@ class HabitReader:
             "name": f"{name}|{unit}",
             "word": r"[a-z]+|-",
         }
-        self._tokens = re.compile("|".join(f"(?P<{key}>{it})" for key, it in tokens.items()))
+        # No token starts with a space, and half of the places that would be tried are spaces.
+        self._tokens = re.compile(f"(?! )(?:{'|'.join(f'(?P<{key}>{it})' for key, it in tokens.items())})")
         self._period = re.compile(period)
         self._after_years = re.compile(
             rf"(?: (?:long|history|hx|h/o|of))*,? (?:{name}|{NUMBER}[- ]?(?:{daily}|{unit}))"
