@@ -30,11 +30,21 @@ fields:
     rollup: highest
   t_category:
     definition: The pathological T category, without its prefix and letter.
-    labels: {TX: It cannot be assessed., T1: "", T2: "", T3: "", T4: ""}
+    labels:
+      TX: It cannot be assessed.
+      T1: Such as pT1 or pT1a.
+      T2: Such as pT2.
+      T3: Such as pT3.
+      T4: Such as pT4 or pT4a.
     rollup: highest
   n_category:
     definition: The pathological N category, without its prefix and letter.
-    labels: {NX: It cannot be assessed., N0: "", N1: "", N2: "", N3: ""}
+    labels:
+      NX: It cannot be assessed.
+      N0: Such as pN0.
+      N1: Such as pN1 or pN1a.
+      N2: Such as pN2 or pN2a.
+      N3: Such as pN3 or pN3a.
     rollup: highest
   nodes:
     definition: The regional lymph nodes of all the specimens together.

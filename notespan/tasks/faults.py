@@ -170,7 +170,8 @@ def without_labels(guideline: RecordGuideline) -> RecordGuideline:
 
     def opened(fields: dict[str, Any]) -> dict[str, Any]:
         return {
-            name: it | {"labels": {}, "fields": opened(it.get("fields", {}))} for name, it in fields.items()
+            name: it | {"labels": {}, "rollup": None, "fields": opened(it.get("fields", {}))}
+            for name, it in fields.items()
         }
 
     content = guideline.model_dump(by_alias=True, exclude_defaults=True, exclude={"examples"})

@@ -281,7 +281,8 @@ def test_fhir_keeps_an_items_values_in_one_observation(written):
         observation.Observation.model_validate_json(line)
 
 
-def test_the_example_is_of_its_own_reports_and_guideline():
+def test_the_example_is_of_its_own_reports_and_guideline(cli):
+    assert cli("schema", EXAMPLE / "guideline.yaml", "--check", "--gold", EXAMPLE / "gold.jsonl").status == 0
     gold = list(notespan.read_gold(EXAMPLE / "gold.jsonl", EXAMPLE / "guideline.yaml"))
     assert [it.text for it in gold] == [it.text for it in notespan.read_notes(EXAMPLE / "reports.csv")]
     first, *_ = notespan.rollup(gold, EXAMPLE / "guideline.yaml")
