@@ -78,6 +78,6 @@ if __name__ == "__main__":
 
     warnings.simplefilter("ignore")
     print("CPU seconds by the command, and then in Python")
-    for count in sys.argv[1:] or ["10", "1000"]:
+    for count in sys.argv[1:] or ["10", "300"]:
         with tempfile.TemporaryDirectory() as folder:
             measure(int(count), Path(folder))
