@@ -126,6 +126,7 @@ def check_guideline(schema: str, gold: Path | None = None) -> CheckReport:
         guideline, places, findings = _with_sound_examples(file)
         if not findings:
             raise
+    task_for(guideline).linker  # noqa: B018  It raises if a vocabulary cannot be read.
     findings += [*check_examples(guideline, places), *check_content(guideline)]
     if gold:
         findings += check_against_gold(guideline, gold)

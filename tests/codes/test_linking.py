@@ -78,14 +78,14 @@ def test_other_wordings_find_the_entry(vocabulary, mention, expected):
     "mention",
     [
         *("hypokalemia", "hyperthyroidism", "fracture of right femur", "femur fracture", "hepatitis B"),
-        *("type 3 diabetes mellitus", "juvenile diabetes type 2", "pancreatitis"),
+        *("type 3 diabetes mellitus", "diabetes mellitus", "juvenile diabetes type 3", "pancreatitis"),
         *("non-Hodgkin lymphoma", "nonhodgkin lymphoma", "no pneumonia", "injection", "MS"),
-        *("heart transplant", "walks the dog", "", " ?! ", "\ud800", "x" * 100_000, None),
+        *("heart transplant", "brain scan", "walks the dog", "", " ?! ", "\ud800", "x" * 100_000, None),
     ],
     ids=lambda it: ascii(it)[:30],
 )
 def test_a_near_miss_or_another_subject_gets_no_code(vocabulary, mention):
-    assert code(vocabulary, mention) in (None, "E11" if mention == "juvenile diabetes type 2" else None)
+    assert code(vocabulary, mention) is None
 
 
 @pytest.mark.parametrize(

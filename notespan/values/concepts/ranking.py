@@ -117,9 +117,7 @@ def candidates(index: Index, words: list[str], unseen: float) -> Iterator[Candid
             spelt.append(index.spelt[word])
             if not fit:
                 extra.append(spelt[-1])
-        if any(is_decisive(word) and word in name for word in extra) or any(
-            opposed(word, other) for word, fit in zip(words, fits, strict=True) if fit < 1 for other in extra
-        ):
+        if extra and _contradicts(words, fits, extra, name):
             continue
         uses = index.uses.item(entry)
         signs = Signs(
@@ -135,6 +133,16 @@ def candidates(index: Index, words: list[str], unseen: float) -> Iterator[Candid
             math.log1p(uses),
         )
         yield Candidate(entry, signs, [word for word in extra if kind(word)])
+
+
+def _contradicts(words: list[str], fits: list[float], extra: list[str], name: list[str]) -> bool:
+    """`extra` is what a term has beyond the mention's words, and `name` is its entry's first term."""
+    added = {*name} - {*words} if {*words} < {*name} else {*name} & {*extra}
+    if any(map(is_decisive, added)):
+        return True
+    if len(words) == 2 and not fits[1] and words[0] in name and name[-1] in extra:
+        return True  # Another thing of the same place: "brain scan" is no "brain tumor".
+    return any(opposed(word, it) for word, fit in zip(words, fits, strict=True) if fit < 1 for it in extra)
 
 
 def scores(found: Iterator[Candidate]) -> dict[int, float]:
