@@ -77,6 +77,8 @@ class Linker:
             score = (holder.concept and holder.concept.score) or 0
             if place not in self._sources or score >= self._sources[place].ask_below:
                 continue
+            if isinstance(holder, Leaf) and holder.support == "input":  # The model never sees a column.
+                continue
             words = spelt_out(holder.text, defined)
             offered = [
                 it for it in self._vocabularies[place].candidates(words) if (it.score or 0) >= _WORTH_OFFERING
@@ -94,7 +96,7 @@ class Linker:
                 choices[key] = None if choice == _NONE else offered[int(choice) - 1]
             elif result.outcome == "ok":
                 reason = f"the model could not choose a code: {answer.reply.reason}"
-                result = result.model_copy(update={"outcome": "partial", "reason": reason})
+                result.outcome, result.reason = "partial", reason
         return self._with(result, lambda place, holder: choices.get((place, holder.text), holder.concept))
 
     def _with(self, result: ResultT, concept: Callable[[Place, Span | Leaf], Concept | None]) -> ResultT:

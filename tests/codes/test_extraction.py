@@ -4,11 +4,13 @@ import json
 import pytest
 
 import notespan
+from notespan.learning.workflow import drafting
+from tests.records.replies import answering
 from tests.scripted_server import claimed, listed, question
 
 GUIDELINE = """
 vocabularies:
-  terms: {file: terms.csv, system: snomed}
+  terms: {file: terms.csv, system: snomed, ask_below: 0.99}
 events:
   Problem:
     vocabulary: terms
@@ -20,7 +22,7 @@ TERMS = "code,term,omop_id\n01,Heart failure,71\n02,Anemia,72\n03,Lung edema,73\
 NOTE = "Heart failure (HF) for years. HF from anaemia. No ankle edema. Some edema of one lung base."
 EVENTS = listed(
     Problem=[
-        claimed("HF from", cause="anaemia"),
+        claimed("HF", cause="anaemia"),
         claimed("ankle edema", "No", "absent"),
         claimed("edema of one lung base"),
     ]
@@ -137,6 +139,25 @@ def test_codes_reach_every_export(cli, server, site):
 def test_a_records_fields_are_linked(server, site):
     fields = {"problems": {"list": True, "fields": {"name": {"vocabulary": "terms"}}}}
     schema = {"vocabularies": {"terms": str(site / "terms.csv")}, "fields": fields}
-    server.script = lambda _: {"problems": [{"name": {"quotes": ["HF from"], "value": "HF"}}]}
+    server.script = answering({"problems": [{"quotes": ["HF from"], "name": "HF"}]})
     result = notespan.extract(NOTE, schema, **server.options)
+    assert result.outcome == "ok", result.reason
     assert result.record["problems"][0]["name"].concept.code == "01"
+
+
+def test_a_column_is_linked_but_never_shown_to_the_model(server, site):
+    fields = {"given": {"column": "dx", "vocabulary": "terms"}, "other": "Anything else."}
+    schema = {"vocabularies": {"terms": {"file": str(site / "terms.csv"), "ask_below": 1}}, "fields": fields}
+    server.script = answering({})
+    result = notespan.extract(notespan.Note("1", NOTE, {"dx": "worsening anemia"}), schema, **server.options)
+    assert result.record["given"].concept.code == "02"
+    assert "worsening" not in json.dumps(server.requests)
+
+
+def test_a_trained_models_guideline_finds_its_vocabulary(site):
+    guideline = notespan.load_guideline(site / "g.yaml")
+    with pytest.raises(KeyboardInterrupt), drafting(site / "models/one", guideline, []) as draft:
+        copy = notespan.load_guideline(draft / "guideline.yaml")
+        raise KeyboardInterrupt  # in place of the training
+    assert copy.vocabularies["terms"].paths == [(site / "terms.csv").resolve()]
+    assert copy.fingerprint == guideline.fingerprint

@@ -17,7 +17,7 @@ concept_id|concept_name|domain_id|vocabulary_id|concept_class_id|standard_concep
 15|Lunazole|Drug|RxNorm|Ingredient|S|NA|
 16|Fever and rash of the moon|Condition|ICD10CM|Code||007.2|
 """,
-    "CONCEPT_SYNONYM.csv": "concept_id|concept_synonym_name|language_concept_id\n12|Lunar pyrexia|1\n14|Tail|1\n",
+    "CONCEPT_SYNONYM.csv": "concept_id|concept_synonym_name\n12|Lunar pyrexia\n14|Tail\n",
     "CONCEPT_RELATIONSHIP.csv": """\
 concept_id_1|concept_id_2|relationship_id|invalid_reason
 11|13|Maps to|D

@@ -134,6 +134,8 @@ STOCK = {
     **{f"stays.{name}.corrections.json": corrections(name, **RATED) for name in ("Ann", "Bo")},
     **{f"study.{name}.corrections.json": chart_review(name) for name in ("Ann", "Bo")},
     "truth.csv": table(f"patient {' '.join(ASKED)}", [(patient, *row) for patient, row in TRUTH.items()]),
+    "coded.csv": table("term code", [("heart attack", "I21.9")]),
+    "terms.csv": table("code term", [("I21.9", "Myocardial infarction"), ("I50.9", "Heart failure")]),
     "reports": folder(**{"7.txt": REPORT}),
     "second.wide.csv": lambda path: shutil.copy("abstracts.wide.csv", path),
     "reports.csv": table("id text", [(7, REPORT)]),

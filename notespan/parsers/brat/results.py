@@ -142,6 +142,8 @@ def _parts(
     for name, label in event.labels.items():
         spelled = spelling.arguments.get(name, _PLAIN_ARGUMENT)
         names, span = brat_names(name, spelled), label.span or event.trigger
+        if span.concept and span == event.trigger:
+            span = span.model_copy(update={"concept": None})
         place = (names.role, names.type, span.start, span.end)
         if not spelled.on and place not in by_place:
             by_place[place] = {}

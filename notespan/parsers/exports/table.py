@@ -160,7 +160,9 @@ class _ExportColumns:
                 (_ARGUMENT, name): None for name, _ in sorted(arguments, key=lambda it: not it[1].labels)
             }
             for kind in guideline.events.values():
-                coded = [name for name, it in {"": kind, **kind.arguments}.items() if it.vocabulary]
+                coded = [""] * bool(kind.vocabulary) + [
+                    name for name, it in kind.arguments.items() if it.vocabulary
+                ]
                 self._keys |= dict.fromkeys(key for name in coded for key in _code_keys(name))
             ends = (end_names(name, it.symmetric) for name, it in guideline.relations.items())
             self._keys |= {(_ARGUMENT, name): None for names in ends for name in names}

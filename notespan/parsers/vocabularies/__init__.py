@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from notespan.errors import InputError, UsageError, warn
-from notespan.model import AnyResult, Concept, Leaf, RecordResult, Span, leaves
+from notespan.model import AnyResult, Concept, Leaf, RecordResult, Span, leaves, note_of
 from notespan.parsers.corrections import is_corrections, read_corrected_records, saved_kind
 from notespan.parsers.gold import read_labelled
 from notespan.parsers.results import read_results
@@ -102,8 +102,8 @@ def _labelled(path: Path) -> Iterable[AnyResult]:
 
 
 def text_of(result: AnyResult) -> str:
-    notes = result.notes if isinstance(result, RecordResult) else []
-    return "\n\n".join(it.text or "" for it in notes or [result])
+    note = note_of(result)
+    return "\n\n".join(it.text for it in note.parts or [note])
 
 
 def places(result: AnyResult) -> Iterator[tuple[tuple[str, ...], Span | Leaf]]:

@@ -13,10 +13,10 @@ from typing import IO, Any, NamedTuple
 
 from platformdirs import user_cache_path
 
-from notespan.errors import InputError, UsageError, choices, where
-from notespan.files import replacing
+from notespan.errors import InputError, UsageError, choices
+from notespan.files import read_text, replacing
 from notespan.parsers.tables import read_rows
-from notespan.parsers.tables.source import opened, plain_name
+from notespan.parsers.tables.source import opened
 from notespan.values.concepts.terms import VERSION, Origin, Terms
 
 _CODE = ("code", "concept_code", "concept_id", "cui", "id")
@@ -37,7 +37,10 @@ _CONCEPTS, _SYNONYMS, _MAPS = "CONCEPT.csv", "CONCEPT_SYNONYM.csv", "CONCEPT_REL
 _WORTH_STORING = 100_000
 """Fewer terms are read in about a second."""
 
-_OBO_LINE = re.compile(r'(\w+):\s*(?:"((?:[^"\\]|\\.)*)"\s*(\w*)|((?:[^!\\]|\\.|(?<=\S)!)*))')
+_OBO_LINE = re.compile(
+    r"(id|name|(?:default-)?namespace|is_obsolete|\w*synonym):\s*"
+    r'(?:"((?:[^"\\]|\\.)*)"\s*(\w*)|((?:[^!\\]|\\.|(?<=\S)!)*))'
+)
 _OBO_MODIFIERS = re.compile(r"\s\{[^{}]*=[^{}]*\}\s*$")
 
 
@@ -50,7 +53,7 @@ class Selection(NamedTuple):
 
     @property
     def is_obo(self) -> bool:
-        return plain_name(self.path).suffix.lower() == ".obo"
+        return self.path.suffix.lower() == ".obo"
 
     @property
     def is_athena(self) -> bool:
@@ -190,20 +193,15 @@ def _read_obo(path: Path, terms: Terms, wanted: _Wanted) -> None:
 
 
 def _stanzas(path: Path) -> Iterator[tuple[str, list[tuple[str, str, str]]]]:
-    """Each one's heading, and its tags with their values and scopes."""
+    """Each one's heading, and the tags that we need with their values and scopes."""
     kind, tags = "", list[tuple[str, str, str]]()
-    with opened(path) as file:
-        for number, stored in enumerate(file, 1):
-            if "\ufffd" in (line := stored.decode("utf-8-sig", "replace").strip()) and b"\xbd" not in stored:
-                raise InputError(f"{where(path, number)}: not utf-8 text. Save the file as UTF-8.")
-            if line.startswith("["):
-                yield kind, tags
-                kind, tags = line.partition("]")[0] + "]", []
-            elif line.startswith("default-namespace:"):
-                tags.append(("default-namespace", line.partition(":")[2].strip(), ""))
-            elif found := _OBO_LINE.match(line):
-                value = _OBO_MODIFIERS.sub("", found[4]) if found[2] is None else found[2]
-                tags.append((found[1], re.sub(r"\\(.)", r"\1", value).strip(), found[3] or ""))
+    for line in map(str.strip, read_text(path, "utf-8-sig").splitlines()):
+        if line.startswith("["):
+            yield kind, tags
+            kind, tags = line.partition("]")[0] + "]", []
+        elif found := _OBO_LINE.match(line):
+            value = _OBO_MODIFIERS.sub("", found[4]) if found[2] is None else found[2]
+            tags.append((found[1], re.sub(r"\\(.)", r"\1", value).strip(), found[3] or ""))
     yield kind, tags
 
 
