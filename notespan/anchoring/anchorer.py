@@ -131,7 +131,14 @@ class Anchorer:
             for sentence in shared or leads.sentences
             for lead in leads.by_sentence[sentence]
         )
-        return [best.chosen, *(o.chosen for o in others if o.spread == best.spread and o.drift <= best.drift)]
+        near = (it for it in others if it.spread == best.spread)
+        alike = (it for it in near if it.drift - sum(map(self._is_wrapped, quotes, it.chosen)) <= best.drift)
+        return [it.chosen for it in (best, *alike)]
+
+    def _is_wrapped(self, quote: str, candidate: Candidate) -> bool:
+        """Whether only a line's end tells the words from the quote. Models write a space for one."""
+        words = self.text[candidate.start : candidate.end]
+        return "\n" in words and "\n" not in quote and words.split() == quote.split()
 
     def _around(
         self, lead: Candidate, sentence: int, least_drift: int, companions: list[_Options]

@@ -38,6 +38,10 @@ def place_marked(
     stretches = ["".join(it) for it in parts]
     before, _, after = parts[0]
     avoided = [(start - len(before), end + len(after)) for start, end in taken]
+    if taken and (before or after):  # A line may end among the neighbours, with spaces around it.
+        first, own, last = (r"\s+".join(map(re.escape, it.split())) for it in parts[0])
+        wrapped = re.finditer(r"\s*".join(filter(None, [first, f"({own})", last])), anchorer.text)
+        avoided += [it.span() for it in wrapped if it.span(1) in taken]
     return [
         _within(found, *it[:2]) if isinstance(found, Span) and (it[0] or it[2]) else found
         for found, it in zip(anchorer.place(stretches, taken=avoided), parts, strict=True)

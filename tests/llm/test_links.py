@@ -292,3 +292,15 @@ def test_a_spacy_doc_has_its_relations_beside_its_spans(server, conf):
         (spans[a].text, name, spans[b].text, spans[b].start_char) for a, name, b in spans.attrs["relations"]
     ]
     assert found == [RASH, ASTHMA]
+
+
+@pytest.mark.parametrize("quote", ["ferrous sulfate", "On [[ferrous sulfate]] she"])
+def test_a_mention_that_wraps_over_a_line_is_found_beside_one_that_does_not(server, extract, quote):
+    text = (
+        "On \n ferrous\nsulfate she had cramps. On ferrous \nsulfate she had a rash. On ferrous sulfate she"
+    )
+    events = [f"Drug {quote}", "Effect cramps", f"Drug {quote}", "Effect rash", f"Drug {quote}"]
+    server.replies(reply(events, "2 Caused_by 1", "4 Caused_by 3"))
+    result = extract(text)
+    assert [it.trigger.start for it in result.events if it.type == "Drug"] == [5, 40, 76]
+    assert [(it.source.text, it.target.start) for it in result.relations] == [("cramps", 5), ("rash", 40)]
