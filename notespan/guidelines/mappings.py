@@ -84,7 +84,7 @@ def _map_relation(
                 and name in target.relations
                 and target.relations[name].joins(one.type, other.type)
             ):
-                return Relation(type=name, source=one, target=other, confidence=old.confidence)
+                return old.model_copy(update={"type": name, "source": one, "target": other})
     return None
 
 

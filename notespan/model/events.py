@@ -40,6 +40,11 @@ class Relation(Value):
     source: Mention
     target: Mention
     confidence: float | None = omit_when_empty(default=None)
+    attributes: dict[str, str | Literal[True]] = omit_when_empty(default_factory=dict)
+    """As BRAT gold has them. One without a value is True. No model gives any."""
+
+    def __hash__(self) -> int:
+        return hash((self.type, self.source.key, self.target.key))
 
 
 LabelT = TypeVar("LabelT", bound=str, default=str, covariant=True)

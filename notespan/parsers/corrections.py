@@ -85,6 +85,7 @@ class Link(Data):
     verdict: Literal["accepted", "rejected", "added", "withdrawn"] | None
     dropped: str | None = None
     """Why its ends keep it from holding, whatever its verdict."""
+    attributes: dict[str, str | Literal[True]] = Field(default_factory=dict)
 
 
 class CorrectedNote(SavedNote):
@@ -241,7 +242,10 @@ def _gold(note: CorrectedNote, saved: SavedFile[CorrectedNote]) -> Result:
     changes: dict[int, Json] = {at: {"confidence": None} for at in kept}
     for link in sorted(standing, key=lambda it: (ends[it.source].key, ends[it.target].key, it.name)):
         if link.kind == "relation":
-            relations.append(Relation(type=link.name, source=ends[link.source], target=ends[link.target]))
+            source, target = ends[link.source], ends[link.target]
+            relations.append(
+                Relation(type=link.name, source=source, target=target, attributes=link.attributes)
+            )
         else:
             own = kept[link.source].spans.get(link.name, [])
             changes[link.source].setdefault(link.name, [*own]).append(ends[link.target])

@@ -27,11 +27,11 @@ _SEPARATOR = re.compile(r"^---[ \t]*$", re.MULTILINE)
 def read_gold(
     path: str | PathLike[str], guideline: EventGuideline | None = None, maker: ResultMaker | None = None
 ) -> Iterator[Result]:
-    """Notes to learn from: each has its text, is `ok`, and holds only what the guideline, if any, defines.
+    """Notes to learn from: each has its text, is `ok`, and holds only what a model can be taught.
 
-    A `maker` of the caller's own shows what is left out, note by note.
+    A `maker` of the caller's own may keep more, and shows what is left out, note by note.
     """
-    maker = maker or ResultMaker(guideline)
+    maker = maker or ResultMaker(guideline, teaching=bool(guideline))
     skipped = narrowed = 0
     for result in _read(Path(path), guideline, maker):
         if result.outcome != "ok":
@@ -55,7 +55,7 @@ def read_labelled(
     path: str | PathLike[str], guideline: EventGuideline | None = None, choice: Choice | None = None
 ) -> Iterator[Result]:
     """Every note with its outcome. Results of another guideline need a mapping into this one."""
-    maker = ResultMaker(guideline, lenient=True)
+    maker = ResultMaker(guideline)
     for result in _read(Path(path), guideline, maker, choice):
         if not guideline:
             yield result
@@ -90,7 +90,7 @@ def _mapped_from(guideline: EventGuideline) -> list[EventGuideline]:
 def in_terms_of(result: Result, guideline: EventGuideline, maker: ResultMaker | None = None) -> Result:
     """A result that names no guideline is mapped if only a mapping's source has its types and labels."""
     if result.guideline == guideline.name and is_flattened(result, guideline):
-        return (maker or ResultMaker(guideline, lenient=True)).respell(result)
+        return (maker or ResultMaker(guideline)).respell(result)
     unclaimed = not (result.guideline or result.brat or all(map(guideline.defines, result.events)))
     for source in _mapped_from(guideline) if unclaimed else ():
         if all(map(source.defines, result.events)):

@@ -76,7 +76,7 @@ def links(result: Result) -> list[Json]:
     positions: dict[object, int] = {it.key: at for at, it in enumerate(mentions(result.events))}
     found += [
         {"kind": "relation", "name": it.type, "source": positions.get(it.source.key), "target": it.target.key}
-        | ({} if it.confidence is None else {"confidence": it.confidence})
+        | it.model_dump(include={"confidence", "attributes"})
         for it in result.relations
     ]
     placed = (link | {"target": positions.get(link["target"])} for link in found)

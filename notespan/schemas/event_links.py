@@ -57,7 +57,9 @@ class Findings(NamedTuple):
         events, links = [], list(result.relations)
         for source, event in zip(mentions(result.events), result.events, strict=True):
             arguments = guideline.events[event.type].arguments
-            held = {name: spans for name, spans in event.spans.items() if arguments[name].events}
+            held = {
+                name: it for name, it in event.spans.items() if name in arguments and arguments[name].events
+            }
             events.append(event.model_copy(update={name: [] for name in held}))
             links += [
                 Relation(type=_link_name(name, guideline), source=source, target=target)

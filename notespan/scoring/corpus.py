@@ -90,6 +90,7 @@ class Corpus:
     """Each type of span that has a "code" or a "value" somewhere, behind that word."""
     held: set[str] = field(default_factory=set)
     """The types of event that are arguments of other events."""
+    relation_attributes: int = 0
 
     def events(self) -> list[ScoredEvent]:
         return [event for note in self.notes.values() for event in note.events]
@@ -143,6 +144,7 @@ def read_corpus(
             raise InputError(f"{corpus.name}: two notes have the id {document.note.id!r}. Keep one of them.")
         if document.note.types is not None:
             corpus.looked_for.add(frozenset(document.note.types))
+        corpus.relation_attributes += sum(len(document.attributes.get(it.id, ())) for it in document.links)
         corpus.symmetric |= {link.type: True for link in document.links if link.id == "*"}
         corpus.notes[document.note.id] = ScoredNote(
             document.note.outcome, document.text, _events(document, corpus), _relations(document, directions)

@@ -186,6 +186,8 @@ def _reports(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) -> 
         _warn_of_other_terms(report, system)
         if loose and not wanted:
             report.not_compared["spans outside any event"] = loose
+        if gold.relation_attributes:
+            report.not_compared["attributes of relations"] = gold.relation_attributes
         reports.append(report)
     return reports
 

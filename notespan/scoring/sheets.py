@@ -218,7 +218,16 @@ class EventSheet:
                 for name, title in _OF_A_TYPE.items()
                 if arguments and name in own
             ]
-        yield _scores_table(("Event", "Argument"), details)
+        # With only entities and relations, the scores of events would repeat those of entities.
+        has_events = bool(
+            report.by_argument
+            or report.tally.criteria.score_trig != "overlap"
+            or not report.relation_types
+            or report.types.keys() - report.types_with(APART["entity_types"])
+        )
+        repeats = () if has_events else ("triggers", "labeled_events", "whole_events")
+        if has_events:
+            yield _scores_table(("Event", "Argument"), details)
         for key, (title, *ways) in _APART.items():
             rows: list[_Row] = [
                 ((shown, way), own[measure], found.types[name][measure] if found else None)
@@ -231,11 +240,12 @@ class EventSheet:
         summary: list[_Row] = [
             ((_TITLES[name],), it, found.summary[name] if found else None)
             for name, it in report.summary.items()
+            if name not in repeats
         ]
         summary += [
             ((f"{_TITLES[name]}, macro",), it, found.macro[name] if found else None)
             for name, it in report.macro.items()
-            if name in _WITH_MACRO and len(report.types_with([name])) > 1
+            if name in _WITH_MACRO and name not in repeats and len(report.types_with([name])) > 1
         ]
         yield _scores_table(("",), summary)
         yield from _matrices(report.confusion if self.confusion else {})

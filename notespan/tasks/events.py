@@ -88,9 +88,10 @@ class EventsTask(Task[EventGuideline, Result]):
         return sum(event.type in wanted for event in result.events) + relations
 
     def read_gold(self, path: Path) -> Iterator[Result]:
+        from notespan.parsers.brat import ResultMaker
         from notespan.parsers.gold import read_gold
 
-        return read_gold(path, self.guideline)
+        return read_gold(path, self.guideline, ResultMaker(self.guideline))
 
     def read_results(self, path: Path) -> Iterator[Result]:
         from notespan.parsers.gold import read_labelled

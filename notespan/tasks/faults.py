@@ -77,7 +77,7 @@ class Disagreements:
 
 
 def event_disagreements(guideline: EventGuideline, gold: Path) -> Disagreements:
-    maker, tally = ResultMaker(guideline), Disagreements()
+    maker, tally = ResultMaker(guideline, teaching=True), Disagreements()
     explained: dict[str, Finding] = {}
     for result in read_gold(gold, guideline, maker):
         tally.notes += 1

@@ -1,11 +1,15 @@
 """Relations and events as arguments, from BRAT to results and back."""
 
+import warnings
 from itertools import combinations
 
 import pytest
 
 from notespan import load_guideline, read_gold, read_results
 from notespan.errors import NotespanWarning
+from notespan.extractors.events.examples import example_pool
+from notespan.options import Options
+from notespan.parsers import gold
 from notespan.parsers.brat import read_brat
 from notespan.parsers.brat.document import plain_role
 from tests.marked_up import links
@@ -165,12 +169,38 @@ def test_a_relation_reshapes_only_the_types_that_it_ends_on(cli, tmp_path):
             assert (use.status.label, use.amount[0].type, use.type_[0].text) == ("now", "Amount", "beers")
 
 
-def test_what_departs_from_the_conf_is_converted_but_not_learnt(shared):
+def test_what_departs_from_the_conf_is_kept_but_not_taught(shared):
     source = shared / "data/leaf-trials"
     guideline = load_guideline(source / "annotation.conf")
+
+    def departures(results):
+        events = (event for result in results for event in result.events)
+        further = (
+            (it, {*it.spans, *it.labels} - guideline.events[it.type].arguments.keys()) for it in events
+        )
+        return sum(len(it.spans.get(name, [name])) for it, names in further for name in names)
+
+    with warnings.catch_warnings(action="error"):
+        assert departures(read_gold(source, guideline)) == 8
+        assert example_pool(guideline, Options(examples=str(source), model="m"))
     with pytest.warns(NotespanWarning, match=r"Acuteness arguments \(3\)"):
-        events = [event for result in read_gold(source, guideline) for event in result.events]
-    assert all({*it.spans, *it.labels} <= guideline.events[it.type].arguments.keys() for it in events)
+        assert departures(gold.read_gold(source, guideline)) == 0
+
+
+@pytest.mark.parametrize("with_conf", [False, True])
+def test_the_attributes_of_a_relation_reach_brat_and_the_tables(cli, tmp_path, with_conf):
+    (source := tmp_path / "gold").mkdir()
+    (source / "annotation.conf").write_text(CONF)
+    (source / "a.txt").write_text(TEXT)
+    lines = "A1\tDenied R1\nA2\tSure R1 low\nR1\tKnows Arg1:T1 Arg2:T2\n"
+    (source / "a.ann").write_text("T1\tPerson 0 3\tAnn\nT2\tPerson 9 12\tBob\n" + lines)
+    options = ["--schema", source / "annotation.conf"] if with_conf else []
+    assert "warning" not in there_and_back(cli, source, tmp_path, *options)
+    assert (tmp_path / "back/a.ann").read_text().endswith(lines)
+    assert "attributes of relations (2)" in cli("score", source, tmp_path / "back").out
+    for name, shown in ("t.csv", ",Bob (Denied Sure=low),"), ("t.relations.csv", ",Denied Sure=low\n"):
+        cli("convert", tmp_path / "r.jsonl", "-o", tmp_path / name)
+        assert shown in (tmp_path / name).read_text()
 
 
 @pytest.mark.filterwarnings("ignore")

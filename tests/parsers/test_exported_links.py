@@ -39,7 +39,7 @@ def test_an_events_row_shows_what_it_is_linked_to(export):
 
 def test_without_the_guideline_no_relation_is_dropped(export):
     rows = export("a.csv", schema=False)
-    assert (rows[1]["Caused_by_from"], rows[1]["With"], rows[3]["With_from"]) == (
+    assert (rows[1]["Caused_by_from"], rows[1]["With"], rows[3]["With"]) == (
         "Rash",
         "aspirin",
         "penicillin",
@@ -114,3 +114,13 @@ def test_the_value_of_an_end_is_in_the_table_of_relations(cli, tmp_path):
         "Of",
         "Of_from",
     ]
+
+
+def test_omop_says_when_modifiers_do_not_fit_and_cuts_none_in_half(cli, tmp_path):
+    (tmp_path / "drugs.json").write_text(json.dumps(DRUGS))
+    many = result("{aspirin|Drug#1}" + " {bad rash|Effect Caused_by>1}" * 100, "1", DRUGS)
+    options = ["-o", tmp_path / "a.csv", "--format", "omop", "--schema", tmp_path / "drugs.json"]
+    assert "some rows (1) lack their last modifiers" in cli("convert", saved(tmp_path, many), *options).err
+    modifiers = next(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))["term_modifiers"]
+    assert 1950 < len(modifiers) <= 2000
+    assert modifiers.endswith(";Caused_by_from=bad rash")

@@ -8,7 +8,7 @@ import pytest
 from notespan import load_guideline, read_gold, read_results, write_results
 from notespan.guidelines.loader import earlier_file
 from tests.runs.corpus import answer, asked, lines, outcomes
-from tests.scripted_server import listed
+from tests.scripted_server import error, listed
 
 RELEASE = Path(__file__).parent / "0.1.0"
 THREE_DONE = ["ok"] * 3 + ["failed"] * 2
@@ -175,3 +175,21 @@ def test_a_batch_that_began_with_a_conf_is_collected_without_its_links(cli):
     run = cli("batch", "collect", "replies.jsonl", "-o", "a.jsonl")
     assert "goes on with the guideline as it was then" in run.err
     assert {line["outcome"] for line in lines("a.jsonl")} == {"ok"}
+
+
+def test_a_live_run_that_began_with_a_conf_is_finished_without_its_links(cli, server):
+    conf = "[entities]\nAid\n[events]\nFall Aid*:Aid\n[relations]\n"
+    Path("a.conf").write_text(conf)
+    server.replies(*[listed()] * 3, error(400))
+    options = [*server.arguments, "--concurrency", "1"]
+    extract(cli, "a.conf", "a.jsonl", *options)
+    server.replies(listed())
+    server.requests.clear()
+    # To an earlier release, this was the same guideline.
+    Path("a.conf").write_text(conf + "With Arg1:Fall, Arg2:Aid\n")
+    stopped = extract(cli, "a.conf", "a.jsonl", *options)
+    assert (sorted(outcomes("a.jsonl"), reverse=True), server.requests) == (THREE_DONE, [])
+    earlier = re.search(r"pass --schema (\S+)\.", stopped.err)[1]
+    assert extract(cli, earlier, "a.jsonl", *options).status == 0
+    assert len(server.requests) == 2
+    assert "links" not in json.dumps(server.requests)

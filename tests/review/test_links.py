@@ -223,7 +223,8 @@ def test_gold_shows_missed_false_and_swapped_relations(schema, make_page, visit,
 def test_each_note_keeps_its_own_way_of_writing_brat(visit, save, cli, tmp_path):
     lines = {
         "a": "T1\tDrug 0 1\ta\nT2\tDrug 2 3\tb\n*\tOr T1 T2\n",
-        "b": "T1\tDrug 0 1\ta\nT2\tDrug 2 3\tb\nE1\tDrug:T1\nE2\tDrug:T2\nR1\tWith One:E1 Other:E2\n",
+        "b": "T1\tDrug 0 1\ta\nT2\tDrug 2 3\tb\nE1\tDrug:T1\nE2\tDrug:T2\nA1\tDenied R1\n"
+        "R1\tWith One:E1 Other:E2\n",
     }
     (gold := tmp_path / "gold").mkdir()
     for name, content in lines.items():

@@ -21,10 +21,11 @@ def example_pool(guideline: EventGuideline, options: Options) -> ExamplePool[Fin
     named = named_examples(guideline, options)
     if not options.examples:
         return None
-    from notespan.parsers.gold import read_gold  # with BRAT and the exports, which a plain run is spared
+    from notespan.parsers.brat import ResultMaker  # with the exports, which a plain run is spared
+    from notespan.parsers.gold import read_gold
 
     source = options.examples
-    given = list(short_examples(read_gold(source, guideline), guideline))
+    given = list(short_examples(read_gold(source, guideline, ResultMaker(guideline)), guideline))
     examples = [it for it in given if all(is_complete(event, guideline) for event in it.answer.events)]
     if not any(example.answer.events for example in examples):
         raise InputError(

@@ -135,7 +135,7 @@ def as_asked(result: Result, wanted: EventGuideline, mapped: bool) -> Result:
     if is_flattened(result, wanted):
         from notespan.parsers.brat import ResultMaker
 
-        return ResultMaker(wanted).respell(result)
+        return ResultMaker(wanted, teaching=True).respell(result)
     events = [
         wanted.event(it.type, it.trigger, it.labels, it.spans, it.confidence)
         for it in result.events

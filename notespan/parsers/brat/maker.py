@@ -61,14 +61,15 @@ class ResultMaker:
     """Converts the documents of one corpus, so that an argument has the same name in all of them.
 
     With a guideline, arguments take its names. Without one, they are named after their span types.
-    `lenient` keeps a role or an attribute that a guideline with links gives only to other types.
+    Unless it is for `teaching` a model, it also keeps what no model can give: the attributes of relations,
+    and a role or an attribute that a guideline with links gives only to other types.
     """
 
-    def __init__(self, guideline: EventGuideline | None = None, *, lenient: bool = False) -> None:
+    def __init__(self, guideline: EventGuideline | None = None, *, teaching: bool = False) -> None:
         self.lost: Counter[str] = Counter()
         """What the results do not hold, by kind."""
         self._guideline = guideline
-        self._lenient = lenient
+        self._lenient = not teaching
         self._names: dict[_Slot, tuple[str, ArgumentSpelling]] = {}
         self._places: dict[_Slot, str | None] = {}
         self._holders: dict[tuple[str, str, str], _Slot | None] = {}
@@ -94,9 +95,13 @@ class ResultMaker:
         self.lost.update(LINK_KINDS[link.id[0]] for link in document.links if not link.is_relation)
         self.lost[LINK_KINDS["N"]] -= len(self._concepts)
         self.lost["stray lines"] += document.stray_lines
-        self.lost["attributes of relations"] += sum(
-            target not in document.spans and target not in document.events for target in document.attributes
-        )
+        attributes = {
+            link.id: {it.name: it.value or True for it in document.attributes[link.id]}
+            for link in (document.links if self._lenient else ())
+            if link.is_relation and link.id in document.attributes
+        }
+        others = document.attributes.keys() - document.spans.keys() - document.events.keys()
+        self.lost["attributes of relations"] += len(others - attributes.keys())
         lines = {line.id or line.trigger: line for line in self._lines(document)}
         drafts = {
             name: _Draft(bound.type, self._span(document, bound), not line.id, [])
@@ -107,7 +112,10 @@ class ResultMaker:
         for name, line in lines.items():
             self._add_facts(drafts[name], document, line, targets)
         relations = [
-            it for link in document.links if link.is_relation for it in self._relations(link, targets)
+            it.model_copy(update={"attributes": attributes[link.id]}) if link.id in attributes else it
+            for link in document.links
+            if link.is_relation
+            for it in self._relations(link, targets)
         ]
         note = document.note
         if self._guideline:

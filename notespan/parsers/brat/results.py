@@ -93,9 +93,10 @@ class _Builder:
                     one |= other
                     groups |= {(relation.type, member): one for member in other}
             elif len(ends) == 2:
-                links.append(
-                    Link(f"R{len(links) + 1}", relation.type, list(zip(spelling.roles, ends, strict=True)))
-                )
+                name = f"R{len(links) + 1}"
+                links.append(Link(name, relation.type, list(zip(spelling.roles, ends, strict=True))))
+                values = {key: None if it is True else it for key, it in relation.attributes.items()}
+                self._add_attributes(name, values)
         for (name, member), group in groups.items():
             if member == next(iter(group)):
                 links.append(Link("*", name, [("", it) for it in group]))

@@ -62,6 +62,7 @@ _TOO_LARGE = (
     "NOTE_NLP.note_id has 32 bits, and some notes have larger ids ({}). Make that column a bigint, as it must"
     " be in your NOTE table, before loading."
 )
+_CUT = "term_modifiers holds 2,000 characters, so some rows ({}) lack their last modifiers. CSV has them all."
 _NO_PLACE = "values that have no quote are left out ({}), since a row needs a place in its note."
 _UNKNOWN = (
     "term_exists is empty for events that may or may not be denied ({}). Give the guideline's labels their"
@@ -117,6 +118,10 @@ def _rows(results: Iterable[AnyResult], output: Output, doubts: Counter[str]) ->
         for note, guideline, span, row in found:
             if note not in ids:
                 ids[note] = _note_id(result.meta.get(SOURCE_ID, note) if note == result.id else note, doubts)
+            if len(modifiers := str(row["term_modifiers"])) > _LONG:
+                doubts[_CUT] += 1
+                # Half of a pair could say something else, as 12 does for 120.
+                row["term_modifiers"] = modifiers[: _LONG + 1].rpartition(";")[0]
             yield row | {
                 "note_id": ids[note],
                 "offset": str(span.start),
@@ -214,4 +219,4 @@ def _modifiers(meaning: Meaning, codes: list[Code]) -> str:
 
 def _joined(pairs: Iterable[tuple[str, str]]) -> str:
     """A note's words must not be able to pass for another modifier."""
-    return ";".join(f"{name}={_SYNTAX.sub(' ', value)}" for name, value in pairs)[:_LONG]
+    return ";".join(f"{name}={_SYNTAX.sub(' ', value)}" for name, value in pairs)

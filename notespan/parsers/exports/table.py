@@ -14,7 +14,7 @@ from notespan.guidelines import EventGuideline, Guideline, Schema, load_guidelin
 from notespan.guidelines.events import Mark
 from notespan.model import BaseResult, Event, Leaf, Outcome, RecordResult, Result, leaves, mention_keys
 from notespan.parsers.exports.facts import known_guideline, value_parts, value_spans
-from notespan.parsers.exports.links import end_names, with_links
+from notespan.parsers.exports.links import attribute_words, end_names, with_links
 from notespan.parsers.exports.rows import Columns, Rows, arrow_table, spooled
 from notespan.parsers.exports.rows import write_rows as write_table
 from notespan.parsers.exports.wide import WideTable
@@ -242,11 +242,14 @@ class _RelationColumns(_ExportColumns):
             raise UsageError("records have no relations. Leave out `relations`.")
         rows = super().cells(result)
         events = dict(zip(mention_keys(result.events), rows, strict=True))
+        if any(link.attributes for link in result.relations):
+            self._keys[_QUALITY, "attributes"] = None
         return [
             {key: it for key, it in events[link.source.key].items() if key[0] != _ARGUMENT}
             | _end_cells("source", events[link.source.key])
             | _end_cells("target", events[link.target.key])
             | {(_FACT, "relation"): link.type, (_QUALITY, "confidence"): link.confidence}
+            | {(_QUALITY, "attributes"): " ".join(attribute_words(link)) or None}
             for link in result.relations
             if link.source.key in events and link.target.key in events
         ]

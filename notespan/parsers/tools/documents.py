@@ -49,6 +49,7 @@ def to_annotation(result: Result, lost: Counter[str]) -> Annotation:
     spans = document.made_from.values()
     lost["values, which `convert --schema` computes again"] += sum(isinstance(it, ValueSpan) for it in spans)
     lost["codes"] += sum(bool(it.concept) for it in spans)
+    lost["attributes of relations"] += sum(len(it.attributes) for it in result.relations)
     lost["kept columns of notes"] += bool(result.meta)
     here = {region.id for region in note.regions}
     note.arcs = [arc for arc in note.arcs if arc.source in here and arc.target in here]

@@ -119,7 +119,8 @@ function linkRow(link, from) {
         editable
           ? dropdown("Link type", [...kinds].map(([own, it]) => [own, linkWords(it)]), key, (own) => addLink(kinds.get(own), link))
           : h("b", null, spaced(link.name)),
-        isSymmetric(link) ? " ↔ " : " → ", linkEnd(to.event ?? to.gold)),
+        isSymmetric(link) ? " ↔ " : " → ", linkEnd(to.event ?? to.gold),
+        Object.entries(link.attributes ?? {}).map(([name, value]) => ` (${value === true ? name : `${name}=${value}`})`)),
       editable && h("p.actions", null,
         !isSymmetric(link) && isPossible(all, reversed(link)) && button(".quiet", "⇄ Reverse", reverseChosen, { title: "Reverse (x)" }),
         button(".quiet", "Point elsewhere", startLink, { title: "At another event (c)" })),

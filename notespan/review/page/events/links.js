@@ -139,8 +139,8 @@ function writeLinks(note, own) {
     a.trigger.start - b.trigger.start || a.trigger.end - b.trigger.end || (a.type > b.type) - (a.type < b.type);
   const written = linksOn(note, own).map((link) => {
     const turned = isSymmetric(link) && inOrder(all[link.source], all[link.target]) > 0;
-    const { kind, name, source, target, verdict, dropped } = turned ? reversed(link) : link;
-    return { kind, name, source, target, verdict, dropped };
+    const { kind, name, source, target, verdict, dropped, attributes } = turned ? reversed(link) : link;
+    return { kind, name, source, target, verdict, dropped, attributes };
   });
   return written.length ? written : undefined;
 }
