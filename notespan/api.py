@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, overload
 
 from notespan.errors import InputError, UsageError
 from notespan.guidelines import EventGuideline, RecordGuideline, Schema, guideline_file
-from notespan.model import AnyResult, BaseResult, Note, ParsedResult, RecordResult, Result
+from notespan.model import AnyResult, BaseResult, Note, RecordResult, Result
 from notespan.options import Keywords, Options, StrPath
 from notespan.overlap import reading_from
 from notespan.parsers import notes as note_files
@@ -28,6 +28,7 @@ from notespan.tasks import AnyTask, task_for, task_to_score
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+    from notespan.model.parsed import ParsedResult
     from notespan.schemas import (
         note_section,
         patient_answer,

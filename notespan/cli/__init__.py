@@ -1,5 +1,6 @@
 """The commands. They only parse and print, and import the engine late so that `--help` is quick."""
 
+import gc
 import io
 import sys
 import warnings
@@ -43,6 +44,7 @@ app.add_typer(batch, name="batch")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    gc.set_threshold(50_000)  # At the usual 700, collections take a tenth of a command's start.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # Windows would choose both for a pipe
     with warnings.catch_warnings():

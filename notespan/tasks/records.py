@@ -11,7 +11,8 @@ from notespan.errors import UsageError, choices
 from notespan.extractors.values import record_with_values
 from notespan.guidelines import RecordGuideline
 from notespan.guidelines.parts import Finding, values
-from notespan.model import AnyResult, Note, ParsedResult, RecordResult
+from notespan.model import AnyResult, Note, RecordResult
+from notespan.model.parsed import ParsedResult
 from notespan.options import CHOICE, EVENTS, Options, in_groups
 from notespan.overlap import check_output
 from notespan.parsers.notes import ReadOptions, read_notes
