@@ -3,7 +3,7 @@ name: registry
 description: Abstract a pathology report of breast or bowel cancer for a cancer registry.
 rules:
   - Use the findings and the diagnosis, and not what the clinician suspected.
-  - Take T and N only where the report states them. Quote the whole word, such as "pT2N0".
+  - Take T and N only where the report states them.
 vocabularies:
   histologies: histologies.csv
 fields:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from notespan.anchoring.anchorer import Anchorer
-from notespan.anchoring.matches import Unplaced, is_whole
+from notespan.anchoring.matches import Unplaced, is_quotable
 from notespan.model import Span
 from notespan.text import Bounds
 
@@ -20,7 +20,7 @@ def quote_of(span: Span, text: str) -> str:
     end = last = first + len(words)
     for step in range(_MOST_NEIGHBOURS):
         found = re.finditer(re.escape(text[first:last]), text)
-        if sum(is_whole(text, *it.span()) for it in found) < 2:
+        if sum(is_quotable(text, *it.span()) for it in found) < 2:
             break
         before, after = _WORD_BEFORE.search(text, max(first - 60, 0), first), _WORD_AFTER.match(text, last)
         if before and (step % 2 == 0 or not after):

@@ -68,6 +68,15 @@ _BARE_NUMBER = re.compile(r"[\d.]+|\W")
 # A number parts from its unit ("1ppd", "x3") and from a whole word, but not from a code ("B12", "A1c").
 _BESIDE_NUMBER = re.compile(rf"(?:[^\W\d]{{4}}|\bx)(?:{_AT}\d|\d+{_AT}[^\W\d])|(?<!\w)\d+{_AT}[^\W\d]")
 _CONTEXT = 10
+# Where a word that was run together comes apart. Digits stay with the letters before them, as in "B12".
+_SEAM = re.compile(
+    r"""(?<=\d)(?=[A-Za-z])                                    # pT1|N2
+    | (?:(?<=[a-z])|(?<=[A-Z]X))(?=[A-Z][\dXx](?![a-z]{2}))    # p|T1a|NX|M0, where X stands for a digit
+    | (?<=[a-z]{3})(?<![Nn]on)(?=[A-Z])                        # smoker|Denies
+    | (?<=[A-Za-z]{2}[A-HJ-UWYZ])(?=(?:I{1,3}|IV|VI{0,3})[a-c]?\b)  # ASA|II""",
+    re.VERBOSE,
+)
+_BEFORE_DIGITS = re.compile(r"(?<=[A-Za-z])\d")
 
 _CLOSED = re.compile(r"(?:[:?]\s*(\w+) *[\r\n,]|\b(\w+)[.;!]\s)(?=\s*(\w))")
 _SIGN = re.compile(r"[<>]=?|\+(?<!\+\+)|\(-\)|(?<=\d)/(?=\d)|(?<![^\s(=:])(?<!\d )-(?=\.?\d)")
@@ -81,6 +90,16 @@ def is_whole(text: str, start: int, end: int) -> bool:
         cuts_range = _INSIDE_RANGE.match(text, start) or _INSIDE_RANGE.match(text, end)
         return not cuts_range or _BARE_NUMBER.fullmatch(text, start, end) is not None
     return False
+
+
+def is_quotable(text: str, start: int, end: int) -> bool:
+    """Whether `text[start:end]` is whole, or cuts words only at their seams, as "pT1" does in "pT1N2"."""
+    if _INSIDE_RANGE.match(text, start) or _INSIDE_RANGE.match(text, end):
+        return is_whole(text, start, end)
+    return bool(
+        (_is_edge(text, start) or _SEAM.match(text, start))
+        and (_is_edge(text, end) or _SEAM.match(text, end) or _BEFORE_DIGITS.match(text, end))
+    )
 
 
 def _is_edge(text: str, offset: int) -> bool:
@@ -131,7 +150,7 @@ def _margin(text: str) -> str:
 
 
 def find_literal(note: FoldedText, quote: str) -> list[Candidate] | Unplaced:
-    """Each whole-word match, in order, or why there is none."""
+    """Each match that may be quoted, in order, or why there is none."""
     stored = note.stored
     found = []
     refusal = ABSENT
@@ -144,18 +163,19 @@ def find_literal(note: FoldedText, quote: str) -> list[Candidate] | Unplaced:
     for first, last in note.find(chunks):
         start, end = note.stored_bounds(*note.widened(first, last, opening, closing))
         # "smoker" is a word of "non-smoker", but one that stands free is a better match.
-        prefixed = note.text.endswith(("non-", "non ", "ex-"), 0, first)
-        if not is_whole(stored, start, end):
+        cut = not is_whole(stored, start, end)
+        joined = cut or note.text.endswith(("non-", "non ", "ex-"), 0, first)
+        if cut and not is_quotable(stored, start, end):
             if note.text[first:last] in folded:
                 refusal = PARTIAL
         elif stored[start:end] == quote:
-            found.append(Candidate(start, end, "exact", 2 * prefixed))
+            found.append(Candidate(start, end, "exact", 2 * joined))
         elif "".join(blank(fold(stored[start:end])).split()) != "".join(chunks):
             refusal = PARTIAL  # Half of "ß" or of a ligature.
         elif change := _change(folded, note.text, first, last):
             refusal = change
         else:
-            found.append(Candidate(start, end, "normalized", 1 + 2 * prefixed))
+            found.append(Candidate(start, end, "normalized", 1 + 2 * joined))
     return found or refusal
 
 

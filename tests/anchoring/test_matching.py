@@ -189,6 +189,12 @@ REFUSED = {
         ("Smokes 1-2 packs", "2 packs"),
         ("For twenty-one years", "one years"),
         ("Low B12", "12"),
+        ("A NonSmoker", "Smoker"),
+        ("Takes 5 mL", "5 m"),
+        ("An NSTEMI", "STEMI"),
+        ("Class ASAIII", "II"),
+        ("Class ASAIII", "ASAII"),
+        ("Stage pT12", "pT1"),
         ("He can't", "can"),
         ("Große", "gros"),
         ("Uses alco\u00adhol", "alco"),
@@ -238,3 +244,24 @@ def test_a_word_that_looks_alike_is_refused(pair):
     for written, quoted in (pair.split("/"), pair.split("/")[::-1]):
         text = f"There is a long history of {written} in the family."
         assert anchor(text, [quoted, f"a long history of {quoted} in the family"]) == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("before", "quote", "after"),
+    [
+        ("Stage ", "pT1", "N2MX."),
+        ("Stage pT1", "N2", "MX."),
+        ("Stage pT1N2", "MX", "."),
+        ("Stage yp", "T1", "aN0."),
+        ("Stage ", "pT1a", "NXM0."),
+        ("Stage pT1a", "NX", "M0."),
+        ("Class ASA", "II", "."),
+        ("Class ", "ASA", "II."),
+        ("Class ", "ASA", "3."),
+        ("Former ", "smoker", "Denies alcohol."),
+        ("Was pT1N0, and is ", "T1", " still."),
+    ],
+)
+def test_a_word_that_was_run_together_parts_at_its_seams_unless_the_quote_stands_free(before, quote, after):
+    (span,) = anchor(before + quote + after, [quote])
+    assert (span.start, span.text) == (len(before), quote)
