@@ -13,6 +13,16 @@ events:
     definition: >
       The name of a medicine or of a class of medicines, each time that it is written, whether it is
       taken, stopped, planned or avoided.
+    arguments:
+      # n2c2 has no such label. Without it, an export would list an allergy as a drug that is taken.
+      status:
+        definition: Only where the patient does not take it now.
+        cue: false
+        brat: {"on": trigger}
+        labels:
+          stopped: {definition: It was taken and is no longer., marks: past}
+          planned: {definition: It is to begin at a later time., marks: future}
+          avoided: {definition: It is an allergy or must not be given., marks: negated}
   Strength:
     entity: true
     type: number
@@ -65,7 +75,7 @@ rules:
 
 examples:
   - >
-    {Hives|ADE#3 ADE-Drug#3>1 Reason#4 Reason-Drug#4>2} began a day after {cefalexin|Drug#1}. Given
+    {Hives|ADE#3 ADE-Drug#3>1 Reason#4 Reason-Drug#4>2} began a day after {cefalexin|Drug#1 status=stopped}. Given
     {cetirizine|Drug#2} {10 mg|Strength Strength-Drug>2}, {one|Dosage Dosage-Drug>2}
     {tablet|Form Form-Drug>2} {by mouth|Route Route-Drug>2} {at night|Frequency Frequency-Drug>2}.
     No drowsiness on {cetirizine|Drug}.
