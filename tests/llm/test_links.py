@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -304,3 +305,17 @@ def test_a_mention_that_wraps_over_a_line_is_found_beside_one_that_does_not(serv
     result = extract(text)
     assert [it.trigger.start for it in result.events if it.type == "Drug"] == [5, 40, 76]
     assert [(it.source.text, it.target.start) for it in result.relations] == [("cramps", 5), ("rash", 40)]
+
+
+def test_a_dense_list_is_split_until_its_replies_fit(server, extract):
+    def script(request):
+        drugs = re.findall(r"drug\d+", question(request))
+        if "events" not in shape(request):
+            return {"links": []}
+        if len(drugs) > 20:
+            return completion('{"events": [', "length")
+        return reply([f"Drug {it}" for it in drugs])
+
+    server.script = script
+    result = extract("".join(f"{n}. drug{n} by mouth\n" for n in range(160)))
+    assert (result.outcome, len(result.events)) == ("ok", 160)

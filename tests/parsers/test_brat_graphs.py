@@ -224,3 +224,13 @@ def test_links_in_the_wild_survive_jsonl(cli, shared, tmp_path, corpus):
 
     there_and_back(cli, source := shared / "data/brat-in-the-wild" / corpus, tmp_path)
     assert linked(source) == linked(tmp_path / "back") != set()
+
+
+@pytest.mark.parametrize(
+    ("fragments", "is_lost"), [("0 6;7 12\tacute  renal", False), ("0 5;13 20\tacute failure", True)]
+)
+def test_only_a_gap_that_holds_words_is_a_loss(cli, tmp_path, fragments, is_lost):
+    (source := tmp_path / "gold").mkdir()
+    (source / "a.txt").write_text("acute \nrenal failure")
+    (source / "a.ann").write_text(f"T1\tADE {fragments}\n")
+    assert ("gaps inside spans" in there_and_back(cli, source, tmp_path)) == is_lost

@@ -29,6 +29,8 @@ from notespan.text import sentences
 _STRATEGIES = {"one-step": OneStep, "two-step": TwoStep}
 _LOST = "the model gave an event that could not be tied to the note (see `rejected`)"
 _SPLITS: dict[Status, SplitRule] = {"cut_off": SplitRule(80, 3, share=2 / 3), "too_long": SplitRule(80, 4)}
+# A list of medicines with its links can take a reply that is eight times its own length.
+_LINKED_SPLITS: dict[Status, SplitRule] = _SPLITS | {"cut_off": SplitRule(80, 5)}
 _AROUND_A_CUT = 500
 
 
@@ -78,7 +80,8 @@ class LlmEventExtractor:
             replies = await self._strategy.read(note, passage, chat)
             return StepResult(passage, passage.rejected, replies)
 
-        parts = await read_in_parts(whole.split(self._options.chunk_size), read, _SPLITS)
+        rules = _LINKED_SPLITS if self._has_links else _SPLITS
+        parts = await read_in_parts(whole.split(self._options.chunk_size), read, rules)
         passages = [part.found for part in parts]
         events = [event for passage in passages for event in passage.events]
         cuts = [passage.start for passage in passages[1:]] if self._has_links else []

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any, Literal, NamedTuple
 
 from notespan.guidelines import Argument, EventGuideline
@@ -30,7 +30,7 @@ from notespan.parsers.brat.document import (
     TextBound,
     plain_role,
 )
-from notespan.parsers.brat.results import fragments, to_document
+from notespan.parsers.brat.results import to_document
 
 
 class _Slot(NamedTuple):
@@ -254,7 +254,7 @@ class ResultMaker:
             return made_from
         text = (document.text or "")[bound.start : bound.end]
         span = Span(start=bound.start, end=bound.end, text=text, concept=self._concepts.get(bound.id))
-        if len(bound.fragments) > 1 and bound.fragments != fragments(span):
+        if any((document.text or "")[a:b].strip() for (_, a), (b, _) in pairwise(bound.fragments)):
             self.lost["gaps inside spans"] += 1
         return span
 
