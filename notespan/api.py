@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 import threading
-from collections.abc import AsyncIterable, AsyncIterator, Generator, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterable, AsyncIterator, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import replace
@@ -334,14 +334,37 @@ def read_notes(
 
 
 @overload
-def read_gold(path: StrPath, guideline: EventGuideline | None = None) -> Iterator[Result]: ...
+def read_gold(
+    path: StrPath,
+    guideline: EventGuideline | None = None,
+    *,
+    annotator: str | Sequence[str] = (),
+    unfinished: bool = False,
+) -> Iterator[Result]: ...
 @overload
-def read_gold(path: StrPath, guideline: Schema) -> Iterator[Any]: ...
-def read_gold(path: StrPath, guideline: Schema | None = None) -> Iterator[Any]:
-    """Labelled notes, as results. Records and markup need their guideline."""
-    from notespan.parsers import gold
+def read_gold(
+    path: StrPath, guideline: Schema, *, annotator: str | Sequence[str] = (), unfinished: bool = False
+) -> Iterator[Any]: ...
+def read_gold(
+    path: StrPath,
+    guideline: Schema | None = None,
+    *,
+    annotator: str | Sequence[str] = (),
+    unfinished: bool = False,
+) -> Iterator[Any]:
+    """Labelled notes, as results. Records and markup need their guideline.
 
-    results = gold.read_gold(path) if guideline is None else task_for(guideline).read_gold(Path(path))
+    `annotator` and `unfinished` are for an annotation tool's export, as in `notespan convert`.
+    """
+    from notespan.guidelines import load_event_guideline
+    from notespan.parsers import brat, gold, tools
+
+    choice = tools.Choice.of(annotator, unfinished)
+    if guideline is None or choice:
+        events = None if guideline is None else load_event_guideline(guideline)
+        results = gold.read_gold(path, events, brat.ResultMaker(events), choice)
+    else:
+        results = task_for(guideline).read_gold(Path(path))
     return reading_from([path, guideline_file(guideline)], results)
 
 

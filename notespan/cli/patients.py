@@ -14,7 +14,10 @@ from notespan.cli.options import Overwrite, say
 from notespan.parsers.tables import DateOrder
 
 ResultsArgument = Annotated[
-    Path, typer.Argument(metavar="RESULTS", help="Results (JSONL) with patients and dates.")
+    Path,
+    typer.Argument(
+        metavar="RESULTS", help="Results (JSONL) with patients and dates, or a wide table of records."
+    ),
 ]
 SchemaOption = Annotated[str | None, Option(help="The results' guideline, unless it is built in.")]
 IndexDate = Annotated[

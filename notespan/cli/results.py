@@ -14,8 +14,8 @@ def convert(
         Path,
         typer.Argument(
             metavar="IN",
-            help="A BRAT folder, results (JSONL), a review page's corrections, .markup files, or an export of"
-            " Label Studio, doccano, Prodigy, spaCy or INCEpTION.",
+            help="A BRAT folder, results (JSONL), a review page's corrections, .markup files, a wide table,"
+            " or an export of Label Studio, doccano, Prodigy, spaCy or INCEpTION.",
         ),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The file or folder to write.")],
@@ -46,8 +46,7 @@ def convert(
     from notespan.parsers.tools import Choice
     from notespan.tasks import outputs
 
-    names = [name.strip() for name in annotator.split(",") if name.strip()]
-    choice = Choice(names, unfinished) if names or unfinished else None
+    choice = Choice.of(annotator, unfinished)
     outcomes = outputs.convert(
         source, output, format, schema=schema or None, overwrite=overwrite, choice=choice
     )

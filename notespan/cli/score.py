@@ -8,7 +8,7 @@ import typer
 from typer.core import TyperCommand
 
 from notespan.cli.patients import DateOrderOption, Encoding, IndexDate, Window
-from notespan.errors import UsageError
+from notespan.errors import InputError, UsageError, warn
 from notespan.options import flag
 
 if TYPE_CHECKING:
@@ -139,6 +139,7 @@ def score(
         refuse_overlap(path, [guideline_file(schema)])
     sheet: Sheet
     two_raters = (agreement or not schema) and saved_kind(gold) == saved_kind(predicted) == "records"
+    two_raters = two_raters and not errors
     two_sheets = gold.suffix.lower() == ".xlsx" or (agreement and gold.suffix.lower() == ".csv")
     if two_sheets and schema and predicted:
         from notespan.tasks.ratings import is_rating_sheet
@@ -161,13 +162,26 @@ def score(
         if gold.suffix.lower() in (".jsonl", ".ann") or saved_kind(gold) == "events":
             raise UsageError("give both GOLD and PREDICTED. Only a rating sheet is scored by itself.")
         refuse_other(asked, {"agreement"}, "rating sheets")
-        sheet = RecordSheet(score_ratings(*filter(None, (gold, predicted))))
+        scores = score_ratings(*filter(None, (gold, predicted)))
+        sheet = RecordSheet(scores | (_kappa(gold, predicted, schema) if two_raters and agreement else {}))
     else:
         asked.pop("require_ok", None)
         task = task_to_score(gold, predicted, schema)
         sheet = task.score_sheet(gold, predicted, asked) if task else event_sheet(gold, predicted, **asked)
     print(json.dumps(sheet.as_dict(), indent=2) if as_json else sheet.as_text())
     raise typer.Exit(int(require_ok and not sheet.complete))
+
+
+def _kappa(first: Path, second: Path | None, schema: str | None) -> dict[str, Any]:
+    """Of the values that two reviewers left. Their ratings count even where they corrected nothing."""
+    from notespan.tasks import task_to_score
+
+    try:
+        task = task_to_score(first, second, schema)
+        return {"kappa": task.score(first, second, agreement=True).kappa} if task else {}
+    except (InputError, UsageError) as error:
+        warn(f"there is no kappa: {error}")
+        return {}
 
 
 def _patient_sheet(gold: Path, ours: Path | None, schema: str | None, asked: dict[str, Any]) -> "Sheet":

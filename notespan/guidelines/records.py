@@ -406,7 +406,8 @@ def _read_entries(
         return
     concept = None
     if isinstance(written, dict) and "value" in written:
-        concept = Concept(code=str(written["code"])) if written.get("code") else None
+        code, term = written.get("code"), str(written.get("term") or "") or None
+        concept = Concept(code=str(code), term=term) if code else None
         written, cited = written["value"], _evidence(written.get("quotes"), note, path)
     if written is None or not str(written).strip():
         return

@@ -105,6 +105,11 @@ class Range(Value, extra="forbid"):
         sign = "<" if self.low is None else ">" if self.high is None else None
         return sign if self.exclusive or not sign else f"{sign}="
 
+    @property
+    def parts(self) -> dict[str, object]:
+        """As the cells of a table."""
+        return {"low": self.low, "high": self.high, "comparator": self.comparator}
+
     def __str__(self) -> str:
         ends = " to ".join(str(end) for end in (self.low, self.high) if end is not None)
         return f"{self.comparator or ''}{ends}"

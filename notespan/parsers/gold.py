@@ -25,7 +25,10 @@ _SEPARATOR = re.compile(r"^---[ \t]*$", re.MULTILINE)
 
 
 def read_gold(
-    path: str | PathLike[str], guideline: EventGuideline | None = None, maker: ResultMaker | None = None
+    path: str | PathLike[str],
+    guideline: EventGuideline | None = None,
+    maker: ResultMaker | None = None,
+    choice: Choice | None = None,
 ) -> Iterator[Result]:
     """Notes to learn from: each has its text, is `ok`, and holds only what a model can be taught.
 
@@ -33,7 +36,7 @@ def read_gold(
     """
     maker = maker or ResultMaker(guideline, teaching=bool(guideline))
     skipped = narrowed = 0
-    for result in _read(Path(path), guideline, maker):
+    for result in _read(Path(path), guideline, maker, choice):
         if result.outcome != "ok":
             skipped += 1
             continue
@@ -119,6 +122,10 @@ def markup_files(path: Path) -> dict[str, Path]:
 def _read(
     path: Path, guideline: EventGuideline | None, maker: ResultMaker, choice: Choice | None = None
 ) -> Iterable[Result]:
+    if choice and not is_export(path):
+        raise UsageError(
+            f"--annotator and --unfinished are for an annotation tool's export, and {path} is not one."
+        )
     if markup := markup_files(path):
         if guideline is None:
             raise UsageError(

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from os import PathLike
+from pathlib import Path
 from typing import IO, TypedDict, Unpack, cast
 
 from notespan.errors import InputError, UsageError, choices, warn
@@ -14,7 +15,7 @@ from notespan.model import AnyResult, BaseResult, Result
 from notespan.parsers.exports.facts import with_guideline
 from notespan.parsers.exports.table import each_result
 from notespan.parsers.notes.options import DATE, PATIENT, REFERENCE, REPLACES, SOURCE_ID
-from notespan.parsers.record_gold import checked_records
+from notespan.parsers.record_gold import checked_records, is_sheet, read_records
 from notespan.parsers.tables import AmbiguousDate, DateOrder, parse_date
 from notespan.patients.history import Histories, Visit, current_versions, sketch_of
 from notespan.patients.index_dates import Index, read_index
@@ -77,6 +78,11 @@ def each_patient(
     histories = Histories(scratch)
     given = load_guideline(schema) if schema else None
     gathering = _Gathering(histories, given, options)
+    if isinstance(results, str | PathLike):
+        if isinstance(given, RecordGuideline):
+            results = read_records(Path(results), given)
+        elif is_sheet(Path(results)):
+            raise UsageError(f"{results} is a table. Give results (JSONL), or for records their --schema.")
     for result in each_result(results):
         gathering.add(result)
     patients, doubts = histories.latest.keys(), gathering.doubts

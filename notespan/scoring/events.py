@@ -69,7 +69,7 @@ def agreement(first: Source, second: Source, **options: Unpack[ScoreOptions]) ->
     shared = _labelled(ours).keys() & _labelled(theirs).keys()
     if not shared:
         raise _nothing_in_common(ours, theirs)
-    shared -= _by_one_reviewer(first, second, shared)
+    shared -= by_one_reviewer(first, second, shared)
     alone = sorted((ours.notes.keys() | theirs.notes.keys()) - shared)
     ours.notes = {note_id: note for note_id, note in ours.notes.items() if note_id in shared}
     report = _reports(ours, [theirs], options)[0]
@@ -77,7 +77,7 @@ def agreement(first: Source, second: Source, **options: Unpack[ScoreOptions]) ->
     return Agreement(report)
 
 
-def _by_one_reviewer(first: Source, second: Source, shared: set[str]) -> set[str]:
+def by_one_reviewer(first: object, second: object, shared: set[str]) -> set[str]:
     """Two saves by one person agree, and so does a merged file with each of its parts."""
     paths = [Path(it) for it in (first, second) if isinstance(it, str | PathLike)]
     same = not_independent(*paths) & shared if sum(map(is_corrections, paths)) == 2 else set()
@@ -92,7 +92,7 @@ def _by_one_reviewer(first: Source, second: Source, shared: set[str]) -> set[str
 
 
 @contextmanager
-def _uncollected(wanted: bool = True) -> Iterator[None]:
+def uncollected(wanted: bool = True) -> Iterator[None]:
     """Scoring keeps many objects and makes no cycles. Looking for any took a quarter of its time."""
     if paused := wanted and gc.isenabled():
         gc.disable()
@@ -111,7 +111,7 @@ def _read(options: ScoreOptions, **sources: Source) -> list[Corpus]:
     exports = [name for name, it in sources.items() if isinstance(it, str | PathLike) and is_export(Path(it))]
     read: dict[str, Corpus] = {}
     # An iterator may be a whole extraction, which does make cycles.
-    with _uncollected(not any(isinstance(it, Iterator) for it in sources.values())):
+    with uncollected(not any(isinstance(it, Iterator) for it in sources.values())):
         for name in sorted(sources, key=exports.__contains__):
             read[name] = read_corpus(
                 sources[name], f"the {name} results", guideline, directions, read.values()
@@ -127,7 +127,7 @@ def _labelled(corpus: Corpus) -> dict[str, list[ScoredEvent]]:
     return {note_id: note.events for note_id, note in corpus.notes.items() if note.outcome == "ok"}
 
 
-@_uncollected()
+@uncollected()
 def _reports(gold: Corpus, systems: Sequence[Corpus], options: ScoreOptions) -> list[Report]:
     labelled = _labelled(gold)
     if not labelled:

@@ -1,6 +1,5 @@
 """Pairing the values of two records, field by field."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -17,6 +16,7 @@ from notespan.scoring.counts import Counts
 from notespan.values.support import EvidenceReader, other_polarity
 
 _ENOUGH_OVERLAP = 0.5
+_AMOUNT = (int, float, Range)
 _content = lru_cache(maxsize=4096)(content)
 _TOKEN = re.compile(
     r"""(?P<quantity>(?<![\w.,])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?=\s?(?:[^\W\d]|%)))
@@ -136,19 +136,12 @@ def _likeness(field: RecordField, texts: Likeness, one: Node, other: Node) -> fl
         return f1(field.fields) if not field.key or f1({field.key: field.fields[field.key]}) else 0
     if one.concept:  # The gold may allow several codes.
         return float(other.concept is not None and other.concept.code in one.concept.code.split("|"))
-    if (ours := _ends(one)) and (theirs := _ends(other)):
+    if isinstance(one.value, _AMOUNT) and isinstance(other.value, _AMOUNT):
         same_unit = not (one.unit and other.unit) or one.unit == other.unit
-        return float(same_unit and ours == theirs)
+        return float(same_unit and one.value == other.value)
     if field.labels or field.type not in ("text", "narrative"):
         return float(one.text.casefold() == other.text.casefold())
     return texts(one.text, other.text)
-
-
-def _ends(leaf: Leaf) -> tuple[float, float] | None:
-    """Of a number or a range. A table does not say whether a bound is inside it."""
-    if isinstance(value := leaf.value, Range):
-        return -math.inf if value.low is None else value.low, math.inf if value.high is None else value.high
-    return (value, value) if isinstance(value, int | float) else None
 
 
 def _contradict(one: str, other: str) -> bool:

@@ -24,6 +24,7 @@ from notespan.scoring.counts import (
     field_scores,
     known_label,
 )
+from notespan.scoring.events import by_one_reviewer, uncollected
 from notespan.scoring.fields import Pair, category, compare_records, compared, counted, shared_words
 from notespan.scoring.report import SAMPLES, kappa
 from notespan.scoring.text import ROUGES, rouge
@@ -208,11 +209,15 @@ def _by_field(records: list[dict[Names, Counts]]) -> dict[Field, list[Counts]]:
     return {(path[0], ".".join(path[1:])): [it.get(path, Counts()) for it in records] for path in paths}
 
 
+@uncollected()
 def score_fields(
     gold: Records, predicted: Records, guideline: RecordGuideline, agreement: bool = False
 ) -> RecordReport:
     """With `agreement`, the sides are annotators, and only the records that both labelled count."""
     pairs = _records(list(_read(gold, guideline)), list(_read(predicted, guideline)), agreement)
+    if agreement:
+        same = by_one_reviewer(gold, predicted, {it.id for it, _ in pairs})
+        pairs = [pair for pair in pairs if pair[0].id not in same]
     answered = [result is not None and result.outcome == "ok" for _, result in pairs]
     counts, loose, narratives, support, verbatim = [], [], defaultdict(list), Counter[str](), 0
     confused, errors = Counter[tuple[str, str, str]](), list[FieldError]()

@@ -28,6 +28,7 @@ from notespan.parsers.exports.facts import known_guideline
 from notespan.parsers.format import Format, Output
 from notespan.parsers.gold import is_results_file, markup_files, read_labelled
 from notespan.parsers.outcomes import OUTCOMES_FILE, NoteOutcome, outcomes_beside, writing_outcomes
+from notespan.parsers.record_gold import is_sheet
 from notespan.parsers.results import read_results, result_line
 from notespan.tasks import task_for
 
@@ -187,6 +188,8 @@ def read_any(source: Path, guideline: Guideline | None = None) -> Iterator[AnyRe
     """Events or records, from any source. An events guideline has its events put into its own terms."""
     if guideline:
         return task_for(guideline).read_results(source)
+    if is_sheet(source):
+        raise UsageError(f"{source} is a table. Name the guideline of its records with --schema.")
     if saved_kind(source) == "records":
         return read_corrected_records(source)
     if is_results_file(source) and not is_corrections(source):
@@ -209,11 +212,7 @@ def convert(
     _check_free(output, format, [source, guideline_file(schema)], overwrite)
     if exported := tools.is_export(source):
         refuse_overlap(output, (), closed=[source])  # In such a folder, a .jsonl file is somebody's gold.
-    if choice and not exported:
-        raise UsageError(
-            f"--annotator and --unfinished are for an annotation tool's export, and {source} is not one."
-        )
-    if format == "brat" and guideline is None and is_brat(source) and not (exported or markup_files(source)):
+    if format == "brat" and is_brat(source) and not (guideline or choice or exported or markup_files(source)):
         return write_brat(read_brat(source), output, confs=find_confs(source))
 
     def read() -> Iterator[AnyResult]:

@@ -16,7 +16,7 @@ from notespan.model.parsed import ParsedResult
 from notespan.options import CHOICE, EVENTS, Options, in_groups
 from notespan.overlap import check_output
 from notespan.parsers.notes import ReadOptions, read_notes
-from notespan.parsers.record_gold import checked_records, read_record_gold
+from notespan.parsers.record_gold import checked_records, read_record_gold, read_records
 from notespan.parsers.tables import is_table, read_rows
 from notespan.parsers.tables.source import is_stored
 from notespan.tasks import LaterRequests, LlmExtractor, OfflineExtractor, Task
@@ -102,9 +102,7 @@ class RecordsTask(Task[RecordGuideline, RecordResult]):
         return read_record_gold(path, self.guideline)
 
     def read_results(self, path: Path) -> Iterator[RecordResult]:
-        from notespan.tasks.outputs import read_any
-
-        return checked_records(read_any(path), path, self.guideline)
+        return read_records(path, self.guideline)
 
     def score(self, gold: Any, predicted: Any, **options: Any) -> RecordScores:
         if unknown := options.keys() - {"bertscore", "agreement"}:

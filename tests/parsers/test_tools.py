@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 import notespan
-from notespan.errors import InputError, NotespanWarning
+from notespan.errors import InputError, NotespanWarning, UsageError
 from notespan.guidelines import load_guideline
 from notespan.model import Result
 from notespan.parsers.gold import read_labelled
@@ -79,7 +79,7 @@ def facts(result):
 
 
 def read(path, guideline=None, **choice):
-    results = read_labelled(path, guideline, Choice(**choice))
+    results = read_labelled(path, guideline, Choice(**choice) if choice else None)
     return {it.id: facts(it) if it.outcome == "ok" else it.reason for it in results}
 
 
@@ -264,8 +264,39 @@ def test_doccanos_zip_has_every_note_for_every_user(tmp_path, guideline):
 
     (path := tmp_path / "export.zip").write_bytes(zipped({"ann.jsonl": lines(1), "bo.jsonl": lines(2)}))
     found = read(path, guideline)
-    assert found["1"] == found["2"] == CAUSED and "--unfinished" in found["3"]
+    assert found["1"] == found["2"] == CAUSED and found["3"] == set()
+    assert "--unfinished" in read(path, guideline, annotators=["bo"])["1"]
     assert read(path, guideline, annotators=["bo"], unfinished=True) == {"1": set(), "2": CAUSED, "3": set()}
+
+
+@pytest.mark.parametrize(
+    ("file", "gold"),
+    [("..x.x...x..", "..x.x...x.."), ("x.x......", "x.x"), (".....xx.", "xx."), ("...", "")],
+    ids=["finished", "stopped", "began later", "untouched"],
+)
+def test_doccano_notes_without_spans_are_gold_as_far_as_their_annotator_came(tmp_path, file, gold):
+    lines = ({"text": TEXT, "label": [[3, 7, "A"]] * (it == "x"), "Comments": []} for it in file)
+    path = saved(tmp_path / "all.jsonl", *lines)
+    assert "".join(".x"[len(it.events)] for it in notespan.read_gold(path)) == gold
+    assert len(list(notespan.read_gold(path, unfinished=True))) == len(file)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_confidences_are_not_dropped_without_a_word(tmp_path, format):
+    results = [notespan.extract("Smokes daily.", "sdoh")]
+    with pytest.warns(NotespanWarning, match=r"confidences \(1\)"):
+        notespan.write_results(results, tmp_path / "out", format)
+
+
+def test_python_chooses_an_annotator_as_the_command_does(tmp_path, guideline, brat):
+    spans = [{"start": 14, "end": 21, "label": "DRUG"}]
+    task = {"text": TEXT, "_input_hash": 1, "answer": "accept"}
+    tasks = (task | {"spans": spans * n, "_annotator_id": it} for n, it in enumerate(["ann", "bo"]))
+    path = saved(tmp_path / "db.jsonl", *tasks)
+    for names, events in [("bo,ann", 1), (["ann"], 0)]:
+        assert [len(it.events) for it in notespan.read_gold(path, guideline, annotator=names)] == [events]
+    with pytest.raises(UsageError, match="is not one"):
+        list(notespan.read_gold(brat, annotator="ann"))
 
 
 def test_doccano_is_given_the_offsets_that_its_page_counts(brat, tmp_path):

@@ -147,12 +147,82 @@ def test_a_registrars_corrections_are_gold_however_the_spreadsheet_saves_them(wr
         ({"size": "1,250"}, "comma"),
         ({"size": "#DIV/0!"}, "formula"),
         ({"date": "Jun-31"}, "date"),
+        ({"kind_code": "Mar-00"}, "made a date"),
     ],
 )
 def test_an_ambiguous_cell_is_not_guessed(written, tmp_path, cell, cause):
     gold = save(tmp_path / "g.csv", [rows(written("t.wide.csv", FULL))[0] | cell])
     with pytest.raises(InputError, match=f"g.csv:2: .*{cause}"):
         list(notespan.read_gold(gold, FORM))
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ({"kind": "Lobular"}, ("Lobular", None)),
+        ({"kind": ""}, None),
+        ({"kind": "lobular", "kind_code": "H11"}, ("lobular", "H11")),
+        ({"kind_code": "H11"}, ("ductal", "H11")),
+        ({"kind": "duct", "kind_linked": ""}, ("duct", "042.10")),
+        ({"kind": "Ductal ", "kind_code": "42,1"}, ("Ductal", "042.10")),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.*codes whose words were changed")
+def test_a_code_counts_only_for_the_words_that_it_was_given_for(written, tmp_path, cells, expected):
+    (row,) = rows(written("t.wide.csv", report("1", kind="ductal", code="042.10")))
+    (gold,) = notespan.read_gold(save(tmp_path / "g.csv", [row | cells]), FORM)
+    leaf = gold.record["kind"]
+    assert (leaf and (leaf.value, leaf.concept and leaf.concept.code)) == expected
+
+
+def test_a_bound_keeps_its_sign(written):
+    signs = [report(str(n), size=f"{sign}1 mm") for n, sign in enumerate(["<", "<=", ">", ">="])]
+    table = written("t.wide.csv", *signs)
+    assert [it["size_comparator"] for it in rows(table)] == ["<", "<=", ">", ">="]
+    assert [it.values for it in notespan.read_gold(table, FORM)] == [it.values for it in signs]
+    assert not notespan.score(table, signs, schema=FORM).errors
+    assert notespan.score([signs[0]], [report("0", size="<=1 mm")], schema=FORM).errors
+
+
+def test_a_corrected_table_is_rolled_up_and_converted(cli, written, schema, tmp_path):
+    table = rows(written("t.wide.csv", FULL, report("2", "2031-02-01", stage="T1", size=5), failed("3")))
+    table[0] |= {"kind": "adenocarcinoma", "checked by": "Ann"}
+    table[1] |= {"size": "4 cm"}
+    corrected = save(tmp_path / "corrected.csv", table, delimiter=";")
+    run = cli("rollup", corrected, *schema, "-o", tmp_path / "p.csv")
+    (row,) = rows(tmp_path / "p.csv")
+    assert (row["size"], row["size_support"], row["size_note_date"]) == ("40", "reviewed", "2031-02-01")
+    assert (row["stage"], row["notes_not_processed"], row["kind_code"]) == ("T2", "1", "")
+    assert "corrected.csv:2: kind_code" in run.err
+    cli("convert", corrected, *schema, "-o", tmp_path / "r.jsonl")
+    first, _, lost = notespan.read_results(tmp_path / "r.jsonl")
+    assert first.values == FULL.values | {"kind": "adenocarcinoma"} and lost.reason == "busy"
+    assert first.meta == {"patient": "P", "date": "2031-01-01", "checked by": "Ann"}
+    assert "--schema" in cli("convert", corrected, "-o", tmp_path / "x.jsonl").err
+    assert "--schema" in cli("rollup", corrected).err
+
+
+def test_two_review_pages_files_get_a_kappa(cli, schema, tmp_path):
+    def page(name, stages):
+        notes = [
+            report(str(n), stage=it).model_dump(mode="json", include={"id", "guideline", "text", "record"})
+            | {
+                "finished": True,
+                "reviewers": [name],
+                "ratings": [{"section": "A", "field": "B", "value": ""}],
+            }
+            for n, it in enumerate(stages)
+        ]
+        content = {"format": "notespan-corrections", "version": 3, "kind": "records", "notes": notes}
+        (path := tmp_path / f"{name}.json").write_text(json.dumps(content))
+        return path
+
+    files = page("Ann", ["T1", "T1", "T2", "T2"]), page("Bo", ["T1", "T2", "T2", "T2"])
+    found = json.loads(cli("score", *files, *schema, "--agreement", "--json").out)
+    assert (found["kappa"], found["records_rated_twice"]) == ({"stage": 0.5}, 4)
+    assert "--schema" in cli("score", *files, "--agreement").err
+    cli("score", *files, *schema, "--agreement", "--errors", tmp_path / "e.csv")
+    assert [it["id"] for it in rows(tmp_path / "e.csv")] == ["1"]
 
 
 def test_errors_are_listed_with_both_sides(cli, written, schema, tmp_path):

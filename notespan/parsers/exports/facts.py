@@ -42,7 +42,7 @@ def value_parts(span: ValueSpan) -> dict[str, object]:
     """Its value as plain cells, by the endings of their names."""
     value = span.value
     if isinstance(value, Range):
-        parts: dict[str, object] = {"low": value.low, "high": value.high}
+        parts = value.parts
     else:
         parts = {"date" if isinstance(value, str) else "value": value}
     return {name: it for name, it in (parts | {"unit": span.unit}).items() if it is not None}

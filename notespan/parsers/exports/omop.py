@@ -189,7 +189,7 @@ def _code(concept: Concept) -> str:
 
 def _amounts(leaf: Leaf) -> dict[str, object]:
     if isinstance(leaf.value, Range):
-        return {"low": leaf.value.low, "high": leaf.value.high}
+        return leaf.value.parts
     return {"value": leaf.value if leaf.unit else leaf.text}
 
 

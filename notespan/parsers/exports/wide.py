@@ -24,8 +24,13 @@ Parts = dict[str, Any]
 """What stands in a field's columns, by the ending of their names."""
 
 _VALUE = ""
-_PARTS: Columns = {_VALUE: str, "low": float, "high": float, "unit": str, "code": str, "term": str}
-_PARTS = {**_PARTS, "quote": str, "support": str, "doubt": str, "note": str, "note_date": date, "others": str}
+LINK = " = "
+"""Stands between the words and the code in `FIELD_linked`, which shows later what a person has changed."""
+OF_AMOUNT = ("low", "high", "comparator", "unit")
+OF_CODE = ("code", "term", "linked")
+PARTS: Columns = dict.fromkeys(
+    (_VALUE, *OF_AMOUNT, *OF_CODE, "quote", "support", "doubt", "note", "note_date", "others"), str
+) | {"low": float, "high": float, "note_date": date}
 _KINDS = {"number": float, "duration": float, "integer": int, "boolean": bool}
 _LARGEST_EXACT = 2**53
 _SUPPORTS = get_args(Support)
@@ -74,13 +79,14 @@ def parts_of(found: Sequence[Leaf]) -> Parts:
         return parts | {_VALUE: "\n".join(leaf.text for leaf in sound) or None}
     (leaf,) = sound
     if isinstance(leaf.value, Range):
-        parts["low"], parts["high"] = leaf.value.low, leaf.value.high
+        parts |= leaf.value.parts
     else:
         parts[_VALUE] = leaf.value
     if leaf.unit:
         parts["unit"] = leaf.unit
     if leaf.concept:
         parts["code"], parts["term"] = leaf.concept.code, leaf.concept.term
+        parts["linked"] = leaf.text + LINK + leaf.concept.code
     return parts
 
 
@@ -126,8 +132,8 @@ class FieldColumns:
         self._add(path, self._always)
         if field:
             self._kinds[path].add(_KINDS.get(field.type, str))
-            self._add(path, ["code", "term"] if field.vocabulary else [])
-            self._add(path, ["low", "high", "unit"] if field.is_computed and field.type != "date" else [])
+            self._add(path, OF_CODE if field.vocabulary else ())
+            self._add(path, OF_AMOUNT if field.is_computed and field.type != "date" else ())
 
     def _add(self, path: FieldPath, parts: Iterable[str]) -> None:
         numbers = self._numbers.setdefault(path, {})
@@ -152,8 +158,8 @@ class FieldColumns:
             own, name, kinds = self._numbers[path], column_name(path), self._kinds[path]
             kind = next(iter(kinds)) if len(kinds) == 1 else float if kinds == {int, float} else str
             columns[name] = kind
-            columns |= {named(f"{name}_{part}"): it for part, it in _PARTS.items() if part and part in own}
-            numbers += [own[part] for part in _PARTS if part in own]
+            columns |= {named(f"{name}_{part}"): it for part, it in PARTS.items() if part and part in own}
+            numbers += [own[part] for part in PARTS if part in own]
             supports.append(own["support"])
             mixed += [own[_VALUE]] if kind is str else []
 

@@ -80,7 +80,10 @@ def _annotations(path: Path, terms: Terms, lost: Counter[str]) -> Iterator[Annot
         if documents := [member for member, tool in files.items() if tool is inception]:
             yield from inception.read(documents, members, terms, lost)
         for member, tool in files.items():
-            for note in () if tool is inception else _of_file(member, tool, lost):
+            notes: Iterable[Annotation] = () if tool is inception else _of_file(member, tool, lost)
+            if tool is doccano:
+                doccano.mark_passed_over(notes := list(notes))
+            for note in notes:
                 note.annotator = note.annotator or (member.stem if len(files) > 1 else "")
                 yield note
 

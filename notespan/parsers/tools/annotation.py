@@ -1,7 +1,7 @@
 """What all annotation tools have in common: labelled regions of a text, and arcs between them."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
@@ -75,6 +75,8 @@ class Annotation:
     """Why this says nothing of the note."""
     unfinished: str = ""
     """Why this may lack what nobody has looked for."""
+    passed_over: bool = False
+    """It is unfinished only for want of spans, and its annotator seems to have read it."""
 
     def check(self) -> None:
         """Raises a `TypeError` where a file has put another kind of value in a field."""
@@ -151,22 +153,14 @@ def _on_word_edges(region: Region, text: str) -> bool:
     return bool(covered) and covered == covered.strip() and not any(it[1:] and it.isalnum() for it in around)
 
 
-def tokenizer() -> Callable[[Annotation], Iterator[tuple[int, int, bool]]]:
-    """spaCy's tokens, cut again at the edges of regions: each one's bounds, and whether a space follows."""
-    from spacy.lang.en import English
-
-    split = English().tokenizer
-
-    def tokens(note: Annotation) -> Iterator[tuple[int, int, bool]]:
-        starts, ends = {it.start for it in note.regions}, {it.end for it in note.regions}
-        cuts = {at for token in split(note.text) for at in (token.idx, token.idx + len(token))}
-        taken = 0
-        pieces = list(pairwise(sorted({0, len(note.text), *cuts, *starts, *ends})))
-        for (start, end), after in zip(pieces, [*pieces[1:], None], strict=False):
-            if start >= taken:
-                space = after == (end, end + 1) and note.text[end] == " "
-                space = space and end not in starts and end + 1 not in ends
-                taken = end + space
-                yield start, end, space
-
-    return tokens
+def tokens_of(note: Annotation, cuts: Iterable[int]) -> Iterator[tuple[int, int, bool]]:
+    """The text, cut there and at the edges of regions: each token's bounds, and whether a space follows."""
+    starts, ends = {it.start for it in note.regions}, {it.end for it in note.regions}
+    taken = 0
+    pieces = list(pairwise(sorted({0, len(note.text), *cuts, *starts, *ends})))
+    for (start, end), after in zip(pieces, [*pieces[1:], None], strict=False):
+        if start >= taken:
+            space = after == (end, end + 1) and note.text[end] == " "
+            space = space and end not in starts and end + 1 not in ends
+            taken = end + space
+            yield start, end, space

@@ -16,6 +16,13 @@ class Choice(NamedTuple):
     unfinished: bool = False
     """Take notes that the file does not show to be finished."""
 
+    @classmethod
+    def of(cls, annotators: str | Sequence[str], unfinished: bool) -> "Choice | None":
+        """None if nothing is chosen. One string may name several, with commas."""
+        given = annotators.split(",") if isinstance(annotators, str) else annotators
+        names = [name for it in given if (name := str(it).strip())]
+        return cls(names, unfinished) if names or unfinished else None
+
 
 def one_for_each_note(annotations: Iterable[Annotation], choice: Choice, path: Path) -> list[Annotation]:
     by_note: dict[tuple[str, str], list[Annotation]] = {}
@@ -32,6 +39,8 @@ def one_for_each_note(annotations: Iterable[Annotation], choice: Choice, path: P
     for found in by_note.values():
         found = [it for it in found if not it.predicted or it.annotator in choice.annotators]
         done = [it for it in found if not it.unusable and (choice.unfinished or not it.unfinished)]
+        if not done and (done := [it for it in found if it.passed_over and not it.unusable]):
+            told["without spans that lie among annotated ones, and so count as having none"] += 1
         latest = {it.annotator: it for it in [it for it in done if it.curated] or done}
         if choice.annotators:
             everyones = {it.annotator: it for it in done}

@@ -16,7 +16,7 @@ from notespan.parsers.tools.annotation import (
     Region,
     note_id,
     stamp_of,
-    tokenizer,
+    tokens_of,
 )
 
 if TYPE_CHECKING:
@@ -98,14 +98,16 @@ def _arcs(doc: "Doc", relations: Any, regions: list[Region]) -> Iterator[Arc]:
 
 
 def write(notes: Iterable[Annotation], output: Output) -> None:
+    from spacy.lang.en import English
     from spacy.tokens import Doc, DocBin, Span
     from spacy.util import filter_spans
     from spacy.vocab import Vocab
 
-    tokenize, vocab, overlapping = tokenizer(), Vocab(), 0
+    tokenize, vocab, overlapping = English().tokenizer, Vocab(), 0
     docs = DocBin(["ENT_IOB", "ENT_TYPE"], store_user_data=True)
     for note in notes:
-        tokens = list(tokenize(note))
+        cuts = (at for it in tokenize(note.text) for at in (it.idx, it.idx + len(it)))
+        tokens = list(tokens_of(note, cuts))
         doc = Doc(vocab, [note.text[start:end] for start, end, _ in tokens], [it[2] for it in tokens])
         first, last = ({it[edge]: index for index, it in enumerate(tokens)} for edge in (0, 1))
         spans = {

@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from notespan.files import writing
 from notespan.model import Json
@@ -18,6 +19,8 @@ from notespan.parsers.tools.annotation import (
 )
 
 _SPAN_KEYS = ("entities", "label", "labels", "annotations")
+_CHANCE = 2
+"""By so many notes, a gap may be longer than any other."""
 
 
 def recognises(line: Json) -> bool:
@@ -46,6 +49,19 @@ def read(line: Json, number: int, lost: Counter[str]) -> Iterator[Annotation]:
     if not note.regions and not (note.stamp and "Comments" not in line):  # as we wrote it, and not exported
         note.unfinished = "it has no spans, and doccano does not say whether anybody has read it"
     yield in_code_points(note, utf16=True)
+
+
+def mark_passed_over(notes: Sequence[Annotation]) -> None:
+    """doccano shows notes in order, so those between two annotated ones were read, and had nothing to mark.
+
+    So were those at either end of the file, unless they are too many for such a gap.
+    """
+    if marked := [at for at, it in enumerate(notes) if not it.unfinished]:
+        usual = max((after - at - 1 for at, after in pairwise(marked)), default=0) + _CHANCE
+        first = 0 if marked[0] <= usual else marked[0]
+        end = len(notes) if len(notes) - 1 - marked[-1] <= usual else marked[-1]
+        for note in notes[first:end]:
+            note.passed_over = bool(note.unfinished)
 
 
 def write(notes: Iterable[Annotation], output: Output) -> None:

@@ -48,6 +48,7 @@ def to_annotation(result: Result, lost: Counter[str]) -> Annotation:
         note.arcs += [Arc(link.type, *pair) for pair in combinations(ends, 2)]
     spans = document.made_from.values()
     lost["values, which `convert --schema` computes again"] += sum(isinstance(it, ValueSpan) for it in spans)
+    lost["confidences"] += sum(it.confidence is not None for it in result.events)
     lost["codes"] += sum(bool(it.concept) for it in spans)
     lost["attributes of relations"] += sum(len(it.attributes) for it in result.relations)
     lost["kept columns of notes"] += bool(result.meta)

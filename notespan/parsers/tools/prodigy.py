@@ -1,6 +1,7 @@
 """Prodigy's JSONL, as `db-out` gives it and its recipes take it."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -14,9 +15,11 @@ from notespan.parsers.tools.annotation import (
     in_code_points,
     note_id,
     stamp_of,
-    tokenizer,
+    tokens_of,
 )
 
+# Prodigy keeps the tokens that it is given, so they need not be those of spaCy, which takes seconds to load.
+_TOKEN = re.compile(r"\d+(?:[.,:]\d+)*|[^\W\d_]+|\S| ")
 _REFUSALS = {"reject": "its annotator rejected it", "ignore": "its annotator skipped it"}
 _YES_OR_NO = ("ner", "spans", "classification", "choice")
 """Interfaces that ask about what they show, and where nobody can add what is missing."""
@@ -63,12 +66,12 @@ def _end(note: Annotation, span: Json, task: Json) -> object:
 
 
 def write(notes: Iterable[Annotation], output: Output) -> None:
-    tokenize = tokenizer()
     with writing(output.path) as file:
         for note in notes:
+            cuts = (at for it in _TOKEN.finditer(note.text) for at in it.span())
             tokens = [
                 {"text": note.text[start:end], "start": start, "end": end, "id": index, "ws": space}
-                for index, (start, end, space) in enumerate(tokenize(note))
+                for index, (start, end, space) in enumerate(tokens_of(note, cuts))
             ]
             first, last = ({it[edge]: it["id"] for it in tokens} for edge in ("start", "end"))
             spans: dict[object, Json] = {}
