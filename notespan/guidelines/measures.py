@@ -61,11 +61,11 @@ class Measured(Defined):
         if self.minimum is not None and self.maximum is not None and self.minimum > self.maximum:
             raise Mistake("the maximum is below the minimum.", "maximum")
         if self.unit:
-            from notespan.values.units import is_time, unit_named
+            from notespan.values.units import guideline_unit, is_time
 
-            if self.type == "duration" and not is_time(unit_named(self.unit)):
+            if self.type == "duration" and not is_time(guideline_unit(self.unit)):
                 raise Mistake("a duration is in min, hours, days, weeks, months or years.", "unit")
-            if self.value_unit and not unit_named(self.unit):
+            if self.value_unit and not guideline_unit(self.unit):
                 fix = (
                     f"Write it as mm, mg/kg or mmol/L are written, or keep the note's own with `{ANY_UNIT}`."
                 )

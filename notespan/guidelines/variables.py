@@ -206,9 +206,9 @@ def _number_problems(name: str, variables: Variables, events: Events) -> Problem
     if variable.gives != "number" and not base.words:
         yield "gives", f"this is read from the words around the events. Give {of} its `words:`."
     if variable.unit:
-        from notespan.values.units import unit_named
+        from notespan.values.units import guideline_unit
 
-        if not unit_named(variable.unit):
+        if not guideline_unit(variable.unit):
             yield "unit", f"unknown unit {variable.unit!r}. Write it as mg, cm or kg/day are written."
 
 

@@ -1,12 +1,23 @@
 """What words come to as a number or a duration. Whatever could be read in two ways is not read."""
 
 import re
+from functools import cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from notespan.model import Range, Reading
 from notespan.values.numerals import ABOUT, TENS, in_digits
-from notespan.values.units import UNIT, Unit, converted, folded, is_time, name_of, unit_named
+from notespan.values.units import (
+    UNIT,
+    Unit,
+    converted,
+    folded,
+    guideline_unit,
+    is_time,
+    name_of,
+    own_spellings,
+    unit_named,
+)
 
 Pick = Literal["greatest", "least", "first", "second", "third"]
 
@@ -36,9 +47,8 @@ _UNSURE = re.compile(
     r"|millions?|(?:in|de)creased?|reduced?|ul?n|lln|times|fold|or so|something|odd|point(?= $)|titrated?"
     r"|double|squared|cubed|kg|kilo(?:gram)?|of (?:water|mercury)|and an? (?:night|bit))\b"
 )
-_TERM = re.compile(
-    rf"(?:(?<![a-z\d.])|(?<=\bx)|(?<=\bq)|(?<=\dx)|(?<=mx)|(?<=\d[wyh]))({_DECIMAL})(\+)?(?:[- ]?({UNIT}))?"
-)
+_START = r"(?:(?<![a-z\d.])|(?<=\b[xq])|(?<=[\dm]x)|(?<=\d[wyh])|(?<=\d(?:lb|ft)))"
+_PERIOD = r"(?:day|week|month|year)"
 _SPELLINGS = {
     r"(?<=\d)·(?=\d)": ".",
     r"=/([<>])": r"\1=",
@@ -49,12 +59,28 @@ _SPELLINGS = {
     r"(?<=\d) (?=000(?!\d))": "",
     r"(?<=\d) ?(?:\"|''|[”″])": " inches ",
     r"(?<=\d)['’′](?!s)": " ft ",
+    r"(?<=\d)['’′]s": "s",
+    r"(?<![\d.])(\d+)k(?= (?:units|iu)\b)": r"\g<1>000",
+    r"(?<![\d.])([4-9]|1\d|2[02-9]) ?st(?: ?(?=\d)|$)": r"\1 stone ",
+    r"(?<![a-z]) ?ppd\b": " packs/day",
+    r"(?<![\d.])(\d\d)(?: ?\+ ?([0-6])| ([0-6])/7) ?(?:weeks?|wks?)\b": r"\1 weeks \2\3 days",
+    rf" (?:more|additional|further|full|whole|consecutive|straight)(?= {_PERIOD})": "",
+    r"\bfirst (?=\w+ (?:hour|day|week|month|year)s)": "",
     r"(?<=\d[- ])second\b": "sec",
     r"\b(?:a|one) fortnight\b": "2 weeks",
     r"(?<=[a-z])\.(?= (?:x|by|to) | \d+ (?:oz|in)\b)": "",
 }
 _RESPELLINGS = [(re.compile(pattern), it) for pattern, it in _SPELLINGS.items()]
-_FEET_AND_BARE_INCHES = re.compile(r"(?<![\d.])\d ?f(?:oo|ee)?t \d\d?(?:\.\d+)?$")
+_SPELLINGS_IN_DIGITS = {
+    r"(?<![\d.])\d ?f(?:oo|ee)?t \d\d?(?:\.\d+)?$": r"\g<0> inches",
+    r"(?<![\d.])\d\d? stone \d\d?$": r"\g<0> lb",
+    r"(?<![\d.])(\d+) \(\1\)": r"\1",
+    rf"(?<=[a-z] )\d(?: times| ?x)(?= daily| weekly|(?: a | per |/){_PERIOD})": "often",
+    rf"^(?:for )?an? ({UNIT}) or 2$": r"1 to 2 \1",
+    rf"(?:^|(?<=\bfor )|(?<=about ))an? (?={UNIT},? (?:and |to |or )?\d)": "1 ",
+    rf"(?<=\b(?:to|or) )an? (?={UNIT})": "1 ",
+}
+_RESPELLINGS_IN_DIGITS = [(re.compile(pattern), it) for pattern, it in _SPELLINGS_IN_DIGITS.items()]
 _LARGE_MIXED = re.compile(r"(?<![\d.])(\d\d+)(?:[- ]|(?=\D))([13]/4\b|1/2\b|[¼½¾])(?!/)")
 _PLAIN = re.compile(r"(\d{1,9}(?:\.\d\d?)?) ?([A-Za-z%]{2,}|%|)")
 _SHARE_OF_TIME = re.compile(r"(?<![\d/.])(?!24/7)(\d\d?)/(7|52|12)(?![\d/]| ?[a-z]*(?:day|week|month|year))")
@@ -62,7 +88,12 @@ _ONE = re.compile(rf"(?:^|\b(?:for|x|{ABOUT}) )(?:an?|(?:the )?past|the last) (?
 _COUNT_OF_COUNT = re.compile(rf"(?<![\d/])\d/\d(?![\d/])(?![- ]?(?:of )?(?:an? )?{UNIT}|-\d| to |$)")
 _RANGE = ("-", "--", "to", "or", "through", "~", "up to")
 _TOGETHER = ("x", "by", "*", "/", "over", "of", "out of", ":", "+")
-_PER_DAY = re.compile(r"(?: of [a-z]+)? (?:(?:once )?daily|(?:a|each|every|per) day)\b")
+_EACH = r"(?:an?|each|every|per|(?:out )?of (?:the|a|each|every))"
+_PER_TIME = re.compile(
+    r"(?: of [a-z]+)?(?: once)? (?:(?P<adverb>dai|week|month|year|hour)ly"
+    rf"|{_EACH} (?P<noun>{_PERIOD}|hour|minute))\b(?! ago)"
+)
+_WHOLE_DAYS = (("days",), ("weeks",), ("months",))
 _PER_SOMETHING = re.compile(
     r" ?/ ?(?!dose)\w| per (?!mouth|os\b|rectum|tube|dose)|[a-z\d%]|\.\d|,\d|-[a-z]\b"
 )
@@ -71,15 +102,44 @@ _WIDEST_DOSE_RANGE = 20
 """Past this ratio, "5-325 mg" is two drugs in one tablet."""
 _LONGEST = 200
 
-# Only what can belong to nothing else: "from 20 to 40 mg" may be a change, and "Week 2 - 10 mg" no range.
+# Only what can belong to nothing else: "Week 2 - 10 mg" is no range.
 _CUT_WORDS = rf"(?:(?<![-=])[<>≤≥]=? ?|\b(?:(?:not? )?(?:{_MORE}|{_LESS}) than|at least) )?(?:{TENS}[- ])?"
 _CUT_DIGITS = r"(?:(?<=[ (=:])[-−]|(?<![\w./-])\d+(?:\.\d+)?[-–])?(?:\d[\d,]*[.,]?|(?<!\w)\.)?"
 _CUT_BEFORE = [re.compile(rf"{_CUT_WORDS}{it}\Z", re.IGNORECASE) for it in ("", _CUT_DIGITS)]
 _GROUP = re.compile(rf"(?:{_DECIMAL} ?(?:{UNIT} ?)?(?:[x×/]|by) ?)+{_DECIMAL}", re.IGNORECASE)
+_SMALLER = {
+    "ft|foot|feet|['’]": r'inch(?:es)?\b|in\b|["”]',
+    "lbs?|pounds?": r"oz\b|ounces?",
+    "st|stone": r"lbs?\b|pounds?",
+    "years?|yrs?": r"months?|mos?\b",
+    "weeks?|wks?|w": r"days?|d\b",
+    "hours?|hrs?|h": r"min(?:ute)?s?\b",
+}
+_PIECES = [
+    *(
+        rf"\d+ ?(?:{large})(?:,| and)? ?{_DECIMAL} ?(?:{it})(?![a-z/]| {_EACH} )"
+        for large, it in _SMALLER.items()
+    ),
+    rf"\w+ (?:{UNIT} and a half\b|(?:and a half|(?<=\d )[13]/[24]) {UNIT})",
+    r"\d\d ?\+ ?[0-6] ?(?:weeks?|wks?)\b",
+    rf"(?P<low>{_DECIMAL})(?: ?(?P<unit>{UNIT}))?(?(unit)(?:-| to )| (?:to|or) )(?P<high>{_DECIMAL})"
+    rf" ?(?(unit)(?P=unit)\b|{UNIT})",
+]
+_IN_PIECES = re.compile(rf"(?<![\w./-])(?:{'|'.join(_PIECES)})", re.IGNORECASE)
+"""One value, such as "7 lb 8 oz" or "1 to 2 tablets"."""
+# That pattern is slow, so it is tried only beside what could be another piece.
+_PIECE_BEFORE = re.compile(r"(?:\d ?[a-z'’]*,?(?: and| to| or)?[ +-]*| and a (?:half )?)\Z", re.IGNORECASE)
+_PIECE_AFTER = re.compile(r" ?[a-z'’]*,? ?(?:and |to |or |[+-] ?)?(?:\d|a half)", re.IGNORECASE)
+_CHANGE = re.compile(
+    r"from|creas|reduc|rais|lower|titrat|taper|wean|chang|switch|adjust|escalat|\b(?:up|down|day|week)\b",
+    re.IGNORECASE,
+)
 _MAY_BE_CUT = re.compile(r"(?:[^a-z ]|[<>≤≥=] |(?:than|least|ty) )\Z", re.IGNORECASE)
 _CUT_AFTER = re.compile(
     rf"(?:(?<=\d)(?:[.,]?\d+)*(?: \d/\d\b)?(?:[-–]\d+(?:\.\d+)?)?(?:[- ]?(?!in\b){UNIT})?)?"
-    r"(?:(?<!\d)(?:/| per )(?:kg|m[2²]|(?:\d+ ?)?[dm]?l)\b)?",
+    r"(?:(?<=\d) (?-i:[CF])\b|(?<!\d)(?: ?/ ?| per )(?:kg|m[2²]|(?:\d+ ?)?[dm]?l|h|hr|hour|min)\b"
+    rf"|(?:(?<=day)|(?<=days)|(?<=weeks)|(?<=months))(?:/| {_EACH} )(?:week|wk|month|year)\b"
+    r"| or (?:more|less|longer)\b)?",
     re.IGNORECASE,
 )
 
@@ -105,15 +165,28 @@ def whole_amount(text: str, start: int, end: int, pick: Pick | None) -> tuple[in
         groups = _GROUP.finditer(text, max(0, start - 60), end + 60)
         if group := next((it for it in groups if it.start() < end and start < it.end()), None):
             start, end = min(start, group.start()), max(end, group.end())
+    near = max(0, start - 24), end + 24
+    may_be_piece = _PIECE_AFTER.match(text, end) or _PIECE_BEFORE.search(text, max(0, start - 14), start)
+    for whole in _IN_PIECES.finditer(text, *near) if may_be_piece else ():
+        if whole.start() < end and start < whole.end() and not _is_change(whole):
+            start, end = min(start, whole.start()), max(end, whole.end())
     is_cut = _MAY_BE_CUT.search(text, max(0, start - 6), start)
     before = is_cut and _CUT_BEFORE[text[start : start + 1].isdigit()].search(text, max(0, start - 40), start)
     after = _CUT_AFTER.match(text, end, end + 40)
     return before.start() if before else start, after.end() if after else end
 
 
+def _is_change(found: re.Match[str]) -> bool:
+    """As in "raise 20 to 40 mg", which is no range."""
+    if not found["low"]:
+        return False
+    before = found.string[max(0, found.start() - 40) : found.start()]
+    return float(found["low"]) >= float(found["high"]) or bool(_CHANGE.search(before))
+
+
 def read_amount(words: str, unit: str | None, pick: Pick | None = None, *, implied: bool = False) -> Reading:
     """In the unit, or else in the words' own. With `implied`, a bare number is in that unit already."""
-    wanted = unit_named(unit) if unit else None
+    wanted = guideline_unit(unit) if unit else None
     try:
         if (plain := _PLAIN.fullmatch(words)) and (given := unit_named(plain[2])) and plain[2] != "in":
             return Reading(_tidy(_in_unit(float(plain[1]), given, wanted)), unit or name_of(given))
@@ -136,8 +209,12 @@ def _read(
         raise _Unread("its number or its unit is not clear")
     gaps = [text[one.end : other.start].strip() for one, other in pairwise(terms)]
     last = terms[-1].unit or implied
-    if last and wanted and len(wanted) == len(last) + 1 and _PER_DAY.match(after):
-        last = (*last, "days")
+    if last and (per := _PER_TIME.match(after)):
+        period = unit_named((per["noun"] or per["adverb"]).replace("dai", "day"))
+        if wanted and len(wanted) == len(last) + 1 and wanted[-1:] == period:
+            last += period
+        elif wanted and last in _WHOLE_DAYS and period != ("days",):  # "one day a week"
+            raise _Unread("it says how often, and not how long")
     if re.search(r"(?:^|[ (=:])-$|\bminus $|^negative $", before):
         if before == "-" and last and last not in _SIGNED and not implied:
             raise _Unread("its dash may be a minus or a bullet")
@@ -165,6 +242,8 @@ def _read(
 
 
 def _respelled(words: str, wanted: Unit | None, pick: Pick | None) -> str:
+    if not wanted:
+        words = re.sub(r"(?<=\d) ?[HM]$", "", words)  # High, or male, more often than hours or metres.
     text = " ".join(folded(words).split())
     for pattern, spelling in _RESPELLINGS:
         text = pattern.sub(spelling, text)
@@ -176,19 +255,35 @@ def _respelled(words: str, wanted: Unit | None, pick: Pick | None) -> str:
         units = {"7": "days", "52": "weeks", "12": "months"}
         text = _SHARE_OF_TIME.sub(lambda it: f"{it[1]} {units[it[2]]}", text)
     elif wanted in (("°C",), ("°F",)):
-        text = re.sub(r"(?<=\d) ?([cf])\b", r"°\1", text)
+        text = re.sub(r"(?<=\d) ?o?([cf])\b", r"°\1", text)
+    elif wanted in (("kg",), ("lb",)):
+        text = re.sub(r"(?<=\d) ?#$", " lb", text)
     if _COUNT_OF_COUNT.search(text) or (pick and re.search(r"\d/\d$", text)):  # "3/4 nodes" is no fraction
         text = re.sub(r"(?<=\d)/(?=\d(?![\d.]))", " / ", text)
-    text = _FEET_AND_BARE_INCHES.sub(r"\g<0> inches", in_digits(text))
+    text = in_digits(text)
+    for pattern, spelling in _RESPELLINGS_IN_DIGITS:
+        text = pattern.sub(spelling, text)
     return text if re.search(r"\d", text) else _ONE.sub("1 ", text, 1)
 
 
+@cache
+def _term_pattern(*spellings: str) -> re.Pattern[str]:
+    own = "|".join(map(re.escape, spellings)) or "(?!)"
+    return re.compile(rf"{_START}({_DECIMAL})(\+)?(?:[- ]?(?:((?:{own})s?\b)|({UNIT})))?")
+
+
 def _terms(text: str, wanted: Unit | None) -> list[_Term]:
-    """Less the times beside a dose, or the doses beside a time."""
+    """Less the times beside a dose, the doses beside a time, and the 2 L of "94% on 2 L"."""
     terms = [
-        _Term(float(it[1]), unit_named(it[3]) if it[3] else None, it.start(), it.end(), bool(it[2]))
-        for it in _TERM.finditer(text)
+        _Term(
+            float(it[1]), wanted if it[3] else unit_named(it[4]) if it[4] else None, *it.span(), bool(it[2])
+        )
+        for it in _term_pattern(*own_spellings(wanted)).finditer(text)
     ]
+    if wanted and len(terms) == 2 and terms[0].unit and not is_time(wanted):
+        is_apart = not terms[1].unit or converted(1, terms[1].unit, wanted) is None
+        if is_apart and text[terms[0].end : terms[1].start] in (" on ", " at "):
+            return terms[:1]
     if wanted and len(terms) > 1:
         fitting = [it for it in terms if not it.unit or is_time(it.unit) == is_time(wanted)]
         return fitting if len(fitting) == 1 and fitting[0].unit else terms

@@ -23,16 +23,26 @@ _WRITTEN = [
     for it in (
         rf"(?P<year>{_YEAR})(?P<mark>[-/.])(?P<month>\d\d?|{_NAMED})(?P=mark){_DAY}",
         rf"(?P<day>\d\d?)(?P<either>[-/.])(?P<month>\d\d?)(?P=either)(?P<year>{_YEAR}|\d\d)",
-        rf"{_DAY}[-/. ]*(?:of )?(?P<month>{_NAMED})[-/, ]*(?:of )?'?(?P<year>{_YEAR}|\d\d(?!:))",
+        rf"{_DAY}[-/. ]*(?:of )?(?P<month>{_NAMED})[-/, ]*(?:of )?'?(?P<year>{_YEAR}|\d\d(?!:| ?{UNIT}))",
         rf"(?P<month>{_NAMED})[-/ ]?(?:the )?{_DAY}[-/, ]+(?:of )?'?(?P<year>{_YEAR}|(?<=')\d\d)",
         rf"(?P<month>{_NAMED}|\d\d?(?=[-/]))[-/, ]*(?:of )?'?(?P<year>{_YEAR}|(?<=')\d\d)",
         rf"(?P<year>{_YEAR})[-/](?P<month>\d\d)",
-        rf"'?(?P<year>{_YEAR}|(?<=')\d\d)(?! ?{UNIT})",
+        rf"(?P<year>{_YEAR})(?P<month>[01]\d)(?P<day>[0-3]\d)",
+        rf"(?<!\bat )'?(?P<year>{_YEAR}|(?<=')\d\d)(?! ?{UNIT})",
     )
 ]
-_CLOCK = re.compile(r"t?\d\d?:\d\d(?::[\d.]+)?(?:z|[+-]\d\d:?\d\d)?|\b\d\d? ?[ap]\.?m\b")
+_CLOCK = re.compile(
+    r"t?\d\d?:\d\d(?::[\d.]+)?(?:z|[+-]\d\d:?\d\d)?|\b\d\d? ?[ap]\.?m\b"
+    r"|(?:(?<=\d/\d\d)|(?<=\d/\d{4})) (?:at |@ ?)?(?:[01]\d|2[0-3])[0-5]\d$"
+)
+_NOT_THE_DAY = re.compile(
+    r"(?:\b(?:stage|grade|type|class|level|phase|cycle|course|dose|visit|day|week|gleason|ecog|no\.) "
+    rf"|\b[a-z]+-|# ?)\d\d? (?={MONTH})",
+    re.IGNORECASE,
+)
+"""A number that may belong to the word before it. "Stage 2 May 2020" is surely in May, and no more."""
 _COUNT = r"(?P<low>\d{1,4}(?:\.\d+)?|\ban?)(?: ?(?:-|to|or) ?(?P<high>\d{1,4}))?[- ]?"
-_STEP = r"(?P<unit>days?|d|weeks?|wks?|months?|mos?|mths?|years?|yrs?|y|/7|/52|/12)\b\.?"
+_STEP = r"(?P<unit>days?|nights|d|weeks?|wks?|w|months?|mos?|mths?|years?|yrs?|y|/7|/52|/12)\b\.?"
 _COUNTED = [
     re.compile(rf"{_COUNT}{_STEP} (?:(?P<back>ago|back)|from (?:now|today))\b"),
     re.compile(rf"\bin (?:(?:{ABOUT}) ?)?{_COUNT}{_STEP}(?:'? time)?"),
@@ -42,25 +52,42 @@ _DAYS_AWAY = {
     "day after tomorrow": 2,
     "yesterday": -1,
     "last night": -1,
+    "last evening": -1,
     "tomorrow": 1,
-    **dict.fromkeys(["today", "tonight", "this morning", "this afternoon", "this evening"], 0),
+    **dict.fromkeys(["today", "tonight", "this morning", "this am", "this afternoon", "this evening"], 0),
 }
+_WHICH = ("last", "this", "next")
 _WEEKDAYS = [name.lower() for name in calendar.day_name]
 _NEAR = re.compile(
     rf"\b(?:earlier |later )?(?:(?P<named>{'|'.join(_DAYS_AWAY)})"
-    r"|(?<!the )(?P<which>last|this|next) (?P<period>week|month|year)"
+    rf"|(?P<month>{MONTH}) (?:of )?(?P<whose>last|this|next) year"
+    r"|(?<!the )(?<!his )(?P<which>last|this|next) (?P<period>week|month|year)(?! of\b)"
     rf"|(?:last|this past) (?P<latest>{MONTH}|{'|'.join(_WEEKDAYS)}))(?![a-z])"
 )
 # What may turn the date into another, or into a stretch of time.
 _UNSURE = re.compile(
     rf"\d|[<>≤≥+]|\b{MONTH}|\b(?:before|after|prior|earlier|later|preceding|following|than|over|under|least"
     r"|within|up to|not?|or|between|few|several|couple|a year|days?|weeks?|months?|years"
-    r"|yesterday|tomorrow|today)\b"
+    r"|yesterday|tomorrow|today|pre|old)\b|\bpost *$"
 )
-_CUT_BEFORE = re.compile(
-    rf"(?:\b(?:[a-z]+ than|over|at least|day before|day after) |\b\d+(?:[-–.]| to | or )|{TENS}[- ])\Z",
-    re.IGNORECASE,
-)
+_FROM_ELSEWHERE = r" (?:after|before|prior|following|from(?! now| today)|post\w*|of)\b"
+_STRETCH = r"\b(?:\w+ )?(?:day|week|month|year)s?"
+# Words of each kind, what they may cut off before them, and what after.
+_CUTS = {
+    r".* (?:ago|back)": (
+        rf"\b(?:[a-z]+ than|over|at least|\w+ years?(?: and)?) |\b\d+(?:[-–.]| to | or )?|{TENS}[- ]",
+        "",
+    ),
+    r"in .*(?:day|week|month|year)s?": ("", _FROM_ELSEWHERE),
+    r"(?:last|next) (?:week|month|year)": (r"\b(?:the|his) ", r" of\b"),
+    r"today|yesterday|tomorrow": (rf"{_STRETCH} (?:before|after|ago|from) ", ""),
+    r"\D+\d\d?(?:st|nd|rd|th)?|\d\d?\D+": ("", rf",? {_YEAR}\b"),
+    r".*\d.*": (rf"{_STRETCH} (?:before|after|prior to) |(?<![\d/.])(?:\d\d?/){{1,2}}\d?|\d+", r"/?\d+"),
+}
+_CUT_PATTERNS = [
+    [re.compile(it, re.IGNORECASE) for it in (kind, rf"(?:{before})\Z", after)]
+    for kind, (before, after) in _CUTS.items()
+]
 _SOON, _FAR = 2, 15
 """So many years after its note, a year of two digits is still to come; past the second, it is long gone."""
 _NO_DATE = "it gives no one date"
@@ -72,14 +99,19 @@ class _Unread(Exception):
 
 def whole_date(text: str, start: int, end: int) -> tuple[int, int]:
     """The bounds with what they cut off, as "3 weeks ago" does from "2-3 weeks ago"."""
-    is_relative = text[start:end].lower().endswith(("ago", "back", "yesterday", "tomorrow"))
-    before = is_relative and _CUT_BEFORE.search(text, max(0, start - 20), start)
-    return before.start() if before else start, end
+    near = max(0, start - 30)
+    if (numbered := _NOT_THE_DAY.search(text, near, end)) and numbered.start() < start < numbered.end():
+        return numbered.start(), end
+    for kind, cut_before, cut_after in _CUT_PATTERNS:
+        if kind.fullmatch(text, start, end):
+            before, after = cut_before.search(text, near, start), cut_after.match(text, end)
+            return before.start() if before else start, after.end() if after else end
+    return start, end
 
 
 def read_date(words: str, today: date | None = None, order: DateOrder | None = None) -> Reading:
     """`today` is the date of the note."""
-    text = _CLOCK.sub(" ", in_digits(words[:200]))
+    text = _NOT_THE_DAY.sub("", _CLOCK.sub(" ", in_digits(words[:200])))
     if not re.search(r"\d", words):
         text = re.sub(r"\b(19|20) (\d\d)$", r"\1\2", text)  # "nineteen ninety five"
     try:
@@ -131,6 +163,10 @@ def _relative(found: re.Match[str], today: date | None) -> _Parts:
     given = found.groupdict()
     if "unit" in given and any(it in found.string for it in _WEEKDAYS):  # "two weeks ago Monday"
         raise _Unread(_NO_DATE)
+    if "unit" in given and not given.get("back") and re.match(_FROM_ELSEWHERE, found.string[found.end() :]):
+        raise _Unread("it counts from another day than the note's")
+    if whose := given.get("whose"):
+        return today.year + _WHICH.index(whose) - 1, month_number(given["month"]) or 0
     if named := given.get("named"):
         return _moved(today, _DAYS_AWAY[named], "d")
     if latest := given.get("latest"):
@@ -138,12 +174,12 @@ def _relative(found: re.Match[str], today: date | None) -> _Parts:
             return _moved(today, -((today.weekday() - _WEEKDAYS.index(latest)) % 7 or 7), "d")
         return _moved(today, -((today.month - (month_number(latest) or 0)) % 12 or 12), "m")
     if period := given.get("period"):
-        count = ("last", "this", "next").index(given["which"]) - 1
+        count = _WHICH.index(given["which"]) - 1
         if period != "week":
             return _moved(today, count, period[0])
         monday = 7 * count - today.weekday()
         return _shared(_moved(today, monday - 1, "d"), _moved(today, monday + 6, "d"))
-    unit = {"/7": "d", "/52": "w", "/12": "m"}.get(given["unit"], given["unit"][0])
+    unit = {"nights": "d", "/7": "d", "/52": "w", "/12": "m"}.get(given["unit"], given["unit"][0])
     low = 1 if given["low"].isalpha() else float(given["low"])
     sign = -1 if given.get("back") else 1
     return _shared(*(_moved(today, sign * it, unit) for it in (low, float(given["high"] or low))))
