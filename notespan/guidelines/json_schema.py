@@ -18,6 +18,7 @@ from notespan.model import Json
 
 _OURS = "x-notespan"
 """Under this key a schema may say anything that a guideline's YAML can."""
+_AS_NUMBER = "x-notespan-number"
 _TYPES = {"string": "text", "number": "number", "integer": "integer", "boolean": "boolean"}
 _TYPE_OF = {str: "string", float: "number", int: "integer", bool: "boolean"}
 _LIMITS = {
@@ -29,6 +30,8 @@ _LIMITS = {
     "pattern": "pattern",
     "minLength": "min_length",
     "maxLength": "max_length",
+    "minItems": "min_items",
+    "maxItems": "max_items",
 }
 # Strict output does not enforce these, so the model is told them in words.
 _TOLD = (
@@ -51,8 +54,11 @@ class DecimalsAsNumbers(GenerateJsonSchema):
         return number
 
 
-def schema_guideline(schema: Any, name: str, origin: str) -> RecordGuideline:
-    """Every field may come back empty, whatever `required` says: an absent fact is never guessed."""
+def schema_guideline(schema: Any, name: str, origin: str, *, enforced: bool = True) -> RecordGuideline:
+    """Every field may come back empty, whatever `required` says: an absent fact is never guessed.
+
+    A run that was stored by 0.1.0 knows its schema with no constraint `enforced`.
+    """
     try:
         if not isinstance(schema, dict):
             raise Mistake("not a JSON Schema, which is one object with `properties`.")
@@ -61,7 +67,7 @@ def schema_guideline(schema: Any, name: str, origin: str) -> RecordGuideline:
             {key: it for key, it in schema.items() if key not in ("$defs", "definitions")}, Size(), schema
         )
         validator_for(schema, default=Draft202012Validator).check_schema(schema)
-        root = _field(schema, schema, (), ())
+        root = _field(schema, schema, (), (), enforced)
         if "fields" not in root or root.get("list"):
             raise Mistake("the schema must describe one object with `properties`.")
         described = {"description": root.pop("definition", ""), **root}
@@ -90,9 +96,12 @@ def _measure(
         _measure(_target(reference, root), size, root, level + 1, (*followed, reference))
 
 
-def _field(node: Json | bool, root: Json, path: tuple[str, ...], followed: tuple[str, ...]) -> Json:
+def _field(
+    node: Json | bool, root: Json, path: tuple[str, ...], followed: tuple[str, ...], enforced: bool
+) -> Json:
     node, followed = _resolved(node, root, path, followed)
-    is_date = node.get("format") == "date" and not node.keys() & {"enum", "const"}
+    node = node | node.get(_AS_NUMBER, {}) if enforced else node
+    is_date = enforced and node.get("format") == "date" and not node.keys() & {"enum", "const"}
     told = [f"{key}: {node[key]}" for key in _TOLD if key in node and not is_date]
     definition = " ".join(filter(None, [node.get("description"), f"({'; '.join(told)})" if told else ""]))
     field: Json = {
@@ -102,19 +111,19 @@ def _field(node: Json | bool, root: Json, path: tuple[str, ...], followed: tuple
     stated = node.get("type", [_TYPE_OF.get(type(value), "object") for value in values])
     types = set([stated] if isinstance(stated, str) else stated) - {"null"}
     if "items" in node or "array" in types:
-        item = _field(node.get("items", {}), root, path, followed)
+        item = _field(node.get("items", {}), root, path, followed, enforced)
         if item.get("list") or "prefixItems" in node:
             raise Mistake("a list of lists, or a tuple, has no names. Make its items objects.", *path)
         item.pop("title", None)
         field = item | field | {"list": True}
-        field |= {f"{end}_items": node[f"{end}Items"] for end in ("min", "max") if f"{end}Items" in node}
         if definition and item.get("definition"):
             field["definition"] = f"{definition} {item['definition']}"
     elif "properties" in node or "object" in types:
         if not node.get("properties"):
             raise Mistake("an object needs `properties`, since a model is asked for each by name.", *path)
         field["fields"] = {
-            name: _field(child, root, (*path, name), followed) for name, child in node["properties"].items()
+            name: _field(child, root, (*path, name), followed, enforced)
+            for name, child in node["properties"].items()
         }
     else:
         field["type"] = (
@@ -128,14 +137,16 @@ def _field(node: Json | bool, root: Json, path: tuple[str, ...], followed: tuple
     ours: Json = node.get(_OURS, {})
     if "column" in ours:
         field.pop("type", None)
-    field = _limits(node) | field | ours
+    field = (_limits(node, "list" in field) if enforced else {}) | field | ours
     # As in JSON Schema, a limit says nothing of a value of another type.
     kind = None if "fields" in field else field.get("type", "text")
     return {key: it for key, it in field.items() if key in ours or kind in TYPES_OF_KEYS.get(key, [kind])}
 
 
-def _limits(node: Json) -> Json:
-    limits = {ours: node[theirs] for theirs, ours in _LIMITS.items() if theirs in node}
+def _limits(node: Json, is_list: bool = False) -> Json:
+    limits = {
+        ours: node[it] for it, ours in _LIMITS.items() if it in node and it.endswith("Items") == is_list
+    }
     for end in ("minimum", "maximum"):
         if isinstance(exclusive := limits.get(f"exclusive_{end}"), bool):  # as draft 4 has it
             limits[f"exclusive_{end}"] = limits.pop(end, None) if exclusive else None
@@ -193,9 +204,11 @@ def _one_of(options: list[Json], path: tuple[str, ...]) -> Json:
             "enum": [value for it in options for value in it.get("enum") or [it["const"]]],
             "meanings": meanings,
         }
-    if [it.get("type") for it in options] == ["number", "string"] and _limits(options[0]):
-        return options[0]  # as Pydantic writes a Decimal that has bounds
-    return {"type": [it["type"] if isinstance(it.get("type"), str) else "string" for it in options]}
+    types = [it["type"] if isinstance(it.get("type"), str) else "string" for it in options]
+    is_decimal = types == ["number", "string"] and _limits(
+        options[0]
+    )  # as Pydantic writes one that has bounds
+    return {"type": types, _AS_NUMBER: options[0] if is_decimal else {}}
 
 
 def _target(reference: str, root: Json) -> Any:

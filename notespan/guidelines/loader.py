@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from notespan.errors import GuidelineError, UsageError, choices, where
 from notespan.files import read_text
 from notespan.guidelines.base import Mistake
-from notespan.guidelines.brat_conf import read_conf_guideline
+from notespan.guidelines.brat_conf import flat_guideline, read_conf_guideline
 from notespan.guidelines.events import EventGuideline
 from notespan.guidelines.limits import MOST_CHARACTERS, TOO_DEEP
 from notespan.guidelines.mappings import check_mapping
@@ -68,6 +68,13 @@ def earlier_file(name: str, fingerprint: str) -> Path | None:
     return path if name in BUILT_IN and path.is_file() else None
 
 
+def as_first_read(path: Path) -> Guideline:
+    """A file as 0.1.0 read it: a conf without its links, and a JSON Schema without its constraints."""
+    if path.suffix.lower() == ".conf":
+        return flat_guideline(path)
+    return _load_file.__wrapped__(path, enforced=False)
+
+
 def load_event_guideline(schema: Schema) -> EventGuideline:
     """`load_guideline`, for work that only events can serve."""
     guideline = load_guideline(schema)
@@ -80,17 +87,17 @@ def load_event_guideline(schema: Schema) -> EventGuideline:
 
 
 @cache
-def _load_file(path: Path, *_identity: object) -> Guideline:
+def _load_file(path: Path, *_identity: object, enforced: bool = True) -> Guideline:
     """Cached by content, so that a loop does not parse a file again and an edit is not missed."""
     if path.suffix.lower() == ".conf":
         return read_conf_guideline(path)
     if path.suffix.lower() == ".json":
         content = _read_json(path)
         if not (isinstance(content, dict) and content.keys() & {"events", "fields"}):
-            return _from_schema(content, path.stem, str(path))
+            return _from_schema(content, path.stem, str(path), enforced)
     file = YamlFile(path)
     if "properties" in file.content:
-        return _from_schema(yaml.safe_load(read_text(path)), path.stem, str(path))
+        return _from_schema(yaml.safe_load(read_text(path)), path.stem, str(path), enforced)
     if "fields" in file.content:
         return file.validate(RecordGuideline)
     guideline = file.validate(EventGuideline)
@@ -140,7 +147,7 @@ def _load_class(model: type[BaseModel]) -> RecordGuideline:
     return _from_schema(schema, model.__name__, model.__name__)
 
 
-def _from_schema(schema: Any, name: str, origin: str) -> RecordGuideline:
+def _from_schema(schema: Any, name: str, origin: str, enforced: bool = True) -> RecordGuideline:
     from notespan.guidelines.json_schema import schema_guideline  # jsonschema is slow to import
 
-    return schema_guideline(schema, name, origin)
+    return schema_guideline(schema, name, origin, enforced=enforced)

@@ -1,12 +1,12 @@
 """The result when the schema is a Pydantic class. Defining it is slow, so only records import it."""
 
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from pydantic import BaseModel, ValidationError
 
 from notespan.errors import NotespanError
-from notespan.model.base import Range
-from notespan.model.records import FieldPath, Record, RecordResult
+from notespan.model.base import Range, Scalar
+from notespan.model.records import FieldPath, Leaf, Node, Record, RecordResult, plain
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
@@ -20,6 +20,7 @@ class ParsedResult(RecordResult[dict[str, Any]], Generic[ModelT]):
     def of(cls, result: RecordResult, model: type[ModelT]) -> "ParsedResult[ModelT]":
         made = cls.model_construct(**dict(result))
         made._model = model
+        made.record = _without_refused(cast(Record, result.record), model)
         return made
 
     @property
@@ -33,7 +34,7 @@ class ParsedResult(RecordResult[dict[str, Any]], Generic[ModelT]):
         values = self.values
         while True:
             try:
-                return self._model.model_validate(values)
+                return self._model.model_validate(values, strict=False)
             except ValidationError as error:
                 first = error.errors()[0]
             if not _leave_unsaid(values, first["loc"]):
@@ -42,6 +43,32 @@ class ParsedResult(RecordResult[dict[str, Any]], Generic[ModelT]):
                     f"{self.id!r} does not fit {self._model.__name__} at {place!r} ({first['type']}). Let"
                     " that field be None, or read `values`."
                 )
+
+
+def _without_refused(record: Record, model: type[BaseModel]) -> Record:
+    """A class has rules that its JSON Schema cannot tell, such as the bounds of a date, or a validator."""
+    try:
+        model.model_validate(plain(record), strict=False)
+    except ValidationError as error:
+        for it in error.errors():
+            why = f"{model.__name__} does not take it ({it['type']})"
+            record = cast(Record, _nulled(record, it["loc"], why))
+    except Exception:  # A validator's own fault is for `parsed` to raise. It must not cost the result.
+        return record
+    return record
+
+
+def _nulled(node: Node, path: FieldPath, why: str) -> Node:
+    if isinstance(node, dict) and path and path[0] in node:
+        return {name: _nulled(it, path[1:], why) if name == path[0] else it for name, it in node.items()}
+    if isinstance(node, list) and path:
+        return [_nulled(it, path[1:], why) if at == path[0] else it for at, it in enumerate(node)]
+    if isinstance(node, Leaf) and isinstance(node.value, Scalar):
+        gone = {"value": None, "unit": None, "concept": None}
+        return node.model_copy(
+            update={**gone, "words": node.words or node.text, "support": "none", "doubt": why}
+        )
+    return node
 
 
 def _leave_unsaid(holder: Any, path: FieldPath) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from notespan.errors import UsageError, warn
+from notespan.errors import GuidelineError, UsageError, warn
 from notespan.files import (
     content_digest,
     make_folder,
@@ -17,9 +17,8 @@ from notespan.files import (
     run_folder,
     write_text,
 )
-from notespan.guidelines import BUILT_IN, EventGuideline, guideline_file
-from notespan.guidelines.brat_conf import flat_guideline
-from notespan.guidelines.loader import earlier_file
+from notespan.guidelines import BUILT_IN, Guideline, guideline_file
+from notespan.guidelines.loader import as_first_read, earlier_file
 from notespan.llm.cache import Database, ReplyStore
 from notespan.llm.session import REPLIES
 from notespan.overlap import refuse_overlap
@@ -146,7 +145,7 @@ class RunFolder:
         theirs = (
             {"weights"} - {*earlier.job.settings, *self.job.settings} if "model" not in identity else set()
         )
-        if earlier.job.guideline_source == self.job.guideline_source in BUILT_IN or self._flat_conf:
+        if earlier.job.guideline_source == self.job.guideline_source in BUILT_IN or self._as_first_read:
             theirs.add("guideline")
         if earlier.identity["notespan"] != identity["notespan"] and not finished:
             theirs = {"guideline", "weights"}  # the same file may now have another fingerprint
@@ -154,28 +153,23 @@ class RunFolder:
         return bool(changed) and theirs.issuperset(changed) and not (finished and self.overwrite)
 
     @cached_property
-    def _flat_conf(self) -> EventGuideline | None:
-        """The run's `annotation.conf` without its links, if the run began before those were read."""
-        file, guideline = self._guideline_file, self._guideline
-        if (
-            self._earlier
-            and file
-            and file.suffix.lower() == ".conf"
-            and getattr(guideline, "has_links", False)
-        ):
-            with suppress(ValueError):  # Then no run can have begun with it.
-                if (flat := flat_guideline(file)).fingerprint == self._earlier.identity["guideline"]:
-                    return flat
+    def _as_first_read(self) -> Guideline | None:
+        """The guideline that the run began with, if its file has since been read to say more."""
+        began_with = self._earlier and self._earlier.identity["guideline"]
+        if began_with and self._guideline_file and began_with != self._guideline.fingerprint:
+            with suppress(ValueError, GuidelineError):  # Then no run can have begun with it.
+                if (first := as_first_read(self._guideline_file)).fingerprint == began_with:
+                    return first
         return None
 
     def earlier_job(self, job: Job) -> Job | None:
         """The job under the guideline that the run began with, if an upgrade has changed that."""
         began_with = self._earlier.identity["guideline"] if self._earlier else ""
         file = earlier_file(job.guideline_source, began_with)
-        if self._flat_conf:
+        if self._as_first_read:
             from notespan.guidelines.editor import guideline_yaml
 
-            write_text(file := self.path / "guideline.yaml", guideline_yaml(self._flat_conf))
+            write_text(file := self.path / "guideline.yaml", guideline_yaml(self._as_first_read))
         return job.changed(guideline_source=str(file)) if file else None
 
     def _holds_work(self, manifest: Manifest) -> bool:

@@ -9,7 +9,7 @@ from decimal import Decimal
 from itertools import cycle
 
 import pytest
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 import notespan
 from notespan.errors import GuidelineError, NotespanError
@@ -347,6 +347,77 @@ def test_parsed_holds_only_what_fits(fill):
 
     with pytest.raises(NotespanError, match="pulse"):
         fill(text, reply, Strict).parsed  # noqa: B018
+
+
+class Dose(BaseModel):
+    amount: Decimal | None = Field(default=None, max_digits=3, decimal_places=1)
+
+
+class Course(BaseModel):
+    began: dt.date | None = Field(default=None, le=dt.date(2020, 1, 1))
+    doses: list[Dose] = []
+
+
+def test_what_only_the_class_can_refuse_is_unsupported(fill):
+    reply = {
+        "began": said("5 March 2024"),
+        "doses": [{"quotes": [str(it)], "amount": it} for it in (2.5, 2.55)],
+    }
+    result = fill("Began 5 March 2024 with 2.5 and then 2.55.", reply, Course)
+    assert [(it.value, it.words, it.support) for _, it in leaves(result.record)] == [
+        (None, "5 March 2024", "none"),
+        (2.5, None, "quoted"),
+        (None, "2.55", "none"),
+    ]
+    assert result.parsed == Course(doses=[Dose(amount=Decimal("2.5")), Dose()])
+
+
+def test_a_validator_that_crashes_does_not_cost_the_result(fill):
+    class Faulty(BaseModel):
+        pulse: int | None = None
+
+        @field_validator("pulse")
+        @classmethod
+        def crash(cls, value):
+            raise KeyError
+
+    assert fill("Pulse 70.", {"pulse": said(70, "70")}, Faulty).values == {"pulse": 70}
+
+
+def test_fhir_takes_values_with_no_marks_and_claims_no_presence(saved, cli, tmp_path):
+    schema = saved(
+        "events: {Size: {type: number, unit: mm, arguments: {seen: {labels: {found: A., absent: B.}}}},"
+        " Drug: {arguments: {dose: {type: number}}}}"
+    )
+    gold = saved(
+        "{2 cm|Size}. {3 cm|Size#1} {gone|seen=absent#1}. {Aspirin|Drug#2} {1 g|dose#2}. {Statin|Drug#3}.\n",
+        "a.markup",
+    )
+    done = cli("convert", gold, "-o", tmp_path / "f.ndjson", "--format", "fhir", "--schema", schema)
+    assert done.status == 0, done.err
+    size, denied, drug = map(json.loads, (tmp_path / "f.ndjson").read_text().splitlines())
+    assert size["valueQuantity"]["value"] == 20
+    assert denied["valueCodeableConcept"] == {"text": "seen=absent"}
+    assert drug["component"][0]["valueQuantity"]["code"] == "g"
+    assert not any(key.startswith("value") for key in drug)
+    assert "left out (1)" in done.err
+
+
+def test_a_run_that_began_before_constraints_were_enforced_goes_on_as_it_began(saved, cli, tmp_path):
+    properties = {"w": {"type": "number", "maximum": 300}, "d": {"type": "string", "format": "date"}}
+    # The guideline that 0.1.0 made of that schema.
+    schema = saved(
+        '{"name": "s", "fields": {"w": {"definition": "(maximum: 300)", "type": "number"},'
+        ' "d": {"definition": "(format: date)"}}}',
+        "s.json",
+    )
+    output = tmp_path / "r.jsonl"
+    cli("batch", "prepare", "--schema", schema, saved("Weight 999.", "n.txt"), "-o", output, "--model", "m")
+    saved(json.dumps({"type": "object", "properties": properties}), "s.json")
+    requests = [json.loads(it.read_text()) for it in tmp_path.glob("*/requests-*.jsonl")]
+    replies = saved(replies_to(requests, answering({"w": said(999, "999")})), "replies.jsonl")
+    assert "as it was then" in cli("batch", "collect", replies, "-o", output).err
+    assert json.loads(output.read_text())["record"]["w"]["value"] == 999
 
 
 @pytest.mark.parametrize(

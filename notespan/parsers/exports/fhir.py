@@ -43,13 +43,15 @@ _SPACES = re.compile(r"[\s\x00-\x1f]+")
 _LONGEST_QUOTE = 500
 
 _OTHERS = "events about someone other than the patient are left out ({})."
-_UNKNOWN = "events that have no code, and may or may not be denied, are left out ({})."
+_UNKNOWN = "events that have no code or value, and may or may not be denied, are left out ({})."
 _NO_PATIENT = "some Observations have no subject ({}). Read the notes from a table, with --patient-column."
 _NO_DATE = "some Observations have no date ({}). Read the notes from a table, with --date-column."
 
 
 def check_guideline(guideline: Guideline) -> None:
-    if isinstance(guideline, EventGuideline) and not guideline.has_marks and not guideline.codes:
+    if isinstance(guideline, EventGuideline) and not (
+        guideline.has_marks or guideline.codes or guideline.measured
+    ):
         raise UsageError(
             f"{NAME} would show a denial as a finding, since the guideline {guideline.name!r} does not say"
             " which labels deny one. Give its labels `marks:` in a YAML guideline, or write csv."
@@ -70,13 +72,18 @@ def write(results: Iterable[AnyResult], output: Output) -> None:
                 rule = meaning.code_rule()
                 if "other_person" in (meaning.marks or ()):
                     doubts[_OTHERS] += 1
-                elif meaning.marks is None and not rule:
+                elif meaning.marks is None and not rule and not _is_only_measured(meaning):
                     doubts[_UNKNOWN] += 1
                 else:
                     observation = _observation(meaning, rule, _identity(result, index, meaning), output.text)
                     file.write(_line(observation | context, doubts))
     for message, number in (+doubts).items():
         warn(f"{output.path}: {message.format(number)}")
+
+
+def _is_only_measured(meaning: Meaning) -> bool:
+    """With no marks in its guideline, a value can still be written, under no code and with no "present"."""
+    return not meaning.guideline.has_marks and bool(value_spans(meaning.event))
 
 
 def _line(observation: Json, doubts: Counter[str]) -> str:
@@ -194,15 +201,17 @@ def _observation(meaning: Meaning, rule: CodeRule | None, identity: str, with_te
         observation["category"] = [{"coding": [{"system": it, "code": categories[it]}]} for it in categories]
     observation["code"] = _concept(rule.code if rule else [], event.type)
     # A search by code must find no denial, so the code of an event that has a mark is only a component.
-    linked = None if rule or meaning.marks else event.trigger.concept
+    is_unknown = meaning.marks is None and not rule
+    linked = None if rule or meaning.marks or is_unknown else event.trigger.concept
     if linked:
         observation["code"] = _linked(linked, event.trigger.text)
     values = value_spans(event)
-    if "trigger" in values and not meaning.marks and not (rule and rule.value):
+    may_be_denied = meaning.marks or (is_unknown and meaning.labels)
+    if "trigger" in values and not may_be_denied and not (rule and rule.value):
         observation |= _span_value(values.pop("trigger")[0])
     elif linked or (rule and not rule.value):
         observation["valueBoolean"] = True
-    else:
+    elif meaning.labels or not is_unknown:
         observation["valueCodeableConcept"] = _concept(rule.value if rule else [], _in_words(meaning))
     details: Mapping[str, str] = meaning.labels | {
         name: " | ".join(span.text for span in spans) for name, spans in event.spans.items()
