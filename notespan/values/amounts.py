@@ -65,6 +65,10 @@ _SPELLINGS = {
     r"(?<![a-z]) ?ppd\b": " packs/day",
     r"(?<![\d.])(\d\d)(?: ?\+ ?([0-6])| ([0-6])/7) ?(?:weeks?|wks?)\b": r"\1 weeks \2\3 days",
     rf" (?:more|additional|further|full|whole|consecutive|straight)(?= {_PERIOD})": "",
+    r"(?<= )q ?\d+-\d+ ?(?:h|hrs?|hours)\b": "often",
+    r"(?<=[a-z\d]) (?:on day \d+|in \d+ fractions)$": "",
+    r"^[a-z]{2}(?: \d+)?-\d+(?: of|:)? (?=[<>]?\d+(?![\d/]))": "",  # A name, such as Ki-67 or CA 19-9.
+    r"\banother (?=day|week|month|year)": "1 ",
     r"\bfirst (?=\w+ (?:hour|day|week|month|year)s)": "",
     r"(?<=\d[- ])second\b": "sec",
     r"\b(?:a|one) fortnight\b": "2 weeks",
@@ -229,7 +233,7 @@ def _read(
     if _UNSURE.search(before) or _UNSURE.search(after):
         raise _Unread("the words around its number change what it means")
     if gaps and (joined := _range(terms, numbers, gaps, before, comparator)):
-        if not pick:
+        if pick not in ("first", "second"):
             return joined, unit
         gaps, comparator = ["x"], None
     elif gaps == ["-"]:

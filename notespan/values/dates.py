@@ -21,7 +21,8 @@ _NAMED = MONTH.removesuffix(r"\b\.?") + r"\.?"
 _WRITTEN = [
     re.compile(rf"(?<![a-z\d])(?:{it})(?![a-su-z\d]|'s|t[a-z])")
     for it in (
-        rf"(?P<year>{_YEAR})(?P<mark>[-/.])(?P<month>\d\d?|{_NAMED})(?P=mark){_DAY}",
+        # De-identified notes shift their dates into later centuries.
+        rf"(?P<year>{_YEAR}|2[12]\d\d)(?P<mark>[-/.])(?P<month>\d\d?|{_NAMED})(?P=mark){_DAY}",
         rf"(?P<day>\d\d?)(?P<either>[-/.])(?P<month>\d\d?)(?P=either)(?P<year>{_YEAR}|\d\d)",
         rf"{_DAY}[-/. ]*(?:of )?(?P<month>{_NAMED})[-/, ]*(?:of )?'?(?P<year>{_YEAR}|\d\d(?!:| ?{UNIT}))",
         rf"(?P<month>{_NAMED})[-/ ]?(?:the )?{_DAY}[-/, ]+(?:of )?'?(?P<year>{_YEAR}|(?<=')\d\d)",
