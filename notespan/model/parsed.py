@@ -20,7 +20,7 @@ class ParsedResult(RecordResult[dict[str, Any]], Generic[ModelT]):
     def of(cls, result: RecordResult, model: type[ModelT]) -> "ParsedResult[ModelT]":
         made = cls.model_construct(**dict(result))
         made._model = model
-        made.record = _without_refused(cast(Record, result.record), model)
+        made.record = _without_refused(result.record, model)
         return made
 
     @property
