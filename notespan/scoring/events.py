@@ -262,4 +262,5 @@ def _nothing_in_common(first: Corpus, second: Corpus) -> InputError:
     return InputError(
         f"{first.name} and {second.name} have no labelled note in common: their ids are like {ours!r} and"
         f" {theirs!r}. A file's id is its path below the folder, so name folders of the same depth."
+        " For a tool's export, convert it to JSONL, and extract from that."
     )

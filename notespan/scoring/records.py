@@ -227,10 +227,11 @@ def score_fields(
         values = list(compared(reference.record, record, guideline.fields))
         wrong = [it for it in values if it.is_error]
         counts.append(exact := counted(values))
-        may_differ = any(it.field.type in ("text", "narrative") and not it.field.labels for it in wrong)
-        loose.append(
-            compare_records(reference.record, record, guideline.fields, shared_words) if may_differ else exact
+        worded = (
+            it.path[0] for it in wrong if it.field.type in ("text", "narrative") and not it.field.labels
         )
+        may_differ = {name: guideline.fields[name] for name in worded}
+        loose.append(exact | compare_records(reference.record, record, may_differ, shared_words))
         confused.update(_labels(values))
         errors += (_error(reference.id, it, ok) for it in wrong)
         for name, answer in _answers(values, guideline) if agreement else ():

@@ -147,8 +147,8 @@ def _amount(found: re.Match[str]) -> Detail:
     gives = {kind, "amount", f"number {number}", *sizes}
     # A field such as size_mm holds 23 for "2.3 cm".
     gives |= {f"converted {value * size / other:g}" for its, other in _UNITS.values() if its == kind}
-    if unit in ("/7", "/12"):  # 3/7 may be a date, too.
-        gives.add(f"yearless {unit[1:]} {number}")
+    if unit in ("/7", "/12"):  # 3/7 may be a date, too, or a count out of 7.
+        gives |= {f"yearless {unit[1:]} {number}", f"number {unit[1:]}"}
         sizes.add(f"spelled None {unit[1:]} {number}")
     rivals = {f"number {number}"}
     # What is left of a course is worked out, so it rivals no other length.

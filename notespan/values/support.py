@@ -12,7 +12,7 @@ from notespan.text import ITEM_NUMBER, Bounds, covering, statements
 from notespan.values.details import details, misread
 from notespan.values.polarity import Stated, denies, is_short_answer, polarities
 
-_DIFFERS = 'it says "{}" where its evidence says "{}"'
+DIFFERS = 'it says "{}" where its evidence says "{}"'
 _OPPOSITE_PREFIXES = ("a", "ab", "un", "ir")
 _SHORTEST_OPPOSITE = 6
 _WORD = re.compile(r"[a-z]+|\w")
@@ -66,7 +66,7 @@ def difference(value: str, evidence: Sequence[Cited]) -> str | None:
         quoted = [it for piece in evidence for it in details(piece.text)]
         dates = [it._replace(owner=None) for piece in evidence for it in details(piece.written)]
         if found := misread(ours, quoted, dates):
-            return _DIFFERS.format(*found)
+            return DIFFERS.format(*found)
     return other_polarity(value, evidence)
 
 
@@ -116,7 +116,7 @@ def _opposite(ours: str, theirs: str) -> str | None:
     for word, prefix in product(sorted(mine - others), _OPPOSITE_PREFIXES):
         for other in {prefix + word, word.removeprefix(prefix)} & (others - mine):
             if min(len(word), len(other)) >= _SHORTEST_OPPOSITE:
-                return _DIFFERS.format(word, other)
+                return DIFFERS.format(word, other)
     return None
 
 

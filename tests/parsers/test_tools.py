@@ -493,3 +493,15 @@ def test_an_export_gives_an_llm_its_examples(brat, guideline, tmp_path, server):
     server.replies({"events": [], "relations": []})
     notespan.extract("Rash after aspirin.", schema=guideline, model="m", base_url=server.url, examples=out)
     assert "aspirin 81 mg" in json.dumps(server.requests[0]["messages"])
+
+
+def test_a_space_that_the_mouse_took_along_is_no_part_of_a_span(tmp_path):
+    for name, start, end in [("ann", 4, 12), ("bo", 5, 13)]:
+        saved(tmp_path / f"{name}.jsonl", {"text": "Took aspirin daily", "label": [[start, end, "Drug"]]})
+    assert read(tmp_path) == {"1": {("Drug", "aspirin")}}
+
+
+def test_spans_that_an_edit_of_the_text_has_shifted_are_told_of(tmp_path):
+    path = saved(tmp_path / "x.jsonl", {"text": "  Took aspirin daily", "label": [[5, 12, "Drug"]]})
+    with pytest.warns(NotespanWarning, match="cut a word"):
+        read(path)

@@ -6,7 +6,7 @@ import pytest
 import notespan
 from notespan import Note
 from notespan.errors import InputError, NotespanError, NotespanWarning
-from notespan.model import Concept
+from notespan.model import Concept, leaves
 from tests.conftest import ROOT
 
 EXAMPLE = ROOT / "examples/registry"
@@ -358,3 +358,24 @@ def test_the_example_is_of_its_own_reports_and_guideline(cli):
     first, *_ = notespan.rollup(gold, EXAMPLE / "guideline.yaml")
     assert first.record["histology"].concept.code == "H10"
     assert [it["status"].value for it in first.record["margins"]] == ["clear", "clear"]
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "quote", "support"),
+    [
+        ("n_category", "N2", "N2", "quoted"),
+        ("n_category", "N1", "pT1N2MX", "none"),
+        ("t_category", "T1", "pT1", "quoted"),
+        ("t_category", "T1", "4/12 nodes", "quoted"),
+        ("examined", 12, "4/12 nodes", "quoted"),
+        ("examined", 13, "4/12 nodes", "none"),
+    ],
+)
+def test_a_reports_shorthand_supports_only_what_it_says(server, field, value, quote, support):
+    def reply(request):
+        names = request["response_format"]["json_schema"]["schema"]["properties"]
+        return dict.fromkeys(names) | {"margins": [], field: {"quotes": [quote], "value": value}}
+
+    server.script = reply
+    result = notespan.extract("Stage pT1N2MX, with 4/12 nodes.", EXAMPLE / "guideline.yaml", **server.options)
+    assert [leaf.support for _, leaf in leaves(result.record)] == [support]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from notespan.anchoring.matches import is_quotable, is_whole
 from notespan.errors import InputError, warn
 from notespan.extractors.forms import as_answered
 from notespan.extractors.passes.examples import ExamplePool, WorkedExample, named_examples
@@ -61,7 +62,7 @@ def is_complete(event: Event, guideline: EventGuideline) -> bool:
 def _piece(
     note_id: str, found: Findings, clean: CleanText, start: int, end: int, guideline: EventGuideline
 ) -> Labelled:
-    """With its events as a model should give them: in whole words, and only in words that it is shown."""
+    """With its events as a model should give them: in words that it may quote, and that it is shown."""
     text = clean.text[start:end].strip()
     start = clean.text.index(text, start)
 
@@ -69,7 +70,9 @@ def _piece(
         first, last = (clean.offset(at) - start for at in (span.start, span.end)) if span else (0, 0)
         if not text[max(first, 0) : max(last, 0)].strip():
             return None
-        first, last = whole_words(text, max(first, 0), min(last, len(text)))
+        first, last = max(first, 0), min(last, len(text))
+        if is_whole(text, first, last) or not is_quotable(text, first, last):
+            first, last = whole_words(text, first, last)
         return Span(start=first, end=last, text=text[first:last])
 
     def moved(event: Event) -> Event | None:

@@ -15,7 +15,7 @@ from notespan.parsers.tables.table import column_key
 from notespan.schemas.record_reply import RecordClaims, Slots, ValueClaim
 from notespan.text import statements
 from notespan.values.polarity import denies
-from notespan.values.support import Cited, difference, other_polarity
+from notespan.values.support import DIFFERS, Cited, difference, other_polarity
 
 PlacedClaims = dict[Names, list["Leaf | PlacedClaims"]]
 """A draft with a leaf for each claim."""
@@ -24,6 +24,7 @@ NO_EVIDENCE = "no quote for it is in the notes"
 
 # Any other label is a name, whose words and digits need not be those of the notes.
 _PLAIN_LABEL = re.compile("left|right|bilateral|positive|negative", re.IGNORECASE)
+_CODE = re.compile(r"[A-Z]+\d+[a-z]?")
 # How models write an empty field.
 _BLANK = re.compile(
     r"\W*(?:null|n/?a|unknown|(?:not|none) (?:recorded|mentioned|stated|specified|documented|provided|given"
@@ -146,6 +147,16 @@ def _is_blank(value: str, evidence: list[Evidence]) -> bool:
     return bool(_BLANK.fullmatch(value)) and not (said and any(said in it.text.casefold() for it in evidence))
 
 
+def _other_code(label: str, field: RecordField, cited: Sequence[Cited]) -> str | None:
+    """Among labels such as N0 and N1, evidence that has only another one contradicts this."""
+    codes = [it for it in field.labels if _CODE.fullmatch(it)]
+    quoted = " ".join(it.text for it in cited)
+    found = [it for it in codes if re.search(rf"(?<![A-WYZ]){it}(?!\d)", quoted)]
+    if label not in codes or not found or any(label.startswith(it) or it.startswith(label) for it in found):
+        return None
+    return DIFFERS.format(label, found[0])
+
+
 def _doubt(
     value: Scalar, name: str, field: RecordField, denying: RecordField, cited: Sequence[Cited]
 ) -> str | None:
@@ -157,7 +168,7 @@ def _doubt(
         return other_polarity(("" if value else "no ") + name.replace("_", " "), cited)
     text = str(value)
     if field.labels and not _PLAIN_LABEL.fullmatch(text):
-        return None
+        return _other_code(text, field, cited)
     if is_denial(denying, text):
         made = any(holds_denial(denying, it.context) or denies(fold(it.context)) for it in cited)
         return None if made else "its evidence denies nothing"

@@ -20,7 +20,7 @@ from notespan.parsers.outcomes import NoteOutcome, outcomes_beside, read_outcome
 from notespan.parsers.tables.objects import json_values
 from notespan.parsers.tables.source import opened
 from notespan.parsers.tools import docbin, doccano, inception, label_studio, prodigy
-from notespan.parsers.tools.annotation import Annotation
+from notespan.parsers.tools.annotation import Annotation, cuts_a_word
 from notespan.parsers.tools.choice import Choice, one_for_each_note
 from notespan.parsers.tools.documents import DocumentMaker, to_annotation
 from notespan.parsers.tools.members import ZIP, Member, blaming, check_growth, members_of
@@ -118,6 +118,9 @@ def read_export(
         failed = row._replace(outcome="failed", reason=note.unusable)
         documents.append(Document(failed, note.text) if note.unusable else maker(note, row))
     _tell(path, "left out", lost)
+    cutting = [cuts_a_word(it, note.text) for note in notes for it in note.regions if it.words is None]
+    if sum(cutting) > len(cutting) / 2:
+        warn(f"{path}: most spans cut a word in two ({sum(cutting)}). Was the text changed after annotation?")
     return documents + [Document(row) for row in recorded.values() if row.outcome != "ok"]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
+from notespan.anchoring.folded_text import UNSPACED
 from notespan.errors import InputError
 from notespan.model import Json
 from notespan.parsers.tables.objects import as_text
@@ -18,6 +19,7 @@ STAMP = "notespan"
 VERSION = 1
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_IN_WORD = re.compile(rf"[^\W_{UNSPACED}]{{2}}")
 
 Attributes = tuple[tuple[str, str | None], ...]
 """Names and values. A binary attribute has no value."""
@@ -132,10 +134,17 @@ def in_code_points(note: Annotation, utf16: bool = False) -> Annotation:
         if not (note.stamp and utf16):
             ways.sort(key=lambda regions: -sum(_on_word_edges(it, note.text) for it in regions))
     if fitting := [way for way in ways if all(_fits(it, note.text) for it in way)]:
-        note.regions = fitting[0]
+        note.regions = fitting[0] if note.stamp else [_trimmed(it, note.text) for it in fitting[0]]
     elif not note.unusable:
         note.unusable = "its offsets belong to another text"
     return note
+
+
+def _trimmed(region: Region, text: str) -> Region:
+    """A mouse often takes a space along, which no model would, and a strict score would count."""
+    covered = text[region.start : region.end]
+    start = region.end - len(covered.lstrip())
+    return region._replace(start=start, end=start + len(covered.strip()))
 
 
 def _fits(region: Region, text: str) -> bool:
@@ -149,8 +158,11 @@ def _fits(region: Region, text: str) -> bool:
 
 def _on_word_edges(region: Region, text: str) -> bool:
     covered = text[region.start : region.end]
-    around = (text[at - 1 : at + 1] for at in (region.start, region.end))
-    return bool(covered) and covered == covered.strip() and not any(it[1:] and it.isalnum() for it in around)
+    return bool(covered) and covered == covered.strip() and not cuts_a_word(region, text)
+
+
+def cuts_a_word(region: Region, text: str) -> bool:
+    return any(_IN_WORD.fullmatch(text[at - 1 : at + 1]) for at in (region.start, region.end))
 
 
 def tokens_of(note: Annotation, cuts: Iterable[int]) -> Iterator[tuple[int, int, bool]]:
