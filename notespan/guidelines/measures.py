@@ -111,7 +111,7 @@ class Measured(Defined):
 
         if self.type == "date":
             return whole_date(text, start, end)
-        return whole_amount(text, start, end, self.pick)
+        return whole_amount(text, start, end, self.value_unit, self.pick)
 
     def find(self, stated: str, text: str, today: dt.date | None = None) -> tuple[int, int] | None:
         """Where the text has these words, or else the fewest words that come to the same value."""

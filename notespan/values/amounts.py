@@ -146,6 +146,14 @@ _CUT_AFTER = re.compile(
     r"| or (?:more|less|longer)\b)?",
     re.IGNORECASE,
 )
+_FLAG = re.compile(r" ?[HL]")
+_BARE = rf"(?:[<>≤≥]=? ?)?{_DECIMAL}(?:(?:,| ?(?:[x×/–-]|by|to) ?){_DECIMAL})*"
+_ONLY_BARE = re.compile(rf"{_BARE}\Z", re.IGNORECASE)
+_GOES_ON = re.compile(r" ?(?:[x×/–-]|by|to) ?\.?\d| ?\(", re.IGNORECASE)
+_IN_LABEL = rf"(?:[(\[](?:in )?({UNIT})[)\]] ?[:=]?|in ({UNIT}) ?[:=])"
+_LABEL = re.compile(rf"(?<=[a-z])\b ?({_IN_LABEL})[ \t]*\Z", re.IGNORECASE)
+"""A form gives the unit before the number, as in "Size (mm): 23"."""
+_LABELLED = re.compile(rf"(?<![a-z]){_IN_LABEL} ?({_BARE})\.?\Z")
 
 
 class _Term(NamedTuple):
@@ -163,7 +171,7 @@ class _Unread(Exception):
 _SEVERAL = "it gives several numbers"
 
 
-def whole_amount(text: str, start: int, end: int, pick: Pick | None) -> tuple[int, int]:
+def whole_amount(text: str, start: int, end: int, unit: str | None, pick: Pick | None) -> tuple[int, int]:
     """The bounds with what they cut off: "0.1" may stand in "<0.1", and "5 mg" in "2.5 mg/kg"."""
     if pick:  # It chooses among all that go together, however few of them a model copied.
         groups = _GROUP.finditer(text, max(0, start - 60), end + 60)
@@ -177,7 +185,13 @@ def whole_amount(text: str, start: int, end: int, pick: Pick | None) -> tuple[in
     is_cut = _MAY_BE_CUT.search(text, max(0, start - 6), start)
     before = is_cut and _CUT_BEFORE[text[start : start + 1].isdigit()].search(text, max(0, start - 40), start)
     after = _CUT_AFTER.match(text, end, end + 40)
-    return before.start() if before else start, after.end() if after else end
+    if after and (unit or not _FLAG.fullmatch(after[0])):  # The L of "Hb 9.2 L" is for low.
+        end = after.end()
+    start = before.start() if before else start
+    if unit and _ONLY_BARE.match(text, start, end) and not _GOES_ON.match(text, end):
+        label = _LABEL.search(text, max(0, start - 40), start)
+        start = label.start(1) if label else start
+    return start, end
 
 
 def _is_change(found: re.Match[str]) -> bool:
@@ -249,6 +263,8 @@ def _respelled(words: str, wanted: Unit | None, pick: Pick | None) -> str:
     if not wanted:
         words = re.sub(r"(?<=\d) ?[HM]$", "", words)  # High, or male, more often than hours or metres.
     text = " ".join(folded(words).split())
+    if wanted:
+        text = _LABELLED.sub(r"\3 \1\2", text)
     for pattern, spelling in _RESPELLINGS:
         text = pattern.sub(spelling, text)
     if re.search(r"(?<![\d.])[1-9]\d{0,2}\.000(?!\d)", text):
