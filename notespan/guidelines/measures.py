@@ -5,7 +5,7 @@ import operator
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, FiniteFloat, model_validator
@@ -108,10 +108,11 @@ class Measured(Defined):
         """The bounds of a value's words in their note, with any piece of it that they cut off."""
         from notespan.values.amounts import whole_amount
         from notespan.values.dates import whole_date
+        from notespan.values.wrapping import unwrapped
 
         if self.type == "date":
-            return whole_date(text, start, end)
-        return whole_amount(text, start, end, self.value_unit, self.pick)
+            return unwrapped(whole_date, text, start, end)
+        return unwrapped(partial(whole_amount, unit=self.value_unit, pick=self.pick), text, start, end)
 
     def find(self, stated: str, text: str, today: dt.date | None = None) -> tuple[int, int] | None:
         """Where the text has these words, or else the fewest words that come to the same value."""

@@ -49,12 +49,13 @@ _UNSURE = re.compile(
 )
 _START = r"(?:(?<![a-z\d.])|(?<=\b[xq])|(?<=[\dm]x)|(?<=\d[wyh])|(?<=\d(?:lb|ft)))"
 _PERIOD = r"(?:day|week|month|year)"
+_AXIS = r"(?<=[cm]m) (?:\([a-z -]+\)|(?:in |(?!hg))[a-z]+)(?= (?:x|by) \d)"
+"""Its name, as in "2 cm AP x 3 cm (length) x 1 cm"."""
 _SPELLINGS = {
     r"(?<=\d)·(?=\d)": ".",
     r"=/([<>])": r"\1=",
     r"-+>|→": " then ",
-    # The names of axes, as in "2 cm AP x 3 cm (length) x 1 cm".
-    r"(?<=[cm]m) (?:\([a-z -]+\)|(?:in |(?!hg))[a-z]+)(?= (?:x|by) \d)": "",
+    _AXIS: "",
     r"(?<![\d,.])(0(?=,\d)|\d+(?=,\d\d?(?!\d))),(\d+)(?![,.]?\d)": r"\1.\2",
     r"(?<=\d) (?=000(?!\d))": "",
     r"(?<=\d) ?(?:\"|''|[”″])": " inches ",
@@ -110,7 +111,7 @@ _LONGEST = 200
 _CUT_WORDS = rf"(?:(?<![-=])[<>≤≥]=? ?|\b(?:(?:not? )?(?:{_MORE}|{_LESS}) than|at least) )?(?:{TENS}[- ])?"
 _CUT_DIGITS = r"(?:(?<=[ (=:])[-−]|(?<![\w./-])\d+(?:\.\d+)?[-–])?(?:\d[\d,]*[.,]?|(?<!\w)\.)?"
 _CUT_BEFORE = [re.compile(rf"{_CUT_WORDS}{it}\Z", re.IGNORECASE) for it in ("", _CUT_DIGITS)]
-_GROUP = re.compile(rf"(?:{_DECIMAL} ?(?:{UNIT} ?)?(?:[x×/]|by) ?)+{_DECIMAL}", re.IGNORECASE)
+_GROUP = re.compile(rf"(?:{_DECIMAL} ?(?:{UNIT}(?:{_AXIS})? ?)?(?:[x×/]|by) ?)+{_DECIMAL}", re.IGNORECASE)
 _SMALLER = {
     "ft|foot|feet|['’]": r'inch(?:es)?\b|in\b|["”]',
     "lbs?|pounds?": r"oz\b|ounces?",
@@ -126,6 +127,7 @@ _PIECES = [
     ),
     rf"\w+ (?:{UNIT} and a half\b|(?:and a half|(?<=\d )[13]/[24]) {UNIT})",
     r"\d\d ?\+ ?[0-6] ?(?:weeks?|wks?)\b",
+    rf"between {_DECIMAL}(?: ?{UNIT})? and {_DECIMAL} ?{UNIT}",
     rf"(?P<low>{_DECIMAL})(?: ?(?P<unit>{UNIT}))?(?(unit)(?:-| to )| (?:to|or) )(?P<high>{_DECIMAL})"
     rf" ?(?(unit)(?P=unit)\b|{UNIT})",
 ]
@@ -140,7 +142,7 @@ _CHANGE = re.compile(
 )
 _MAY_BE_CUT = re.compile(r"(?:[^a-z ]|[<>≤≥=] |(?:than|least|ty) )\Z", re.IGNORECASE)
 _CUT_AFTER = re.compile(
-    rf"(?:(?<=\d)(?:[.,]?\d+)*(?: \d/\d\b)?(?:[-–]\d+(?:\.\d+)?)?(?:[- ]?(?!in\b){UNIT})?)?"
+    rf"(?:(?<=\d)(?:[.,]?\d+)*(?: \d/\d\b)?(?:[-–]\d+(?:\.\d+)?)?(?:[- ]?(?!in\b|w/|h/o\b|d/[ct]\b){UNIT})?)?"
     r"(?:(?<=\d) (?-i:[CF])\b|(?<!\d)(?: ?/ ?| per )(?:kg|m[2²]|(?:\d+ ?)?[dm]?l|h|hr|hour|min)\b"
     rf"|(?:(?<=day)|(?<=days)|(?<=weeks)|(?<=months))(?:/| {_EACH} )(?:week|wk|month|year)\b"
     r"| or (?:more|less|longer)\b)?",
