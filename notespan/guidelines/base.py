@@ -1,6 +1,7 @@
 """What every kind of guideline has in common."""
 
 import hashlib
+import os
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -85,6 +86,17 @@ class VocabularySource(Part):
         """With paths that hold from any folder."""
         file, *synonyms = map(str, self.paths)
         return self.model_copy(update={"file": file, "synonyms": synonyms})
+
+    def seen_from(self, guideline_file: Path) -> Self:
+        """The same files, for a guideline that is saved there."""
+        written, folder = [self.file, *self.synonyms], guideline_file.resolve().parent
+        for at, path in enumerate(self.paths):
+            if (folder / Path(written[at]).expanduser()).resolve() != path:
+                same_drive = path.anchor == folder.anchor
+                written[at] = Path(os.path.relpath(path, folder) if same_drive else path).as_posix()
+        moved = self.model_copy(update={"file": written[0], "synonyms": written[1:]})
+        moved._folder = folder
+        return moved
 
 
 def all_parts(holder: Part, within: Keys = ()) -> Iterator[tuple[Keys, Defined]]:

@@ -48,7 +48,14 @@ def revised(
         reduce(getitem, place, content)["definition"] = definition
     if example_ids is not None:
         content["example_ids"] = list(example_ids)
-    return type(guideline).model_validate(content)
+    # They know their folder, which their content does not say.
+    return type(guideline).model_validate(content).model_copy(update={"vocabularies": guideline.vocabularies})
+
+
+def moved(guideline: GuidelineT, file: Path) -> GuidelineT:
+    """With the paths that it needs if it is saved as this file."""
+    sources = {name: it.seen_from(file) for name, it in guideline.vocabularies.items()}
+    return guideline.model_copy(update={"vocabularies": sources})
 
 
 def guideline_yaml(guideline: Guideline) -> str:
@@ -104,7 +111,7 @@ def source_text(schema: str, guideline: Guideline, write: Callable[[Guideline], 
 
 
 def rewritten(text: str, guideline: Guideline) -> str:
-    """`text`, with this guideline's name, definitions and example ids."""
+    """`text`, with this guideline's name, definitions, example ids and paths."""
     source = text.removeprefix("\ufeff").replace("\r\n", "\n")
     yaml = _yaml(_OnlyText, indent=_indent(source))
     with suppress(YAMLError):
@@ -182,6 +189,15 @@ def _edit(root: CommentedMap, guideline: Guideline) -> None:
         ids.fa.set_flow_style()
         _put(root, "example_ids", ids, list(root).index("name") + 1)
     homes = _homes(root, (), {})
+    for name, source in guideline.vocabularies.items():
+        written = reduce(_entry, ("vocabularies", name), root)
+        if isinstance(written, str):
+            if written != source.file:
+                _put(_opened(root, ("vocabularies",), homes), name, source.file)
+            continue
+        for key, paths in {"file": [source.file], "synonyms": source.synonyms}.items():
+            if paths and (old := _entry(written, key)) != paths and [old] != paths:
+                _put(_opened(root, ("vocabularies", name), homes), key, paths if paths[1:] else paths[0])
     # An anchor comes before its aliases, so an alias that a change reached by mistake is then put back.
     for place, definition in definitions(guideline).items():
         part = reduce(_entry, place, root)

@@ -28,7 +28,7 @@ from notespan.errors import UsageError
 from notespan.extras import require
 from notespan.files import content_digest, read_text, refuse_existing, run_folder, write_text
 from notespan.guidelines import Guideline, guideline_file
-from notespan.guidelines.editor import rewritten, source_text
+from notespan.guidelines.editor import moved, rewritten, source_text
 from notespan.llm.session import Usage, open_chat
 from notespan.options import Options
 from notespan.overlap import refuse_overlap
@@ -135,9 +135,10 @@ def optimize_guideline(
         out_of_calls = _search(search, lambda: method(search, examples))
         changed = search.best.fingerprint != original.fingerprint
         tested = _test(search, original) if changed else None
-        text = rewritten(source, search.best)
+        best = moved(search.best, output)
+        text = rewritten(source, best)
         done = Optimized(
-            guideline=search.best,
+            guideline=best,
             changed=changed,
             diff=_diff(source, text, schema, str(output)),
             trials=search.trials,

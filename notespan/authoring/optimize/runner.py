@@ -49,7 +49,7 @@ class Judge:
 
     def mark(self, case: LabelledNote, result: AnyResult, stage: str | None = None) -> Marked:
         """A result that is not `ok` scores as `notespan score` has it, and teaches nothing."""
-        counts, mistakes = self._compare(case, result)
+        counts, mistakes = self._compare(case, self._task.completed(result))
         scored = {place for place in self.scored if stage in (None, place[1])}
         return Marked(
             {place: numbers for place, numbers in counts.items() if place in scored},

@@ -95,3 +95,19 @@ def test_the_other_stages_are_tuned_on_the_tasks_files(optimize, server, stage, 
     assert done.status == 0, done.err
     assert changed("patient-answer") == {(stage,): HINT}
     assert done.report["test"]["before"] < done.report["test"]["after"] == 1
+
+
+@pytest.mark.parametrize("source", ["terms.csv", "{file: terms.csv, synonyms: [terms.csv]}"])
+def test_codes_are_scored_and_a_guideline_in_another_folder_finds_its_vocabulary(optimize, server, source):
+    Path("in").mkdir()
+    Path("in/terms.csv").write_text("code,term\nR52,Pain\n")
+    Path("in/g.yaml").write_text(
+        f"name: g\nvocabularies:\n  terms: {source}  # ours\nfields:\n  dx: {{vocabulary: terms}}\n"
+    )
+    rows = "".join(f"Bad pain for {days} days.,pain,R52\n" for days in range(2, 26))
+    Path("gold.csv").write_text(f"text,dx,dx_code\n{rows}")
+    server.script = with_critic(lambda request, hinted: {"dx": said("pain", "pain") if hinted else None})
+    done = optimize(schema="in/g.yaml", gold="gold.csv")
+    assert done.status == 0 and done.report["test"]["after"] == 1
+    assert set(load_guideline("better.yaml").vocabularies["terms"].paths) == {Path("in/terms.csv").resolve()}
+    assert "# ours" in Path("better.yaml").read_text()
