@@ -29,7 +29,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 import notespan
 from notespan.parsers.brat import read_brat
 from notespan.values.concepts import ranking
-from notespan.values.concepts.words import words_of
+from notespan.values.concepts.words import tokens, word_of, words_of
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 CODES = DATA / "disease-codes"
@@ -118,23 +118,31 @@ def on_dev():
 
 
 def folds(folder):
-    """The vocabulary has most of train's mentions among its synonyms, so a hidden one leaves it too."""
+    """Train is in the order of its articles, so a stretch of it has new diseases, as new notes do.
+
+    The vocabulary has most of train's mentions among its synonyms, so a hidden one leaves it too.
+    """
     train, others = pairs("train.csv"), other_phrases("train")
-    mentions = sorted({term for term, _ in train})
-    random.Random(0).shuffle(mentions)
+    keyed = [((wording(term), code), (term, code)) for term, code in pairs("vocabulary.csv")]
     for fold in range(FOLDS):
-        hidden = set(mentions[fold::FOLDS])
-        held = sorted({it for it in train if it[0] in hidden})
-        copies, named, rows = {(" ".join(re.findall(r"\w+", term)), code) for term, code in held}, set(), []
-        for row in pairs("vocabulary.csv"):
-            if row[1] in named and row in copies:
-                copies.remove(row)
+        start, end = (at * len(train) // FOLDS for at in (fold, fold + 1))
+        gold = train[:start] + train[end:]
+        seen = {wording(term) for term, _ in gold}
+        held = sorted({it for it in train[start:end] if wording(it[0]) not in seen})
+        copies = {(wording(term), it) for term, code in held for it in re.split(r"[|+]", code)}
+        named, rows = set(), []
+        for key, row in keyed:
+            if row[1] in named and key in copies:
+                copies.remove(key)
             else:
                 rows.append(row)
             named.add(row[1])
-        gold = [it for it in train if it[0] not in hidden]
         vocabulary = notespan.load_vocabulary(write(folder / "v.csv", rows), write(folder / "g.csv", gold))
         yield vocabulary, gold + rows, held, others[fold::FOLDS]
+
+
+def wording(term):
+    return tuple(word if (word := word_of(it)).isdigit() else it for it in tokens(term))
 
 
 def on_folds(folder):

@@ -178,6 +178,11 @@ def show_forecast(forecast: "Forecast", options: Options) -> None:
             f"Verification adds about {counted(checks.requests, 'request')} and {checks.input_tokens:,}"
             f" tokens in: {checks.basis}."
         )
+    if forecast.code_choices:
+        print(
+            f"Choosing codes adds about {counted(forecast.code_choices, 'short request')}: one for each note"
+            " with an unsure link, and more where it has many. They hold its sentences and vocabulary terms."
+        )
     if forecast.consolidates:
         print("Voting adds a short request for each text field that the samples word differently.")
     print("Other requests that follow from replies (a second step, a repair) come on top.")

@@ -1,6 +1,6 @@
 """What events and records share: notes, spans, their values and codes, and a note's outcome."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, Literal, NamedTuple
@@ -66,6 +66,15 @@ class Concept(Value):
     """The OMOP concept id of the standard concept that it is, or maps to."""
     omop_source_id: int | None = omit_when_empty(default=None)
     """Its own OMOP concept id."""
+    also: "tuple[Concept, ...]" = Field(default=(), exclude_if=lambda also: not also)
+    """Further codes that a person gave the same words."""
+
+    def each(self) -> "list[Concept]":
+        """This code alone, and then the further ones."""
+        return [self.model_copy(update={"also": ()}), *self.also] if self.also else [self]
+
+    def beside(self, others: "Iterable[Concept]") -> "Concept":
+        return self.model_copy(update={"also": tuple(others)})
 
     def agrees(self, other: "Concept") -> bool:
         """Whether it is the other's code, or one of its `A|B`. BRAT splits HP:0001250 at the colon."""

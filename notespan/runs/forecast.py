@@ -54,6 +54,8 @@ class Forecast:
     reflections: int = 0
     consolidates: bool = False
     checks: Checks | None = None
+    code_choices: int = 0
+    """One request for each note, though one with no unsure link takes none and one with many takes more."""
     all_stages: int | None = None
     """For questions, whose later stages wait for the earlier: about how many requests they all take."""
 
@@ -110,6 +112,7 @@ def dry_run(job: Job, notes: Iterable[Note], output: Path | None, overwrite: boo
     left = forecast.notes - forecast.finished - forecast.unreadable
     later = task.later_requests(options)
     forecast.consolidates = later.consolidates
+    forecast.code_choices = left if task.linker and task.linker.may_ask else 0
     forecast.all_stages = later.all_stages and left * later.all_stages
     if later.check_prompt:
         prompt = Request({}, tuple(later.check_prompt), (), (), 0).estimated_tokens

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 
 import pytest
 
@@ -19,18 +20,18 @@ events:
       cause: {vocabulary: terms}
 """
 TERMS = "code,term,omop_id\n01,Heart failure,71\n02,Anemia,72\n03,Lung edema,73\n04,Ankle edema,74\n"
-NOTE = "Heart failure (HF) for years. HF from anaemia. No ankle edema. Some edema of one lung base."
+NOTE = "Heart failure (HF) for years. HF from anaemia. No ankle edema. Some lung or ankle edema."
 EVENTS = listed(
     Problem=[
         claimed("HF", cause="anaemia"),
         claimed("ankle edema", "No", "absent"),
-        claimed("edema of one lung base"),
+        claimed("lung or ankle edema"),
     ]
 )
 
 
 def choosing(entry):
-    return lambda request: {"entry": entry} if "\nEntries:" in question(request) else EVENTS
+    return lambda request: {"A": entry} if "\nEntries:" in question(request) else EVENTS
 
 
 @pytest.fixture
@@ -60,7 +61,7 @@ def codes(path):
     return [it.trigger.concept and it.trigger.concept.code for it in result.events]
 
 
-@pytest.mark.parametrize(("entry", "expected"), [("1", "03"), ("2", "04"), ("none", None)])
+@pytest.mark.parametrize(("entry", "expected"), [("1", "04"), ("2", "03"), ("none", None)])
 def test_the_model_chooses_only_where_a_link_is_unsure_and_convert_keeps_it(
     cli, server, site, entry, expected
 ):
@@ -68,8 +69,8 @@ def test_the_model_chooses_only_where_a_link_is_unsure_and_convert_keeps_it(
     assert extract(cli, server, site).status == 0
     assert codes(site / "r.jsonl") == ["01", "04", expected]
     _, asked = server.requests
-    assert question(asked).endswith("1. Lung edema\n2. Ankle edema")
-    assert asked["response_format"]["json_schema"]["schema"]["properties"]["entry"]["enum"] == [
+    assert question(asked).endswith("1. Ankle edema\n2. Lung edema")
+    assert asked["response_format"]["json_schema"]["schema"]["properties"]["A"]["enum"] == [
         "1",
         "2",
         "none",
@@ -79,10 +80,44 @@ def test_the_model_chooses_only_where_a_link_is_unsure_and_convert_keeps_it(
 
 
 def test_a_code_of_the_models_own_is_never_taken(cli, server, site):
-    server.script = lambda request: EVENTS if len(server.requests) == 1 else {"entry": "I50.9"}
+    server.script = lambda request: EVENTS if len(server.requests) == 1 else {"A": "I50.9"}
     assert extract(cli, server, site).status == 1
     (result,) = notespan.read_results(site / "r.jsonl")
     assert result.outcome == "partial" and "I50.9" not in (site / "r.jsonl").read_text()
+
+
+def test_a_notes_unsure_mentions_share_requests_which_a_dry_run_foresees(cli, server, site):
+    mentions = [f"anemia of kind{letter}" for letter in "abcdefghijkl"]
+    (site / "1.txt").write_text(". ".join(mentions))
+    assert "Choosing codes adds about 1 short request" in extract(cli, server, site, "--dry-run").out
+
+    def script(request):
+        if not (asked := re.findall(r"^([A-Z])\nNote: .*\nWords: .*(\w)$", question(request), re.MULTILINE)):
+            return listed(Problem=[claimed(it) for it in mentions])
+        return {letter: "1" if last in "bl" else "none" for letter, last in asked}
+
+    server.script = script
+    assert extract(cli, server, site).status == 0 and len(server.requests) == 3
+    assert codes(site / "r.jsonl") == [None, "02", *[None] * 9, "02"]
+    (site / "g.yaml").write_text(GUIDELINE.replace("0.99", "0"))
+    assert "Choosing" not in extract(cli, server, site, "--dry-run", "--overwrite").out
+
+
+def test_a_spans_further_codes_are_kept_and_the_vocabularys_own_leads(cli, site):
+    (gold := site / "gold").mkdir()
+    (gold / "1.txt").write_text("Thin blood.")
+    lines = "N1\tReference T1 umls:C9\tOther\nN2\tReference T1 snomed:02\tAnemia\n"
+    (gold / "1.ann").write_text(f"T1\tProblem 0 10\tThin blood\nE1\tProblem:T1\n{lines}")
+    assert "normalisations" not in cli("convert", gold, "-o", site / "plain.jsonl").err
+    cli("convert", site / "plain.jsonl", "-o", site / "back", "--format", "brat")
+    assert (site / "back/1.ann").read_text().endswith(lines)
+    cli("convert", gold, "--schema", site / "g.yaml", "-o", site / "linked.jsonl")
+    (result,) = notespan.read_results(site / "linked.jsonl")
+    assert [(it.code, it.omop_id) for it in result.events[0].trigger.concept.each()] == [
+        ("02", 72),
+        ("C9", None),
+    ]
+    assert notespan.load_vocabulary(site / "terms.csv", gold).link(["thin blood"])[0].code == "02"
 
 
 def test_a_missing_vocabulary_is_refused_before_any_request(cli, server, site):

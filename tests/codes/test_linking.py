@@ -31,6 +31,20 @@ I05,MS
 J18,Pneumonia
 B99,Infection
 G20,Parkinson's disease
+R11,Nausea
+K91,Postoperative nausea and vomiting
+H91,Hearing loss
+Q87,MASS syndrome
+H25,Cataract
+I5022,Chronic systolic (congestive) heart failure
+J45,"Unspecified asthma, uncomplicated"
+N39,"Urinary tract infection, site not specified"
+N184,"Kidney disease, stage 4 (severe)"
+N189,"Kidney disease, unspecified"
+M1,Digoxin 0.25 MG Oral Tablet
+M2,Digoxin 0.5 MG Oral Tablet
+M3,Metformin 1000 MG Oral Tablet
+G61,Chronic inflammatory demyelinating polyneuropathy
 """
 
 
@@ -68,6 +82,16 @@ def test_a_synonym_gives_the_code_and_its_preferred_name(vocabulary):
         ("left femur fractures", "S72L"),
         ("right to left shunt", "Q2"),
         ("left to right shunt", "Q1"),
+        ("nausea and vomiting", "R11"),
+        ("severe nausea and vomiting", "R11"),
+        ("postoperative vomiting and nausea", "K91"),
+        ("chronic systolic heart failure", "I5022"),
+        ("asthma", "J45"),
+        ("urinary tract infection", "N39"),
+        ("stage 4 kidney disease", "N184"),
+        ("digoxin .250 mg PO tab", "M1"),
+        ("metformin 1,000mg oral tablets", "M3"),
+        ("CIDP", "G61"),
     ],
 )
 def test_other_wordings_find_the_entry(vocabulary, mention, expected):
@@ -80,6 +104,7 @@ def test_other_wordings_find_the_entry(vocabulary, mention, expected):
         *("hypokalemia", "hyperthyroidism", "fracture of right femur", "femur fracture", "hepatitis B"),
         *("type 3 diabetes mellitus", "diabetes mellitus", "juvenile diabetes type 3", "pancreatitis"),
         *("non-Hodgkin lymphoma", "nonhodgkin lymphoma", "no pneumonia", "injection", "MS"),
+        *("vomiting", "hair loss", "lung mass", "cataract surgery", "digoxin 0.25 mcg oral tablet", "AP"),
         *("heart transplant", "brain scan", "walks the dog", "", " ?! ", "\ud800", "x" * 100_000, None),
     ],
     ids=lambda it: ascii(it)[:30],

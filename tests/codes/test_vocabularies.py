@@ -166,3 +166,15 @@ def test_a_stale_damaged_or_unwritable_store_changes_nothing(tmp_path, cache):
     (stored,) = cache.rglob("*.zip")
     stored.write_bytes(stored.read_bytes().replace(b"2\tMoon", b"3\tMoon"))
     assert codes(load_vocabulary(terms), "moon fever") == ["2"]
+
+
+def test_a_standard_concept_wins_without_the_mappings_and_an_empty_row_is_passed_over(tmp_path):
+    rows = ATHENA["CONCEPT.csv"] + "|||||||\n"
+    assert codes(
+        load_vocabulary(written(tmp_path / "CONCEPT.csv", rows.replace("|", "\t"))), "moon fever"
+    ) == ["5001"]
+
+
+def test_a_system_in_another_case_is_the_same(tmp_path):
+    path = written(tmp_path / "t.csv", "code,term,system\n1,Moon fever,ICD\n1,Lunar pyrexia,icd\n")
+    assert load_vocabulary(path).link(["lunar pyrexia"])[0].term == "Moon fever"

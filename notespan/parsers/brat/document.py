@@ -150,9 +150,12 @@ class Document:
         return self.spans.get(target) or self.spans[self.events[target].trigger]
 
     def concepts(self) -> dict[str, Concept]:
-        """By the id of its span, each first `N` line's. That of an event is its trigger's."""
-        coded = ((link.arguments[0][1], link.concept) for link in reversed(self.links) if link.concept)
-        return {self.span_of(at).id: it for at, it in coded if at in self.spans or at in self.events}
+        """By the id of its span, the codes of the `N` lines. Those of an event are its trigger's."""
+        found: dict[str, list[Concept]] = {}
+        for link in self.links:
+            if link.concept and ((at := link.arguments[0][1]) in self.spans or at in self.events):
+                found.setdefault(self.span_of(at).id, []).append(link.concept)
+        return {at: first.beside(others) for at, (first, *others) in found.items()}
 
     def loose_spans(self) -> list[TextBound]:
         """The spans that are neither a trigger nor an argument."""

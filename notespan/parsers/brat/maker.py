@@ -93,7 +93,7 @@ class ResultMaker:
         self.survey([document])
         self._concepts = document.concepts()
         self.lost.update(LINK_KINDS[link.id[0]] for link in document.links if not link.is_relation)
-        self.lost[LINK_KINDS["N"]] -= len(self._concepts)
+        self.lost[LINK_KINDS["N"]] -= sum(len(it.each()) for it in self._concepts.values())
         self.lost["stray lines"] += document.stray_lines
         attributes = {
             link.id: {it.name: it.value or True for it in document.attributes[link.id]}

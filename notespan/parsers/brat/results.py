@@ -113,10 +113,8 @@ class _Builder:
         text = " ".join(span.text[start - span.start : end - span.start] for start, end in pieces)
         self.document.spans[name] = TextBound(name, span_type, pieces[0][0], pieces[-1][1], pieces, text)
         self.document.made_from[name] = span
-        if span.concept:
-            self.references.append(
-                Link(f"N{len(self.references) + 1}", "Reference", [("", name)], span.concept)
-            )
+        for concept in span.concept.each() if span.concept else ():
+            self.references.append(Link(f"N{len(self.references) + 1}", "Reference", [("", name)], concept))
         self._add_attributes(name, attributes)
         return name
 

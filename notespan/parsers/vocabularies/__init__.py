@@ -50,9 +50,10 @@ def with_gold(source: Selection, gold: Sequence[str], wanted: Wanted | None = No
     found = [(path, list(_coded(path, wanted))) for path in map(Path, gold)]
     terms = read_terms(source)
     is_open = not (source.is_athena or source.is_obo or source.keep or source.domains)
-    for path, pairs in found:
+    for path, coded in found:
         may_add = is_open and _is_term_table(path)
-        entries = terms.find({concept for _, concept in pairs})
+        entries = terms.find({it for _, given in coded for it in given})
+        pairs = [(text, next(filter(entries.__contains__, given), given[0])) for text, given in coded]
         unknown = {concept for _, concept in pairs} - entries.keys()
         if not entries:
             raise InputError(
@@ -76,23 +77,21 @@ def _is_term_table(path: Path) -> bool:
     return not {"events", "record", "outcome"} & {*read_rows(path).columns}
 
 
-def _coded(path: Path, wanted: Wanted | None) -> Iterator[tuple[str, Concept]]:
-    """Of several codes for one mention, as in `A|B`, the first counts."""
+def _coded(path: Path, wanted: Wanted | None) -> Iterator[tuple[str, list[Concept]]]:
+    """Each mention with its codes. Of `A|B`, the first counts."""
     if not path.exists():
         raise InputError(f"{path}: no such file of synonyms. Correct the path, or put the file there.")
     if _is_term_table(path):
         for code, text, system, *_ in coded_rows(path):
             if code := re.split(r"[|+]", code)[0].strip():
-                yield text, Concept(code=code, system=system or None)
+                yield text, [Concept(code=code, system=system or None)]
         return
     for result in _labelled(path):
         defined = defined_in(text_of(result))
         for place, holder in places(result):
             if holder.concept and (not wanted or wanted(place)):
-                yield (
-                    spelt_out(holder.text, defined),
-                    Concept(code=holder.concept.code, system=holder.concept.system),
-                )
+                codes = [Concept(code=it.code, system=it.system) for it in holder.concept.each()]
+                yield spelt_out(holder.text, defined), codes
 
 
 def _labelled(path: Path) -> Iterable[AnyResult]:

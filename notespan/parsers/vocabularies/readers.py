@@ -168,12 +168,10 @@ def _read_table(path: Path, terms: Terms, wanted: _Wanted) -> None:
     """A code's first row gives its name."""
     entries: dict[tuple[str, str], int] = {}
     for row in coded_rows(path):
-        if (entry := entries.get((row.system, row.code))) is not None:
+        if (entry := entries.get(key := (row.system.casefold(), row.code))) is not None:
             terms.add_term(entry, row.term, Origin.SYNONYM)
         elif wanted(row.system, row.domain):
-            entries[row.system, row.code] = terms.add_entry(
-                row.code, row.term, row.system, row.omop_id, row.own_id
-            )
+            entries[key] = terms.add_entry(row.code, row.term, row.system, row.omop_id, row.own_id)
 
 
 def _read_obo(path: Path, terms: Terms, wanted: _Wanted) -> None:
@@ -218,6 +216,8 @@ def _read_athena(path: Path, terms: Terms, wanted: _Wanted) -> None:
     for own, code, name, system, domain, flag, invalid in _athena_rows(
         path, _CONCEPTS, (*columns, "invalid_reason")
     ):
+        if not (own or code or name):
+            continue
         if not own.isdecimal():
             raise InputError(f"{path}: {_CONCEPTS} has a concept_id that is no number. Download it again.")
         if wanted(system, domain) and not invalid:

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from os.path import commonprefix
 
 import numpy as np
@@ -23,6 +23,9 @@ _LESSON = 200_000
 """About so many terms are learnt from, besides those of the entries that gold has."""
 _MOST_IN_A_GAP = 60
 _MOST_LIKES = 6
+_MOST = 0.6
+_INITIALS = range(4, 8)
+"""Fewer letters than these are the initials of some term by mere chance."""
 _FORM, _SLIP = 0.8, 0.9
 _SHORTEST_STEM = 6
 _SHORTLIST, _RAREST_SHORTLIST = 300, 4000
@@ -66,12 +69,18 @@ class Index:
         held, holders = self._occurrences(bags[taught[self.entry[bags]]])
         gaps = key[holders] - self._salt[held]
         self._swaps = _swaps(held, gaps, gaps + entry_salt[self.entry[holders]], words)
+        at = self._keys.searchsorted(gaps).clip(max=len(key) - 1)
+        is_term = self._keys[at] == gaps
+        is_own = is_term & (self.entry[self._by_key[at]] == self.entry[holders])
+        self.needed = 1 - (np.bincount(held, is_own, words) + 0.3) / (np.bincount(held, is_term, words) + 1)
+        """How often a term without this word is another entry's, and not its own."""
 
         self._in_order = sorted(self.spelt)
         self._by_shape = defaultdict(list)
         for word in self.spelt:
             self._by_shape[word[0], len(word)].append(word)
         self.likes = lru_cache(2**16)(self._likes)
+        self.implies = lru_cache(2**16)(self._implies)
         self.profile = lru_cache(2**14)(self._profile)
 
     def _occurrences(self, terms: Ints) -> tuple[Ints, Ints]:
@@ -81,15 +90,30 @@ class Index:
         return self._words[at + np.arange(len(at))], np.repeat(terms, lengths)
 
     def words(self, term: int) -> list[int]:
-        start = self._start[term]
-        return self._words[start : start + self._length[term]].tolist()  # type: ignore[no-any-return]
+        start = self._start.item(term)
+        return self._words[start : start + self._length.item(term)].tolist()  # type: ignore[no-any-return]
 
     def _profile(self, entry: int) -> tuple[list[str], dict[int, float]]:
         """The words of an entry's first term, and the share of its terms that each of its words is in."""
-        terms = self._by_entry[self._first_of_entry[entry] : self._first_of_entry[entry + 1]]
-        counts = Counter(self._occurrences(terms)[0].tolist())
-        name = [self.spelt[word] for word in self.words(terms[0])]
+        bags = self._by_entry[self._first_of_entry[entry] : self._first_of_entry[entry + 1]]
+        terms = [*map(self.words, bags.tolist())]
+        counts = Counter(word for term in terms for word in term)
+        name = [self.spelt[word] for word in terms[0]]
         return name, {word: count / len(terms) for word, count in counts.items()}
+
+    def _implies(self, word: int, other: int) -> bool:
+        """Whether the other word is with this one in most entries, or in the entry that it names alone."""
+        named = self.entry[self.with_words([self.spelt[word]])].tolist()
+        if any(self.spelt[other] in self.profile(entry)[0] for entry in named):
+            return True
+        first, ranks = self._postings.indptr, self._postings.indices
+        own, theirs = (ranks[first[it] : first[it + 1]] for it in (word, other))
+        if 2 * len(theirs) < len(own):
+            return False
+        own = own[:: 1 + len(own) // _SHORTLIST]
+        entries = self.entry[self._by_heft[own]]
+        both = entries[theirs.take(theirs.searchsorted(own), mode="clip") == own]
+        return len({*both.tolist()}) > _MOST * (len({*entries.tolist()}) + 1)
 
     def _likes(self, word: str) -> Likes:
         found = dict(sorted(self._related(word), key=lambda pair: pair[1]))
@@ -124,6 +148,24 @@ class Index:
             return self._by_key[:0]
         key = sum(int(self._salt[self.ids[word]]) for word in words)
         return self._by_key[self._keys.searchsorted(key) : self._keys.searchsorted(key, "right")]
+
+    def with_initials(self, word: str) -> set[int]:
+        """The entries that have a term whose words begin with these letters."""
+        if len(word) not in _INITIALS or not (word.isascii() and word.isalpha()):
+            return set()
+        (keys, entries), key = self._by_initials, int.from_bytes(word.encode(), "little")
+        return {*entries[keys.searchsorted(key) : keys.searchsorted(key, "right")].tolist()}
+
+    @cached_property
+    def _by_initials(self) -> tuple[Ints, Ints]:
+        terms = np.flatnonzero(np.isin(self._length, _INITIALS))
+        letters = np.array([word.encode(errors="replace")[0] for word in self.spelt], np.int64)
+        keys = np.zeros(len(terms), np.int64)
+        for at in range(_INITIALS[-1]):
+            words = self._words.take(self._start[terms] + at, mode="clip")
+            keys |= (at < self._length[terms]) * letters[words] << 8 * at
+        order = np.argsort(keys)
+        return keys[order], self.entry[terms[order]]
 
     def nearest(self, likes: list[Likes], weights: list[float], count: int) -> list[int]:
         """The terms that share the most weight with some words."""

@@ -1,5 +1,6 @@
 """A vocabulary's entries and terms, in flat arrays that a million terms fit and that are quick to store."""
 
+import re
 import zlib
 from array import array
 from collections.abc import Callable, Iterable
@@ -9,7 +10,12 @@ from enum import IntEnum
 from notespan.model import Concept
 from notespan.values.concepts.words import tokens, words_of
 
-VERSION = 1
+VERSION = 2
+_ASIDE = re.compile(
+    r" \((?![^()]*(?i:left|right))[^()\d]+\)(?= \w|$)|^Unspecified |, (?:site )?unspecified(?: \w+)?$"
+    r"|, (?:site not specified|not elsewhere classified|uncomplicated)$| without complications?$"
+)
+"""Words of a name that a note leaves out, as in ICD's "Chronic systolic (congestive) heart failure"."""
 
 
 class Origin(IntEnum):
@@ -61,6 +67,8 @@ class Terms:
     def add_entry(self, code: str, name: str, system: str = "", omop_id: str = "", own_id: str = "") -> int:
         self.entries.append("\t".join(" ".join(it.split()) for it in (code, name, system, omop_id, own_id)))
         self.add_term(len(self.entries) - 1, name, Origin.PREFERRED)
+        if (plain := _ASIDE.sub("", name)) != name:
+            self.add_term(len(self.entries) - 1, plain, Origin.LOOSE)
         return len(self.entries) - 1
 
     def add_term(self, entry: int, text: str, origin: Origin) -> None:

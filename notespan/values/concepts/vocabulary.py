@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
 from notespan.errors import UsageError
@@ -16,6 +16,7 @@ from notespan.values.concepts.words import tokens, words_of
 MIN_SCORE = 0.25
 _LONGEST_ABBREVIATION = 4
 _WITHOUT_GOLD = 0.8
+_BY_INITIALS = 0.4
 
 
 class Vocabulary:
@@ -49,16 +50,18 @@ class Vocabulary:
 
     def candidates(self, mention: str, count: int = 8) -> list[Concept]:
         """The entries that fit best, however badly, with the best first."""
-        written, exact = self._exact(mention)
-        ranked = exact | {entry: it for entry, it in self._near(written).items() if entry not in exact}
+        written, ranked = self._exact(mention)
+        for entry, score in sorted(self._near(written), key=lambda pair: -pair[1]):
+            ranked.setdefault(entry, score)
         return [self._concept(*pair) for pair in list(ranked.items())[:count]]
 
     def completed(self, given: Concept) -> Concept:
-        """A code that a person gave, with its name and its ids if it is one of these."""
-        if (entry := self._terms.find([given]).get(given)) is None:
-            return given
-        own = self._terms.concept(entry, None, self._system)
-        return own.model_copy(update={"system": own.system or given.system})
+        """A code that a person gave, with its name and ids. Of several, this vocabulary's leads."""
+        for known, entry in self._terms.find(given.each()).items():
+            own = self._terms.concept(entry, None, self._system)
+            others = (it for it in given.each() if it != known)
+            return own.model_copy(update={"system": own.system or known.system}).beside(others)
+        return given
 
     @cached_property
     def digest(self) -> str:
@@ -70,14 +73,16 @@ class Vocabulary:
 
     def _link(self, mention: str) -> Concept | None:
         written, exact = self._exact(mention)
-        best = next(iter((exact or self._near(written)).items()), None)
-        return self._concept(*best) if best and best[1] >= self.min_score else None
+        found = exact.items() or self._near(written, self.min_score)
+        return next((self._concept(*it) for it in found if it[1] >= self.min_score), None)
 
     def _concept(self, entry: int, score: float) -> Concept:
         return self._terms.concept(entry, round(score, 3), self._system)
 
-    def _near(self, written: list[str]) -> dict[int, float]:
-        return ranking.scores(ranking.candidates(self._index, words_of(written), self._unseen))
+    def _near(self, written: list[str], least: float = 0) -> Iterator[tuple[int, float]]:
+        yield from ranking.scores(self._index, words_of(written), self._unseen, least)
+        if len(written) == 1 and len(entries := self._index.with_initials(written[0])) == 1:
+            yield entries.pop(), _BY_INITIALS
 
     def _exact(self, mention: str) -> tuple[list[str], dict[int, float]]:
         """The mention's tokens, and the scores of the entries that have its words as a term."""
@@ -90,11 +95,14 @@ class Vocabulary:
             return written, dict.fromkeys(votes, 1.0)
         # Entries of several terminologies may mean the same, and then the standard one stands for them.
         meanings = defaultdict(list)
-        for entry in sorted(votes):
-            concept = self._terms.concept(entry)
+        concepts = {entry: self._terms.concept(entry) for entry in sorted(votes)}
+        ids = {it.term: it.omop_id for it in concepts.values() if it.term and it.omop_id}
+        for entry, concept in concepts.items():
             is_standard = bool(concept.omop_id) and concept.omop_id == concept.omop_source_id
             rank = (self._index.uses.item(entry) > 0, is_standard, votes[entry], -entry)
-            meanings[concept.omop_id or concept.term or entry].append((rank, entry))
+            meanings[concept.omop_id or ids.get(concept.term or "") or concept.term or entry].append(
+                (rank, entry)
+            )
         shares = {max(same)[1]: max(votes[entry] for _, entry in same) for same in meanings.values()}
         ordered = sorted(shares, key=lambda entry: -shares[entry])
         is_toss_up = len(ordered) > 1 and shares[ordered[0]] == shares[ordered[1]]
