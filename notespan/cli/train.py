@@ -12,6 +12,8 @@ from notespan.extras import require
 from notespan.options import Strategy
 
 BASES = {"spans": "sentence-transformers/all-MiniLM-L6-v2", "t5": "google/flan-t5-small"}
+BASE_FOR_LINKS = "sentence-transformers/all-mpnet-base-v2"
+"""Slower, but the small encoder gets far fewer relations right."""
 
 
 def train(
@@ -36,7 +38,7 @@ def train(
             "--base",
             "--encoder",
             help="The Hugging Face model to start from, or its folder.",
-            show_default=", or ".join(BASES.values()),
+            show_default=f"{BASES['spans']}; for relations {BASE_FOR_LINKS}; for a T5 {BASES['t5']}",
         ),
     ] = None,
     epochs: Annotated[
@@ -82,7 +84,8 @@ def train(
             if method == "t5"
             else partial(span_model.train, filter_recall=filter_recall)
         )
-        settings = Settings(base or BASES[method], epochs, seed)
+        usual = BASE_FOR_LINKS if guideline.has_links and method == "spans" else BASES[method]
+        settings = Settings(base or usual, epochs, seed)
         scores = run(guideline, gold, output, settings, dev=dev, overwrite=overwrite, report=show)
     related = f" Strict relation F1 is {scores.relations.f1:.3f}." if guideline.relations else ""
     say(

@@ -17,7 +17,6 @@ from notespan.model import Event, Result
 from notespan.scoring import Counts, score
 
 _THRESHOLDS = (0.7, 0.5, 0.3)
-_LINK_THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6)
 _ENOUGH_EVENTS = 200
 _WORTH_A_GUESS = 0.003
 """A lower threshold must gain this much F1. Real notes hold more text without events than gold does."""
@@ -63,16 +62,6 @@ def tune(
     best = int(np.argmax([each - _WORTH_A_GUESS * rank for rank, each in enumerate(merits)]))
     calibration = calibrate([*gold, *sentences], marked[best] + unplaced[best])
     return tried[best].model_copy(update={"calibration": calibration})
-
-
-def tune_links(
-    card: Card, gold: Sequence[Result], predict: Callable[[Card, Sequence[Result]], list[Result]]
-) -> Card:
-    """With the threshold for links that suits this gold, if it has enough to tell."""
-    if sum(len(result.events) for result in gold) < _ENOUGH_EVENTS:
-        return card
-    tried = [card.model_copy(update={"link_threshold": each}) for each in _LINK_THRESHOLDS]
-    return max(tried, key=lambda each: merit(gold, predict(each, gold)))
 
 
 def _label_f1(gold: Sequence[Result], predicted: Sequence[Result]) -> float:

@@ -37,6 +37,7 @@ def fit(
     examples: Sequence[Example],
     batcher: Batcher,
     epochs: int,
+    pace: float,
     rng: random.Random,
     validate: Callable[[SpanNetwork], float],
     report: Callable[[Progress], None],
@@ -56,7 +57,7 @@ def fit(
         for step, group in enumerate(groups, 1):
             before, done = done, (epoch - 1 + step / len(groups)) / epochs
             for settings in optimizer.param_groups:
-                settings["lr"] = settings["peak"] * share_of_peak(before, done)
+                settings["lr"] = pace * settings["peak"] * share_of_peak(before, done)
             network.loss(Batch(*(part.to(device) for part in batcher.collate(group)))).backward()  # type: ignore[no-untyped-call]
             nn.utils.clip_grad_norm_(learnt, 1.0, foreach=True)
             optimizer.step()

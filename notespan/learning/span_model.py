@@ -20,7 +20,7 @@ from notespan.files import make_folder
 from notespan.guidelines import EventGuideline
 from notespan.learning import workflow
 from notespan.learning.batches import Batcher
-from notespan.learning.calibration import initial_tuning, merit, tune, tune_links
+from notespan.learning.calibration import initial_tuning, merit, tune
 from notespan.learning.encoders import Encoder, load_encoder
 from notespan.learning.examples import cut, read_example
 from notespan.learning.filter_weights import fit_screen
@@ -33,6 +33,7 @@ from notespan.scoring import Report, score
 
 _TOKEN_BUDGET, _FEWEST_EPOCHS, _MOST_EPOCHS = 1_500_000, 3, 40
 _STEPS = 3000
+_NARROW = 384
 _PASSAGE_WORDS = 80
 _MOST_HELD_SENTENCES = 500
 
@@ -66,13 +67,16 @@ def train(
     tuning = initial_tuning(examples, layout)
     examples += [read_example(result, layout, placed=False) for result in unplaced]
     tokens = sum(len(encoder.vocabulary.tokens(word)) for example in examples for word in example.words)
-    epochs = settings.epochs or min(max(_TOKEN_BUDGET // tokens, _FEWEST_EPOCHS), _MOST_EPOCHS)
-    batch_tokens = min(max(tokens * epochs // _STEPS, 256), 4096)
+    # A wider encoder learns in fewer passes, and in longer and gentler steps.
+    width = max(encoder.size // _NARROW, 1)
+    epochs = settings.epochs or min(max(_TOKEN_BUDGET // width // tokens, _FEWEST_EPOCHS), _MOST_EPOCHS)
+    batch_tokens = min(max(tokens * epochs // _STEPS, 256 * width), 4096)
     network, epochs = fit(
         SpanNetwork(encoder.module, encoder.size, layout, tuning.longest_span),
         examples,
         Batcher(layout, encoder.vocabulary, tuning.longest_span, batch_tokens),
         epochs,
+        1 / width,
         rng,
         lambda network: merit(held, _predict(Decoder(guideline, encoder.vocabulary, network, tuning), held)),
         report,
@@ -125,9 +129,6 @@ def _validate(
         workflow.write_card(folder, tuned)
         return LocalExtractor(guideline, files.ModelFolder(folder)).extract(workflow.notes_of(gold))
 
-    card = tune(card, held, sentences, predict)
-    if guideline.has_links:
-        card = tune_links(card, held, predict)
-    scores = score(held, predict(card, held), schema=guideline)
+    scores = score(held, predict(tune(card, held, sentences, predict), held), schema=guideline)
     scores.write_csv(folder / files.SCORES)
     return scores

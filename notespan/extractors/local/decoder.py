@@ -18,7 +18,7 @@ from notespan.model import Event, Label, Mention, Note, Relation, Result, Span, 
 from notespan.text import Bounds, CleanText
 
 _NEGLIGIBLE = -4.0
-_LIKELY_ARGUMENT = 0.4
+_LIKELY_ARGUMENT = _LIKELY_LINK = 0.4
 _IMPOSSIBLE = -1e3
 _REMEMBERED = 1 << 15
 
@@ -29,8 +29,6 @@ class Tuning(Value):
     longest_span: int
     threshold: float = 0.5
     """The least probability of an event."""
-    link_threshold: float = 0.3
-    """The least probability that a link and both its ends are right."""
     once_a_sentence: list[str] = Field(default_factory=list)
     """The types of which the gold hardly ever has two events with the same labels in a sentence."""
     calibration: tuple[float, float] = (1.0, 0.0)
@@ -179,12 +177,13 @@ class Decoder:
                 _choose_label(events[index], slot, answers, links[row])
 
     def _point(self, events: Sequence[WordEvent], pairs: Floats, spans: Floats) -> None:
+        """The network was taught on true events, so a link is only as likely as its ends allow."""
         layout, kinds = self._layout, np.array([event.type for event in events])
         first, last = np.array([event.trigger for event in events]).T
         exact = -np.logaddexp(0, -spans[kinds, first, last - first])
         pairs = np.where(layout.symmetric, (pairs + pairs.swapaxes(0, 1)) / 2, pairs)
         chances = np.exp(-np.logaddexp(0, -pairs) + (exact[:, None] + exact)[..., None] / 2)
-        likely = layout.joins[kinds[:, None], kinds] & (chances >= self.tuning.link_threshold)
+        likely = layout.joins[kinds[:, None], kinds] & (chances >= _LIKELY_LINK)
         for source, target, link in np.argwhere(likely).tolist():
             if source != target:
                 other, chance = events[target], float(chances[source, target, link])
