@@ -13,7 +13,7 @@ from notespan.options import Strategy
 
 BASES = {"spans": "sentence-transformers/all-MiniLM-L6-v2", "t5": "google/flan-t5-small"}
 BASE_FOR_LINKS = "sentence-transformers/all-mpnet-base-v2"
-"""Slower, but the small encoder gets far fewer relations right."""
+"""It gets more relations right than the small encoder, but only a powerful machine trains it quickly."""
 
 
 def train(
@@ -38,7 +38,8 @@ def train(
             "--base",
             "--encoder",
             help="The Hugging Face model to start from, or its folder.",
-            show_default=f"{BASES['spans']}; for relations {BASE_FOR_LINKS}; for a T5 {BASES['t5']}",
+            show_default=f"{BASES['spans']}, or for links on a fast machine {BASE_FOR_LINKS};"
+            f" for a T5, {BASES['t5']}",
         ),
     ] = None,
     epochs: Annotated[
@@ -84,8 +85,7 @@ def train(
             if method == "t5"
             else partial(span_model.train, filter_recall=filter_recall)
         )
-        usual = BASE_FOR_LINKS if guideline.has_links and method == "spans" else BASES[method]
-        settings = Settings(base or usual, epochs, seed)
+        settings = Settings(base or _usual_base(method, guideline.has_links), epochs, seed)
         scores = run(guideline, gold, output, settings, dev=dev, overwrite=overwrite, report=show)
     related = f" Strict relation F1 is {scores.relations.f1:.3f}." if guideline.relations else ""
     say(
@@ -93,3 +93,18 @@ def train(
         f" {scores.overall.f1:.3f} and trigger F1 {scores.triggers.f1:.3f}.{related}\n"
         f"Use it with: extract --schema {schema} NOTES --weights {output}"
     )
+
+
+def _usual_base(method: str, has_links: bool) -> str:
+    from notespan.learning.loop import is_powerful
+
+    if method != "spans" or not has_links:
+        return BASES[method]
+    if is_powerful():
+        say(f"Starting from {BASE_FOR_LINKS}. For a smaller and faster model, give --base {BASES[method]}.")
+        return BASE_FOR_LINKS
+    say(
+        f"Starting from {BASES[method]}, which this processor trains quickly. For a model that gets more"
+        f" relations right and takes several times as long, give --base {BASE_FOR_LINKS}."
+    )
+    return BASES[method]

@@ -11,12 +11,13 @@ from torch import Tensor, nn
 from notespan.learning.augmentation import Augmenter
 from notespan.learning.batches import Batch, Batcher
 from notespan.learning.examples import Example
-from notespan.learning.losses import SpanNetwork
+from notespan.learning.losses import SpanNetwork, has_bfloat16
 
 ENCODER_RATE, HEAD_RATE = 1.5e-4, 2e-3
 _WARM_UP = 0.06
 _CHECKS = 10
 _PATIENCE = 5
+_ENOUGH_CORES = 6
 _NOISE = 0.015
 """A validation score this close to the best is as good, and then the longer training is preferred."""
 
@@ -77,6 +78,12 @@ def fit(
             if max(scores) > 0 and len(scores) - 1 - scores.index(max(scores)) >= _PATIENCE:
                 return kept.cpu(), kept_epoch
     return kept.cpu(), kept_epoch
+
+
+def is_powerful() -> bool:
+    """Whether a full-sized encoder trains in minutes here. Bfloat16 makes a core three times as fast."""
+    speed = torch.get_num_threads() * (3 if has_bfloat16(torch.device("cpu")) else 1)
+    return torch.cuda.is_available() or speed >= _ENOUGH_CORES
 
 
 def share_of_peak(before: float, done: float) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,11 +32,22 @@ from notespan.learning.sentences import read_sentences, sentence_tables
 from notespan.model import Result
 from notespan.scoring import Report, score
 
-_TOKEN_BUDGET, _FEWEST_EPOCHS, _MOST_EPOCHS = 1_500_000, 3, 40
+_FEWEST_EPOCHS, _MOST_EPOCHS = 3, 40
 _STEPS = 3000
-_NARROW = 384
 _PASSAGE_WORDS = 80
 _MOST_HELD_SENTENCES = 500
+
+
+class _Effort(NamedTuple):
+    tokens: int
+    """To be read in all epochs together."""
+    least_batch: int
+    pace: float
+
+
+# A wide encoder learns in fewer passes, and in longer and gentler steps.
+_USUAL, _FOR_WIDE = _Effort(1_500_000, 256, 1), _Effort(650_000, 512, 0.5)
+_WIDE = 768
 
 
 def train(
@@ -67,16 +79,15 @@ def train(
     tuning = initial_tuning(examples, layout)
     examples += [read_example(result, layout, placed=False) for result in unplaced]
     tokens = sum(len(encoder.vocabulary.tokens(word)) for example in examples for word in example.words)
-    # A wider encoder learns in fewer passes, and in longer and gentler steps.
-    width = max(encoder.size // _NARROW, 1)
-    epochs = settings.epochs or min(max(_TOKEN_BUDGET // width // tokens, _FEWEST_EPOCHS), _MOST_EPOCHS)
-    batch_tokens = min(max(tokens * epochs // _STEPS, 256 * width), 4096)
+    effort = _FOR_WIDE if encoder.size >= _WIDE else _USUAL
+    epochs = settings.epochs or min(max(effort.tokens // tokens, _FEWEST_EPOCHS), _MOST_EPOCHS)
+    batch_tokens = min(max(tokens * epochs // _STEPS, effort.least_batch), 4096)
     network, epochs = fit(
         SpanNetwork(encoder.module, encoder.size, layout, tuning.longest_span),
         examples,
         Batcher(layout, encoder.vocabulary, tuning.longest_span, batch_tokens),
         epochs,
-        1 / width,
+        effort.pace,
         rng,
         lambda network: merit(held, _predict(Decoder(guideline, encoder.vocabulary, network, tuning), held)),
         report,
