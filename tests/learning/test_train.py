@@ -1,4 +1,5 @@
 import csv
+import importlib
 import json
 import os
 import random
@@ -186,3 +187,32 @@ def test_relations_and_events_as_arguments_are_learnt(train, cli, tmp_path):
     assert [(start, result.event_at(aid).trigger.text) for start, aid in held] == [
         (text.rindex("fell"), "Cane")
     ]
+
+
+@pytest.mark.parametrize(
+    ("guideline", "threads", "bfloat16", "chosen"),
+    [
+        (LINKED, 2, True, "larger"),
+        (LINKED, 6, False, "larger"),
+        (LINKED, 2, False, "smaller"),
+        ("events: {Fall: {}}", 6, True, "smaller"),
+    ],
+    ids=["bfloat16", "many cores", "slow machine", "no links"],
+)
+def test_links_get_the_larger_encoder_where_it_trains_quickly(
+    cli, tmp_path, monkeypatch, guideline, threads, bfloat16, chosen
+):
+    command = importlib.import_module("notespan.cli.train")
+    monkeypatch.setitem(command.BASES, "spans", "smaller")
+    monkeypatch.setattr(command, "BASE_FOR_LINKS", "larger")
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    monkeypatch.setattr("torch.get_num_threads", lambda: threads)
+    monkeypatch.setattr("notespan.learning.loop.has_bfloat16", lambda _: bfloat16)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "falls.yaml").write_text(guideline)
+    notes = [f"He {{fell|Fall}} {n} days ago." for n in range(20)]
+    (tmp_path / "gold.markup").write_text("\n---\n".join(notes))
+    for empty in ("smaller", "larger"):
+        (tmp_path / empty).mkdir()
+    refusal = cli("train", "--schema", "falls.yaml", "gold.markup", "-o", "model").err.splitlines()[-1]
+    assert chosen in refusal
