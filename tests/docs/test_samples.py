@@ -1,6 +1,7 @@
 """The manual's YAML, its JSON, and the examples in its tables."""
 
 import json
+import re
 from contextlib import suppress
 
 import jsonschema
@@ -17,12 +18,13 @@ from notespan.parsers.corrections import read_corrections
 from notespan.parsers.results import parse_result
 from notespan.schemas.event_reply import EventReplyFormat
 from tests.docs.pages import PAGES, ROOT, blocks
+from tests.docs.stock import supply
 
 EDITORS = jsonschema.Draft202012Validator(json.loads((ROOT / "docs/guideline.schema.json").read_bytes()))
 
 
 @pytest.mark.parametrize("block", blocks("yaml"), ids=lambda block: block.place)
-def test_a_guideline_loads_and_has_no_problem(block, tmp_path):
+def test_a_guideline_loads_and_has_no_problem(block, tmp_path, monkeypatch):
     """A few keys by themselves are tried in the guideline that their page is about."""
     text, content = block.text, yaml.safe_load(block.text) or {}
     if not content.keys() & {"events", "fields"}:
@@ -30,6 +32,8 @@ def test_a_guideline_loads_and_has_no_problem(block, tmp_path):
         host = falls if block.place.startswith("tutorial") else BUILT_IN["sdoh"]
         content = yaml.safe_load(host.read_bytes()) | content
         text = yaml.safe_dump(content, sort_keys=False)
+    monkeypatch.chdir(tmp_path)
+    supply(re.findall(r"\w+\.csv", text))
     (path := tmp_path / "sample.yaml").write_text(text, encoding="utf-8")
     report = check_guideline(str(path), None)
     assert not report.problems, str(report)

@@ -53,11 +53,7 @@ def test_real_gold_survives_jsonl(cli, shared, tmp_path):
 
 def test_what_jsonl_cannot_hold_is_counted(cli, shared, tmp_path):
     run = cli("convert", shared / "data/brat-in-the-wild", "-o", tmp_path / "r.jsonl")
-    for loss in (
-        "normalisations (1)",
-        "annotators' notes (4)",
-    ):
-        assert loss in run.err
+    assert "them: gaps inside spans (16), annotators' notes (4), stray lines (2)." in run.err
 
 
 def test_roles_attributes_and_entities_survive_jsonl(cli, brat, tmp_path):
