@@ -46,7 +46,7 @@ class _Effort(NamedTuple):
 
 
 # A wide encoder learns in fewer passes, and in longer and gentler steps.
-_USUAL, _FOR_WIDE = _Effort(1_500_000, 256, 1), _Effort(650_000, 512, 0.5)
+_USUAL, _FOR_WIDE = _Effort(1_500_000, 256, 1), _Effort(450_000, 512, 0.5)
 _WIDE = 768
 
 
