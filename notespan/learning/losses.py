@@ -39,8 +39,7 @@ class SpanNetwork(nn.Module):
         nn.init.constant_(self.inside.bias, -4)
 
     def loss(self, batch: Batch) -> Tensor:
-        device = batch.tokens.device
-        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
+        with self._half_precision():
             states, spans, facts = self.reader(
                 batch.tokens, batch.edges, batch.sentences, batch.allowed, batch.mask, batch.present
             )
@@ -94,7 +93,8 @@ class SpanNetwork(nn.Module):
         return _binary_loss(scores, truth[one, other])[judged].sum()
 
     def read(self, window: Encoded) -> Scores:
-        return Scores(*self._run(OneWindowReader(self.reader), *window))
+        with self._half_precision():
+            return Scores(*self._run(OneWindowReader(self.reader), *window))
 
     def link(self, window: Encoded, scores: Scores, triggers: Integers, slots: Integers) -> Linked:
         linker = OneWindowLinker(self.linker)
@@ -103,7 +103,11 @@ class SpanNetwork(nn.Module):
     @torch.no_grad()
     def _run(self, module: nn.Module, *arrays: np.ndarray) -> list[Floats]:
         outputs = module(*(torch.from_numpy(array).to(self.reader.lengths.device) for array in arrays))
-        return [output.cpu().numpy() for output in outputs]
+        return [output.float().cpu().numpy() for output in outputs]
+
+    def _half_precision(self) -> torch.autocast:
+        device = self.reader.lengths.device
+        return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
 
 
 @torch.no_grad()
